@@ -1,0 +1,46 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install run test test-slow lint bench calibrate pins clean
+
+install: $(INSTALLED)
+
+# Bytecode is compiled here because every job imports the libraries afresh.
+$(INSTALLED): envs/requirements.txt pyproject.toml
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "doubleread needs Python 3.11 or later: make PYTHON=python3.12")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r envs/requirements.txt -e .
+	touch $@
+
+run: install
+	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
+
+test: install
+	$(BIN)/pytest -n 2
+
+test-slow: install
+	$(BIN)/pytest -m slow -s
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+bench: install
+	$(BIN)/python -m benchmarks $(ONLY)
+
+calibrate: install
+	$(BIN)/python -m doubleread.reconstruct.calibrate
+
+pins:
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml -o envs/requirements.txt
+
+clean:
+	find results -mindepth 1 -maxdepth 1 ! -name README.md -exec rm -r {} +
+	rm -rf .snakemake

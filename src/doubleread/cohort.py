@@ -1,0 +1,122 @@
+"""A cohort: what a bundled reconstruction and a registry's extract both become."""
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from doubleread.files import atomic, write_text
+from doubleread.vocabulary import Arbitration
+
+SCORE = "score:"
+GROUP = "group:"
+NO_READ = -1
+FILES = ("episodes.parquet", "reads.parquet", "breasts.parquet", "cohort.json")
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """One line of the exclusion flow. `analysis` is `all`, `pairing` or `pathways`."""
+
+    analysis: str
+    reason: str
+    episodes: int
+    cancers: int
+
+
+@dataclass(frozen=True)
+class CohortInfo:
+    """Facts about a cohort as a whole.
+
+    The lines of `exclusions` for `all` lead from the episodes in the files to `Cohort.episodes`; those for one
+    analysis lead on from there. `checks` holds the data check's counts that only the raw files can give.
+    `illustrative` names the columns of a synthetic cohort that no published number pins down.
+    """
+
+    name: str
+    synthetic: bool = False
+    arbitration: Arbitration = "disagreements"
+    follow_up: bool = True
+    illustrative: tuple[str, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    checks: dict[str, float] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def load(cls, path: str | Path) -> "CohortInfo":
+        saved = json.loads(Path(path).read_text(encoding="utf-8"))
+        saved["exclusions"] = [Exclusion(**line) for line in saved["exclusions"]]
+        return cls(**{key: tuple(value) if isinstance(value, list) else value for key, value in saved.items()})
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Episodes and their reads, in an order that does not depend on the order of the input's rows.
+
+    `episodes` has a default index and always these columns:
+        outcome         categorical over `vocabulary.OUTCOMES`
+        cancer          bool, by `count_as_cancer`
+        weight          float, 1 without sampling weights
+        development     bool: thresholds are chosen on these, and judged on the rest
+        in_pathways     bool: usable for the AI analyses (every score, and every decision if there are reads)
+    where two readers read each episode:
+        recall_1, recall_2, recall_3, final_recall      int8: 1, 0 or `NO_READ`
+        arbitrated      bool
+    and as far as they are known:
+        episode (text), client (integer code), date, age (years), device, site, `group:<name>` (categoricals with
+        no missing value), `score:<name>` (float; higher is more suspicious).
+
+    `reads` holds the independent reads (never the arbiter's) that the pairing analysis can use, sorted by episode:
+    episode (row number in `episodes`), reader (categorical text), recall (bool) and position (int8: 1 or 2, or 0
+    in a reader study). It is empty where readers are not identified.
+
+    `breasts` is empty unless scores came per image with the truth per breast: episode (row number), cancer (bool)
+    and `score:<name>`.
+    """
+
+    info: CohortInfo
+    episodes: pd.DataFrame
+    reads: pd.DataFrame = field(default_factory=pd.DataFrame)
+    breasts: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def scores(self) -> list[str]:
+        """Names of the AI scores, in the config's order."""
+        return [column.removeprefix(SCORE) for column in self.episodes if column.startswith(SCORE)]
+
+    @property
+    def groupings(self) -> dict[str, str]:
+        """The column of `episodes` for each subgroup, and for device and site."""
+        named = {column.removeprefix(GROUP): column for column in self.episodes if column.startswith(GROUP)}
+        return named | {column: column for column in ("device", "site") if column in self.episodes}
+
+    @property
+    def double_read(self) -> bool:
+        return "recall_1" in self.episodes
+
+    def split(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The development and the test episodes of the AI analyses, indexed by their row numbers."""
+        usable, development = self.episodes["in_pathways"], self.episodes["development"]
+        return self.episodes[usable & development], self.episodes[usable & ~development]
+
+    def save(self, folder: str | Path) -> None:
+        *frames, info = (Path(folder, name) for name in FILES)
+        for path, frame in zip(frames, (self.episodes, self.reads, self.breasts), strict=True):
+            with atomic(path) as scratch:
+                frame.to_parquet(scratch, index=False)
+        write_text(info, json.dumps(asdict(self.info), indent=1))
+
+    @classmethod
+    def load(cls, folder: str | Path, without: Collection[str] = ("episode",)) -> "Cohort":
+        """Read a saved cohort. No analysis needs the episode ids, so they stay on disk unless asked for."""
+        episodes, reads, breasts, info = (Path(folder, name) for name in FILES)
+        columns = [column for column in pq.read_schema(episodes).names if column not in without]
+        return cls(
+            CohortInfo.load(info),
+            pd.read_parquet(episodes, columns=columns),
+            pd.read_parquet(reads),
+            pd.read_parquet(breasts),
+        )

@@ -1,0 +1,30 @@
+"""What every section of the config has in common."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+Share = Annotated[float, Field(ge=0, le=1)]
+# One value or a list of them. Values are text, as typed: `007` and `no` are not turned into 7 and false.
+Texts = Annotated[list[str], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
+
+
+def suggestion(word: str, valid: Iterable[str]) -> str:
+    """A sentence with the nearest valid word, or with all of them if none is near."""
+    valid = list(valid)
+    nearest = get_close_matches(str(word).lower(), valid, n=1)
+    return f'Did you mean "{nearest[0]}"?' if nearest else f"Use one of: {', '.join(valid)}."
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        valid = [field.alias or name for name, field in cls.model_fields.items()]
+        if isinstance(given, dict) and (unknown := [key for key in given if key not in valid]):
+            raise ValueError(" ".join(f'Unknown key "{key}". {suggestion(key, valid)}' for key in unknown))
+        return given

@@ -1,0 +1,183 @@
+"""Merge users' config files over the defaults, and validate the result."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from doubleread.config.base import suggestion
+from doubleread.config.settings import Settings
+from doubleread.config.source import Source
+from doubleread.config.yaml_text import read_yaml
+from doubleread.errors import InputError
+from doubleread.locations import CONFIG
+from doubleread.vocabulary import Analysis
+
+Raw = dict[str, Any]
+Model = TypeVar("Model", bound=BaseModel)
+
+_REPLACED = ("cohorts", "pathways")
+_FOLDERS_IN_USE = ("papers", "share", "logs", "private", "readme.md", "summary.txt")
+
+
+@dataclass(frozen=True)
+class CohortConfig:
+    """One cohort's source, and its settings with the top-level ones filled in. No `analyses` means all possible."""
+
+    name: str
+    source: Source
+    settings: Settings
+    analyses: tuple[Analysis, ...] | None
+
+
+@dataclass(frozen=True)
+class Study:
+    cohorts: dict[str, CohortConfig]
+
+
+def merge(base: Raw, over: Mapping[str, Any], replaced: Sequence[str] = _REPLACED) -> Raw:
+    """`over` on top of `base`: mappings merge, but for the `replaced` sections."""
+    merged = dict(base)
+    for key, value in over.items():
+        both = isinstance(value, Mapping) and isinstance(base.get(key), dict)
+        merged[key] = merge(base[key], value, ()) if both and key not in replaced else value
+    return merged
+
+
+def _with_absolute_paths(section: Any, folder: Path) -> Any:
+    """A cohort with each `file` and `join` in it taken from `folder`."""
+    if not isinstance(section, dict):
+        return section
+
+    def absolute(path: Any) -> Any:
+        if isinstance(path, list):
+            return [absolute(each) for each in path]
+        return str((folder / Path(path).expanduser()).resolve()) if isinstance(path, str) else path
+
+    paths = {key: absolute(section[key]) for key in ("file", "join") if key in section}
+    nested = {key: _with_absolute_paths(section[key], folder) for key in ("development", "images") if key in section}
+    return section | paths | nested
+
+
+def _located(config: Raw, folder: Path) -> Raw:
+    if not isinstance(config.get("cohorts"), dict):
+        return config
+    return config | {"cohorts": {str(k): _with_absolute_paths(v, folder) for k, v in config["cohorts"].items()}}
+
+
+def _with_named_defaults(settings: Raw, shipped: Raw) -> Raw:
+    """A pathway with the name of a shipped one and no routes of its own starts from the shipped one."""
+    pathways = settings.get("pathways")
+    if not isinstance(pathways, dict):
+        return settings
+    filled = dict(pathways)
+    for name, given in pathways.items():
+        if name in shipped and isinstance(given, dict | None) and "routes" not in (given := given or {}):
+            chooses_point = {"thresholds", "search"} & set(given)
+            kept = {k: v for k, v in shipped[name].items() if not (chooses_point and k in ("thresholds", "search"))}
+            filled[name] = kept | given
+    return settings | {"pathways": filled}
+
+
+def _problems(error: ValidationError, where: tuple[str, ...]) -> list[str]:
+    problems = []
+    for found in error.errors():
+        path = ".".join(str(part) for part in (*where, *found["loc"]) if "[" not in str(part))
+        message = found["msg"].removeprefix("Value error, ")
+        if found["type"] == "literal_error":
+            valid = re.findall(r"'(.*?)'", found["ctx"]["expected"])
+            message = f'"{found["input"]}" is not allowed. {suggestion(found["input"], valid)}'
+        elif found["type"] == "missing":
+            message = "This key is needed. Add it."
+        elif found["type"] != "value_error" and isinstance(found["input"], str | int | float):
+            message += f', not "{found["input"]}".'
+        problems.append(f"config{', ' + path if path else ''}: {message}")
+    return problems
+
+
+def _validated(model: type[Model], raw: Raw, where: tuple[str, ...], problems: list[str]) -> Model | None:
+    try:
+        return model.model_validate(raw)
+    except ValidationError as error:
+        problems += _problems(error, where)
+        return None
+
+
+def _name_problems(names: Sequence[str]) -> list[str]:
+    folded = [name.casefold() for name in names]
+    return [
+        f'config, cohorts: "{name}" cannot name a folder of its own in results/. Rename it.'
+        for name, key in zip(names, folded, strict=True)
+        if not re.fullmatch(r"[^\x00-\x1f/\\{}.\s-][^\x00-\x1f/\\{}]{0,79}", name)
+        or key in _FOLDERS_IN_USE
+        or folded.count(key) > 1
+    ]
+
+
+def _cohort(name: str, raw: Any, shared: Raw | None, shipped: Raw, problems: list[str]) -> CohortConfig | None:
+    where = ("cohorts", name)
+    if not isinstance(raw, dict):
+        problems.append(f"config, cohorts.{name}: give `file` or `reconstruct` under it.")
+        return None
+    valid = [*Source.model_fields, *Settings.model_fields, "analyses"]
+    problems += [f'config, cohorts.{name}: Unknown key "{k}". {suggestion(k, valid)}' for k in raw if k not in valid]
+    source = _validated(Source, {k: v for k, v in raw.items() if k in Source.model_fields}, where, problems)
+    analyses = raw.get("analyses")
+    try:
+        analyses = TypeAdapter(tuple[Analysis, ...] | None).validate_python(
+            [analyses] if isinstance(analyses, str) else analyses
+        )
+    except ValidationError as error:
+        problems += _problems(error, (*where, "analyses"))
+    if source:
+        missing = [path for path in source.files if not Path(path).is_file()]
+        problems += [f"config, cohorts.{name}: no file {path}. Paths start at the config's folder." for path in missing]
+    if shared is None:
+        return None
+    own = {key: value for key, value in raw.items() if key in Settings.model_fields}
+    settings = _validated(Settings, _with_named_defaults(merge(shared, own), shipped), where, problems)
+    if settings and not settings.costs:
+        problems += [
+            f"config, cohorts.{name}: the pathway {pathway} seeks the lowest cost. Set `costs`."
+            for pathway, spec in settings.pathways.items()
+            if spec.search.goal == "lowest_cost"
+        ]
+    return CohortConfig(name, source, settings, analyses) if source and settings else None
+
+
+def load_study(files: Sequence[str | Path] = (), overrides: Mapping[str, Any] | None = None) -> Study:
+    """The study that config `files`, and then `overrides`, make of the defaults. Reports all problems at once."""
+    defaults = read_yaml(CONFIG / "config.yaml")
+    given: Raw = {}
+    for file in map(Path, files):
+        given = merge(given, _located(read_yaml(file), file.resolve().parent), ())
+    given = merge(given, _located(dict(overrides or {}), Path.cwd()), ())
+    config = merge(defaults, given)
+
+    cohorts = config.pop("cohorts")
+    valid = ["cohorts", *Settings.model_fields]
+    problems = [f'config: Unknown key "{key}". {suggestion(key, valid)}' for key in config if key not in valid]
+    config = {key: value for key, value in config.items() if key in valid}
+    sound = _validated(Settings, _with_named_defaults(config, defaults["pathways"]), (), problems)
+    if not isinstance(cohorts, dict) or not cohorts:
+        raise InputError(*problems, "config, cohorts: name at least one, as in `north: {file: extract.csv}`.")
+    problems += _name_problems(list(cohorts))
+    shared = config if sound else None
+    loaded = [_cohort(name, raw, shared, defaults["pathways"], problems) for name, raw in cohorts.items()]
+    if problems:
+        raise InputError(*dict.fromkeys(problems))
+    return Study({cohort.name: cohort for cohort in loaded if cohort})
+
+
+def default_settings(**sections: Any) -> Settings:
+    """The default settings, with `sections` merged over them as a config's would be."""
+    defaults = read_yaml(CONFIG / "config.yaml")
+    del defaults["cohorts"]
+    problems: list[str] = []
+    settings = _validated(Settings, _with_named_defaults(merge(defaults, sections), defaults["pathways"]), (), problems)
+    if settings is None:
+        raise InputError(*problems)
+    return settings

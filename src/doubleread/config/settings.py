@@ -1,0 +1,172 @@
+"""The sections of the config that steer the analyses. Their defaults stand in config/config.yaml."""
+
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+
+from doubleread import limits
+from doubleread.config.base import Section, Share
+from doubleread.vocabulary import ArbiterName, Route
+
+Money = Annotated[float, Field(ge=0)]
+Margin = Annotated[float, Field(ge=0, le=0.25)]
+
+
+class ReaderModelSettings(Section):
+    estimator: Literal["paper", "exact", "shrunk"]
+    min_pair_cancers: int = Field(ge=0)
+    draws: int = Field(ge=100, le=10_000)
+
+
+class PairingSettings(Section):
+    days: int = Field(ge=1, le=limits.SIMULATED_DAYS)
+    exams_per_day: int = Field(ge=1, le=1_000_000)
+    batches_per_day: int = Field(ge=1)
+    readers_per_day: int = Field(ge=2, le=limits.READERS_PER_DAY)
+    goal: Literal["fewest_false_positives", "most_cancers"]
+    tpr_weight: Annotated[float, Field(ge=0)] | None
+
+    @model_validator(mode="after")
+    def _feasible(self) -> Self:
+        if self.days * self.exams_per_day > limits.SIMULATED_EXAMS:
+            raise ValueError(f"days × exams_per_day is over the limit of {limits.SIMULATED_EXAMS:,}. Lower one.")
+        if self.batches_per_day > self.exams_per_day:
+            raise ValueError("batches_per_day is more than exams_per_day. Lower it.")
+        return self
+
+
+class Thresholds(Section):
+    """Fixed thresholds, lowest first: as scores, or as levels that are looked up on the development set."""
+
+    score: list[float] | None = None
+    specificity: list[Share] | None = None
+    quantile: list[Share] | None = None
+
+    @property
+    def values(self) -> list[float]:
+        return self.score or self.specificity or self.quantile or []
+
+    @model_validator(mode="after")
+    def _one_rising_list(self) -> Self:
+        if sum(given is not None for given in (self.score, self.specificity, self.quantile)) != 1:
+            raise ValueError("Give a list of scores, or one of {specificity: [...]} and {quantile: [...]}.")
+        if any(low > high for low, high in pairwise(self.values)):
+            raise ValueError("Thresholds must rise: list the lowest first.")
+        return self
+
+
+class Constraints(Section):
+    """Bounds that a searched operating point must keep on the development set. `current` is the comparator's."""
+
+    min_sensitivity: Share | Literal["current"] | None = None
+    min_specificity: Share | Literal["current"] | None = None
+    max_recall_rate: Share | Literal["current"] | None = None
+    max_arbitration_rate: Share | Literal["current"] | None = None
+    max_reads_per_episode: Annotated[float, Field(ge=0)] | Literal["current"] | None = None
+    human_sees_all: bool = False
+
+
+class Search(Section):
+    goal: Literal["youden", "most_cancers", "fewest_recalls", "fewest_reads", "lowest_cost"] = "youden"
+    against: Literal["current", "mean_reader"] = "current"
+    constraints: Constraints = Constraints()
+    grid: Annotated[int, Field(ge=2, le=limits.SEARCH_GRID)] | None = None
+
+
+class ArbiterRates(Section):
+    cancer: Share
+    no_cancer: Share
+
+
+Arbiter = Annotated[
+    Annotated[ArbiterName, Tag("[name]")] | Annotated[ArbiterRates, Tag("[rates]")],
+    Discriminator(lambda given: "[name]" if isinstance(given, str) else "[rates]"),
+]
+
+
+def _thresholds_section(given: Any) -> Any:
+    if isinstance(given, list | tuple):
+        return {"score": given}
+    return {"score": [given]} if isinstance(given, str | float | int) else given
+
+
+class Pathway(Section):
+    routes: list[Route] = Field(min_length=1, max_length=limits.BANDS)
+    thresholds: Annotated[Thresholds | None, BeforeValidator(_thresholds_section)] = None
+    search: Search = Search()
+    arbiter: Arbiter = "other_reader"
+    score: str | None = None
+
+    @property
+    def searched(self) -> bool:
+        return self.thresholds is None and len(self.routes) > 1
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        needed = len(self.routes) - 1
+        if self.thresholds and len(self.thresholds.values) != needed:
+            raise ValueError(f"{len(self.routes)} routes need {needed} thresholds, not {len(self.thresholds.values)}.")
+        if self.thresholds and self.search != Search():
+            raise ValueError("Give `thresholds` or `search`, not both.")
+        if self.search.against == "mean_reader" and needed != 1:
+            raise ValueError("`against: mean_reader` tunes the AI alone, so it needs exactly two routes.")
+        return self
+
+
+class Costs(Section):
+    read: Money
+    arbitration: Money
+    assessment: Money
+    ai_read: Money = 0
+
+
+class Margins(Section):
+    """The largest loss, as a difference of rates, that still counts as non-inferior."""
+
+    sensitivity: Margin
+    specificity: Margin
+    tpr: Margin
+    fpr: Margin
+
+
+class Inference(Section):
+    bootstrap: int = Field(ge=100, le=limits.BOOTSTRAP)
+    level: float = Field(ge=0.5, lt=1)
+    margins: Margins
+
+
+class Tuning(Section):
+    device_min_episodes: int = Field(ge=1)
+    reader_prior_cancers: float = Field(ge=0)
+
+
+class Detection(Section):
+    found_share: Share
+
+
+class Interaction(Section):
+    p: list[Share] = Field(max_length=101)
+    threshold: float | None
+
+
+class Settings(Section):
+    """Everything that may be set at the top of a config, and again inside a cohort."""
+
+    seed: int = Field(ge=0)
+    reader_model: ReaderModelSettings
+    pairing: PairingSettings
+    pathways: dict[str, Pathway] = Field(max_length=limits.PATHWAYS)
+    costs: Costs | None = None
+    inference: Inference
+    tuning: Tuning
+    detection: Detection
+    interaction: Interaction
+    min_count: int = Field(ge=0)
+
+    @model_validator(mode="after")
+    def _pathways_can_run(self) -> Self:
+        for name, pathway in self.pathways.items():
+            if name == "current" or not name or set(name) & set("/@"):
+                raise ValueError(f'pathways: rename "{name}". A name cannot be "current" or hold "/" or "@".')
+        return self

@@ -1,0 +1,52 @@
+"""Closed-form intervals for proportions. Counts may be fractional."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def z_value(level: float, comparisons: int = 1) -> float:
+    """The normal quantile of a two-sided interval, Bonferroni-corrected for `comparisons`."""
+    return NormalDist().inv_cdf(1 - (1 - level) / (2 * comparisons))
+
+
+def effective_size(weights: np.ndarray) -> float:
+    """Kish's effective number of observations under sampling weights."""
+    return float(weights.sum() ** 2 / (weights**2).sum()) if len(weights) else 0.0
+
+
+def agresti_coull(events: ArrayLike, trials: ArrayLike, level: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The adjusted proportion of Agresti and Coull (1998), with its lower and upper limit."""
+    z = z_value(level)
+    size = np.asarray(trials) + z**2
+    centre = (np.asarray(events) + z**2 / 2) / size
+    half = z * np.sqrt(centre * (1 - centre) / size)
+    return centre, np.clip(centre - half, 0, 1), np.clip(centre + half, 0, 1)
+
+
+def wilson(proportion: ArrayLike, trials: ArrayLike, level: float) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's score interval, which keeps its width at a proportion of 0 or 1."""
+    z, p, n = z_value(level), np.clip(proportion, 0, 1), np.asarray(trials, dtype=float)
+    centre = (p * n + z**2 / 2) / (n + z**2)
+    half = z * np.sqrt(n * p * (1 - p) + z**2 / 4) / (n + z**2)
+    return np.clip(centre - half, 0, p), np.clip(centre + half, p, 1)
+
+
+def tango(gained: ArrayLike, lost: ArrayLike, pairs: ArrayLike, level: float) -> tuple[np.ndarray, np.ndarray]:
+    """Tango's (1998) score interval for a paired difference of proportions, `gained - lost`.
+
+    `gained` and `lost` are the shares of the `pairs` that are discordant in each direction. With none discordant
+    the interval is ±z²/(n + z²), where a bootstrap would collapse to a point.
+    """
+    z = z_value(level)
+    up, down, n = np.broadcast_arrays(*(np.asarray(x, dtype=float) for x in (gained, lost, pairs)))
+    inside = np.stack([up - down] * 2)
+    outside = np.stack([np.full_like(up, -1), np.full_like(up, 1)])
+    for _ in range(45):
+        delta = (inside + outside) / 2
+        b = -up - down + (2 - up + down) * delta
+        lost_if_true = (np.sqrt(np.maximum(b**2 + 8 * down * delta * (1 - delta), 0)) - b) / 4
+        accepted = n * (up - down - delta) ** 2 <= z**2 * (2 * lost_if_true + delta * (1 - delta))
+        inside, outside = np.where(accepted, delta, inside), np.where(accepted, outside, delta)
+    return inside[0], inside[1]

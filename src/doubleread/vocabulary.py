@@ -1,0 +1,29 @@
+"""The product's fixed names, in a module light enough for the Snakefile to import."""
+
+from typing import Literal, get_args
+
+Outcome = Literal[
+    "normal", "benign", "no_abnormality", "no_cancer", "screen_detected", "interval", "next_round", "cancer"
+]
+OUTCOMES: tuple[str, ...] = get_args(Outcome)
+CLASSES = ("cancer", "no_cancer")
+
+Route = Literal[
+    "clear",
+    "recall",
+    "standard",
+    "single",
+    "ai_reader_no",
+    "ai_reader_yes",
+    "ai_check_no",
+    "ai_check_yes",
+    "ai_arbiter_no",
+    "ai_arbiter_yes",
+    "safety_net",
+]
+ArbiterName = Literal["other_reader", "by_outcome", "pooled", "always_recall", "never_recall"]
+Arbitration = Literal["disagreements", "any_recall"]
+KeptReader = Literal["first", "random"]
+Analysis = Literal["pairing", "pathways", "scores"]
+Bundled = Literal["sweden", "england", "norway", "victoria", "image_example"]
+COUNTRIES = ("sweden", "england", "norway")
