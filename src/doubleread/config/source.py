@@ -1,14 +1,20 @@
 """The keys of a cohort that say where its data comes from and what it means."""
 
+import codecs
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from doubleread.config.base import Section, Texts
 from doubleread.vocabulary import Arbitration, Bundled, KeptReader
 
 Where = dict[str, Texts]
+DateOrder = Literal["day_first", "month_first", "year_first"]
+Acceptable = Literal[
+    "unknown_outcome", "missing_read", "missing_reader", "same_reader", "no_score", "no_final_decision", "no_date"
+]
+_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 
 class Columns(Section):
@@ -26,19 +32,27 @@ class Columns(Section):
     position: str | None = None
     arbitrated: str | None = None
     final_recall: str | None = None
+    side: str | None = None
+    attempt: str | None = None
     client: str | None = None
     date: str | None = None
     age: str | None = None
     weight: str | None = None
     device: str | None = None
     site: str | None = None
-    score: Annotated[dict[str, str], BeforeValidator(lambda v: {"ai": v} if isinstance(v, str | int) else v)] = {}
+    score: Annotated[dict[str, str], BeforeValidator(lambda v: {"ai": v} if isinstance(v, str | int) else v or {})] = {}
 
 
 class RecallCodes(Section):
     recall: Texts = []
     clear: Texts = []
     exclude: Texts = []
+
+    @model_validator(mode="after")
+    def _no_blank_decision(self) -> Self:
+        if any(not code.strip() for code in (*self.recall, *self.clear)):
+            raise ValueError("A blank is never a decision. Take it out of recall and clear.")
+        return self
 
 
 class OutcomeCodes(Section):
@@ -53,9 +67,27 @@ class OutcomeCodes(Section):
     exclude: Texts = []
 
 
+class PositionCodes(Section):
+    first: Texts = []
+    second: Texts = []
+    third: Texts = []
+
+
+class YesNoCodes(Section):
+    yes: Texts = []
+    no: Texts = []
+
+
 class Codes(Section):
+    """What each value means. `recall_3` and `final_recall` follow `recall` unless they have codes of their own."""
+
     recall: RecallCodes | None = None
+    recall_3: RecallCodes | None = None
+    final_recall: RecallCodes | None = None
     outcome: OutcomeCodes | None = None
+    position: PositionCodes | None = None
+    arbitrated: YesNoCodes | None = None
+    breast_cancer: YesNoCodes | None = None
 
 
 class Programme(Section):
@@ -72,29 +104,78 @@ class Development(Section):
     file: Texts = []
     join: Texts = []
 
+    @field_validator("before", mode="before")
+    @classmethod
+    def _whole_date(cls, given: Any) -> Any:
+        if isinstance(given, str | int) and str(given).isdigit():
+            raise ValueError("Write a whole date, as in 2019-01-01.")
+        return given
+
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
-        rules = [self.share is not None, self.before is not None, self.where is not None, bool(self.file)]
+        rules = [self.share is not None, self.before is not None, bool(self.where), bool(self.file)]
         if sum(rules) != 1 or (self.join and not self.file):
             raise ValueError("Give one of: share, before, where, or file (with its join).")
         return self
+
+
+class ImageColumns(Section):
+    """`score` is one column, or a list with a column for each model."""
+
+    episode: str = "episode"
+    side: str = "side"
+    view: str = "view"
+    model: str | None = None
+    score: Texts = Field(default=["score"], min_length=1)
+    breast_cancer: str | None = None
+
+    @model_validator(mode="after")
+    def _models_one_way(self) -> Self:
+        if self.model and len(self.score) > 1:
+            raise ValueError("Give `model` with one `score` column, or a `score` column for each model.")
+        return self
+
+
+class Images(Section):
+    """AI scores with one row per image, or per image and model. They become the score called `name`."""
+
+    file: Texts = Field(min_length=1)
+    columns: ImageColumns = ImageColumns()
+    name: str = "ai"
 
 
 class Source(Section):
     reconstruct: Bundled | None = None
     file: Texts = []
     join: Texts = []
+    images: Images | None = None
     where: Where = {}
     columns: Columns | None = None
     subgroups: Texts = []
     codes: Codes = Codes()
+    missing: dict[str, Texts] = {}
+    lower_is_suspicious: Texts = []
     programme: Programme = Programme()
     follow_up: Literal["none"] | None = None
-    count_as_cancer: list[Literal["screen_detected", "interval", "next_round"]] = Field(
+    count_as_cancer: Annotated[list[Literal["screen_detected", "interval", "next_round"]], _ONE_OR_MORE] = Field(
         ["screen_detected", "interval"], min_length=1
     )
     development: Development = Development(share=0.2)
+    accept_exclusions: Annotated[list[Acceptable], _ONE_OR_MORE] = []
     synthetic: bool = False
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: Literal["point", "comma"] | None = None
+    date_order: DateOrder | None = None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            codecs.encode("", name or "utf-8").decode(name or "utf-8")
+        except (LookupError, TypeError, AttributeError):
+            raise ValueError(f'"{name}" is not an encoding. Use one such as utf-8, cp1252 or utf-16.') from None
+        return name
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
@@ -103,12 +184,16 @@ class Source(Section):
         ignored = self.model_fields_set - {"reconstruct", "programme", "count_as_cancer"}
         if self.reconstruct and ignored:
             raise ValueError(f"A bundled cohort is built, not read, so it takes no {', '.join(sorted(ignored))}.")
+        stacked = [*self.file, *self.development.file]
+        if len(set(stacked)) < len(stacked):
+            raise ValueError("A file is named twice under `file` and `development.file`. Name it once.")
         return self
 
     @property
     def files(self) -> list[str]:
         """Every file that the cohort is read from."""
-        return [*self.file, *self.join, *self.development.file, *self.development.join]
+        images = self.images.file if self.images else []
+        return list(dict.fromkeys([*self.file, *self.join, *self.development.file, *self.development.join, *images]))
 
     def as_params(self) -> dict[str, Any]:
         """The keys that were set, as plain data from which `Source(**params)` is this source again."""

@@ -1,0 +1,239 @@
+"""Gather rows into episodes, whether a row is an episode, a read, a breast or an attempt."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from doubleread.cohort import SCORE
+from doubleread.ingest.cells import distinct
+from doubleread.ingest.codebook import BLANK, EXCLUDED
+from doubleread.ingest.roles import PER_READ
+from doubleread.ingest.rows import WHERE, Rows, blanks, is_missing
+from doubleread.vocabulary import OUTCOMES
+
+# What an episode takes from its breasts: the value that comes last. A blank outranks a clear breast, since the
+# unrecorded one may have been recalled; an arbiter, though, records only the breast in doubt.
+_EITHER_BREAST = (0, BLANK, EXCLUDED, 1)
+_ARBITERS_BREAST = (BLANK, 0, EXCLUDED, 1)
+_BREAST_RANKS = {
+    **dict.fromkeys(("recall", "recall_1", "recall_2", "final_recall"), _EITHER_BREAST),
+    **dict.fromkeys(("recall_3", "arbitrated"), _ARBITERS_BREAST),
+    "outcome": (
+        *map(OUTCOMES.index, ("normal", "no_cancer", "no_abnormality", "benign")),
+        BLANK,
+        EXCLUDED,
+        *map(OUTCOMES.index, ("next_round", "interval", "cancer", "screen_detected")),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """`values` has one entry per episode for each role, and for `selected` (by `where`).
+
+    `reads` (episode, reader, recall) is for a reader study alone. `ids` is None without an episode column.
+    """
+
+    values: dict[str, np.ndarray]
+    ids: pa.Array | None
+    reads: dict[str, np.ndarray]
+
+
+def repeats(key: np.ndarray) -> np.ndarray:
+    """Which rows have the key of an earlier row."""
+    repeated = np.zeros(len(key), bool)
+    ordered = np.sort(key)
+    if (ordered[1:] == ordered[:-1]).any():
+        repeated[:] = True
+        repeated[np.unique(key, return_index=True)[1]] = False
+    return repeated
+
+
+def _highest_ranked(values: np.ndarray, groups: np.ndarray, size: int, ranked: Sequence[int]) -> np.ndarray:
+    result = blanks(size, values)
+    for value in ranked:
+        result[groups[values == value]] = value
+    return result
+
+
+class Assembler:
+    """Adds what it finds wrong to `problems`, and the rows that it sets aside to `counts`."""
+
+    def __init__(
+        self, headers: Mapping[str, str], negated: Sequence[str], problems: list[str], counts: Counter[str]
+    ) -> None:
+        self._headers, self._problems, self._counts = headers, problems, counts
+        self._negated = [SCORE + name for name in negated]
+
+    def _agreed(self, rows: Rows, role: str, groups: np.ndarray, size: int) -> np.ndarray:
+        """The one value that the rows of each group hold; some of them may be blank."""
+        values, result = rows[role], blanks(size, rows[role])
+        filled = ~is_missing(values)
+        values, filled_groups = (values, groups) if filled.all() else (values[filled], groups[filled])
+        result[filled_groups[::-1]] = values[::-1]
+        if (result[filled_groups] != values).any():
+            advice = "map `side`" if role in _BREAST_RANKS or role.startswith(SCORE) else "leave the column out"
+            self._problems += rows.problems(
+                self._headers[role],
+                filled & (result[groups] != rows[role]),
+                f"differs from another row of the same episode. Correct it; if it differs by breast, {advice}.",
+            )
+        return result
+
+    def _per_episode(self, rows: Rows, role: str, size: int, breasts: np.ndarray | None = None) -> np.ndarray:
+        """One value for each episode. `breasts` are those that should have a row, if not just those that have."""
+        episode = rows["episode"]
+        if role == "date":
+            earliest = blanks(size, rows[role])
+            np.fmin.at(earliest, episode, rows[role])
+            return earliest
+        if "side" not in rows or not (role in _BREAST_RANKS or role.startswith(SCORE)):
+            return self._agreed(rows, role, episode, size)
+        sides = breasts.shape[1] if breasts is not None else int(rows["side"].max(initial=0)) + 1
+        breast = episode.astype(np.int64) * sides + rows["side"]
+        present = np.flatnonzero(np.bincount(breast) if breasts is None else breasts)
+        values = self._agreed(rows, role, breast, size * sides)[present]
+        if role in _BREAST_RANKS:
+            return _highest_ranked(values, present // sides, size, _BREAST_RANKS[role])
+        sign = -1 if role in self._negated else 1
+        highest = blanks(size, values)
+        np.fmax.at(highest, present // sides, sign * values)
+        highest[present[np.isnan(values)] // sides] = np.nan
+        return sign * highest
+
+    def _last_attempts(self, rows: Rows, last: np.ndarray) -> Rows:
+        attempt, latest = rows["attempt"], last[rows["episode"]]
+        text = "no attempt number, though other rows of the episode have one. Fill it in."
+        self._problems += rows.problems(self._headers["attempt"], np.isnan(attempt) & ~np.isnan(latest), text)
+        counted = (attempt == latest) | np.isnan(latest)
+        self._counts["rows_of_other_attempts"] += int((~counted).sum())
+        return rows.keep(counted)
+
+    def _without_duplicates(self, rows: Rows) -> Rows:
+        seat = "position" if "position" in rows else "reader" if "recall" in rows else None
+        parts = [role for role in (seat, "side") if role and role in rows]
+        key = rows["episode"].astype(np.int64)
+        for role in parts:
+            key = key * (int(rows[role].max(initial=0)) + 2) + rows[role] + 1
+        repeated = repeats(key)
+        if seat == "reader":
+            repeated &= rows["reader"] != BLANK
+        further = [
+            advice
+            for role, advice in (("side", "`side` if rows are breasts"), ("attempt", "`attempt` if they are repeats"))
+            if role not in rows
+        ]
+        self._problems += rows.problems(
+            self._headers.get("episode"),
+            repeated,
+            f"a duplicate {'read' if seat else 'episode'}: an earlier row has the same "
+            f"{' and '.join(['episode', *parts])}. Delete it or choose rows with `where`"
+            f"{', or map ' + ' or '.join(further) if further else ''}.",
+        )
+        return rows.keep(~repeated)
+
+    def _seats(self, rows: Rows, size: int) -> dict[str, np.ndarray]:
+        """Rows per read as the columns of one row per episode."""
+        breasts = None
+        if "side" in rows:
+            breasts = np.zeros((size, rows["side"].max(initial=0) + 1), bool)
+            breasts[rows["episode"], rows["side"]] = True
+        values = {}
+        for position in (1, 2, 3):
+            seat = rows.keep(rows["position"] == position, "episode", "side", "reader", "recall")
+            role = f"recall_{position}"
+            values[role] = self._per_episode(
+                Rows(seat.values | {role: seat["recall"]}, seat.files, seat.file, seat.line), role, size, breasts
+            )
+            if "reader" in rows and position < 3:
+                values[f"reader_{position}"] = self._per_episode(seat, "reader", size)
+        return values
+
+    @staticmethod
+    def _study_reads(rows: Rows) -> dict[str, np.ndarray]:
+        episode, reader, recall = rows["episode"], rows["reader"], rows["recall"]
+        if "side" in rows:
+            key = episode.astype(np.int64) * (int(reader.max(initial=0)) + 2) + reader + 1
+            _, first, read = np.unique(key, return_index=True, return_inverse=True)
+            episode, reader = episode[first], reader[first]
+            recall = _highest_ranked(recall, read, len(first), _EITHER_BREAST)
+        return {"episode": episode, "reader": reader, "recall": recall}
+
+    def _selected(self, rows: Rows) -> tuple[Rows, Rows]:
+        """The rows that `where` keeps and that say what they are about; and the rows that it leaves out."""
+        chosen = np.ones(len(rows), bool)
+        for role in rows.values:
+            if role.startswith(WHERE):
+                chosen &= rows[role] == 1
+        self._counts["rows_not_selected"] += int((~chosen).sum())
+        left_out = rows.keep(~chosen, "episode", "outcome")
+        for role in ("side", "position"):
+            if role in rows:
+                chosen &= rows[role] != BLANK
+        return rows.keep(chosen), left_out
+
+    def _join(self, values: dict[str, np.ndarray], rows: Rows, size: int, last_attempt: np.ndarray | None) -> None:
+        matched = rows["episode"] < size
+        self._counts["joined_rows_without_episode"] += int((~matched).sum())
+        if not matched.any():
+            text = "no id matches an episode. Ids are compared as text, so 007 is not 7: write them alike."
+            self._problems += rows.problems(self._headers["episode"], ~matched, text)
+        rows, _ = self._selected(rows.keep(matched))
+        if last_attempt is not None and "attempt" in rows:
+            rows = self._last_attempts(rows, last_attempt)
+        for role in rows.values.keys() - {"episode", "side", "attempt"}:
+            found = self._per_episode(rows, role, size)
+            known = values.setdefault(role, found)
+            differs = ~is_missing(found) & ~is_missing(known) & (found != known)
+            text = "differs from the column of that name in another file. Correct it, or rename one of the two."
+            self._problems += rows.problems(self._headers[role], differs[rows["episode"]], text)
+            values[role] = np.where(is_missing(known), found, known)
+
+    def gather(self, main: Rows, joins: Sequence[Rows], id_columns: list[pa.ChunkedArray]) -> Gathered:
+        """`id_columns` is emptied, so that the memory of the ids is free once they are numbered."""
+        ids = None
+        if id_columns:
+            chunks = [chunk.cast(pa.large_string()) for column in id_columns for chunk in column.chunks]
+            id_columns.clear()
+            ids, numbers = distinct(pa.chunked_array(chunks, pa.large_string()))
+            del chunks
+            pa.default_memory_pool().release_unused()
+            ends = np.cumsum([len(rows) for rows in (main, *joins)])
+            for rows, numbered in zip((main, *joins), np.split(numbers, ends[:-1]), strict=True):
+                rows.values["episode"] = numbered
+        else:
+            main.values["episode"] = np.arange(len(main), dtype=np.int32)
+        size = int(main["episode"].max()) + 1
+
+        rows, left_out = self._selected(main)
+        if ids is not None:
+            rows = rows.keep(rows["episode"] != ids.index("").as_py())
+        last_attempt = None
+        if "attempt" in rows:
+            last_attempt = blanks(size, rows["attempt"])
+            np.fmax.at(last_attempt, rows["episode"], rows["attempt"])
+            rows = self._last_attempts(rows, last_attempt)
+        rows = self._without_duplicates(rows)
+
+        of_rows = ("episode", "side", "attempt", *PER_READ)
+        values = {role: self._per_episode(rows, role, size) for role in rows.values if role not in of_rows}
+        if "position" in rows:
+            values |= self._seats(rows, size)
+        for join in joins:
+            self._join(values, join, size, last_attempt)
+
+        selected = np.ones(size, bool)
+        for role in [role for role in values if role.startswith(WHERE)]:
+            selected &= values.pop(role) == 1
+        if len(left_out) and "outcome" in left_out:
+            # The exclusion flow counts the cancers of the episodes that `where` leaves out, too.
+            theirs = _highest_ranked(left_out["outcome"], left_out["episode"], size, _BREAST_RANKS["outcome"])
+            values["outcome"] = np.where(selected | (theirs == BLANK), values["outcome"], theirs)
+        if "weight" in values:
+            unweighted = (selected & np.isnan(values["weight"]))[rows["episode"]]
+            self._problems += rows.problems(self._headers["weight"], unweighted, "no sampling weight. Fill it in.")
+        reads = self._study_reads(rows) if "recall" in rows and "position" not in rows else {}
+        return Gathered(values | {"selected": selected}, None if ids is None else ids[:size], reads)

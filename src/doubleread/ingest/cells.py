@@ -1,0 +1,133 @@
+"""Columns of codes, names and ids. Each distinct value is interpreted once; `BLANK` stands for a missing one."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from doubleread.ingest.codebook import BLANK, Codebook
+from doubleread.ingest.sheet import Sheet
+from doubleread.ingest.spelling import MISSING_MARKS, code_key, tidy
+
+# A column with more values than this may hold ids, so a message does not quote them.
+MOST_QUOTED = 20
+_MOST_INTERPRETED = 100_000
+_PADDING = ' \t\r\n"\u00a0\u200b\ufeff'
+_SIDES = {"l": "left", "r": "right"}
+
+
+def distinct(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    """A column's values in the order of their first rows, and each row's place among them."""
+    chunks = column.dictionary_encode().chunks
+    if not chunks:
+        return pa.array([], column.type), np.zeros(0, np.int32)
+    return chunks[-1].dictionary, np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
+
+
+def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.utf8_trim(column, _PADDING)
+
+
+def _spellings(sheet: Sheet, header: str) -> tuple[list[tuple[str, str]], np.ndarray]:
+    """Each value that occurs in a selected row, as (value label, value), and each row's place; 0 is the blank."""
+    values, places = distinct(sheet.columns[header])
+    present = np.arange(len(values))
+    if sheet.selected is not None and len(values) > _MOST_INTERPRETED:
+        present = np.unique(places[sheet.selected])
+    if len(present) > _MOST_INTERPRETED:
+        text = f"{len(present):,} different values are far too many for this role. Map another column."
+        sheet.report(header, np.ones(len(places), bool), text)
+        present = present[:0]
+    renumbered = np.zeros(len(values), np.int32)
+    renumbered[present] = np.arange(1, len(present) + 1)
+    labels = sheet.labels.get(header, {})
+    return [("", ""), *((labels.get(v, v), v) for v in values.take(present).to_pylist())], renumbered[places]
+
+
+def coded(sheet: Sheet, header: str, book: Codebook, missing: Collection[str]) -> np.ndarray:
+    """The number of each row's code. A labelled value is looked up by its label, and then by itself."""
+    spellings, places = _spellings(sheet, header)
+    known = dict.fromkeys(MISSING_MARKS, BLANK) | dict.fromkeys(map(code_key, missing), BLANK) | book.numbers
+    numbers = np.full(len(spellings), BLANK, np.int8)
+    unknown: dict[str, list[int]] = {}
+    for place, (label, value) in enumerate(spellings):
+        number = known.get(code_key(label), known.get(code_key(value)))
+        if number is None:
+            unknown.setdefault(code_key(label), []).append(place)
+        else:
+            numbers[place] = number
+    if len(unknown) > MOST_QUOTED:
+        rows = np.isin(places, [place for found in unknown.values() for place in found])
+        sheet.report(header, rows, f"{len(unknown):,} different values are not in {book.setting}. Map another column.")
+    else:
+        choices = f"{', '.join(book.meanings[:-1])} or {book.meanings[-1]}"
+        for found in unknown.values():
+            text = f"{quoted(spellings[found[0]][0])} is not in {book.setting}. Add it under {choices}."
+            sheet.report(header, np.isin(places, found), text)
+    return numbers[places]
+
+
+def quoted(value: str) -> str:
+    """A cell as a message may show it. A long run of digits could be a client's id in the wrong column."""
+    value = tidy(value)
+    return "a value with many digits" if sum(map(str.isdigit, value)) > 4 else f'"{value[:40]}"'
+
+
+def among(sheet: Sheet, header: str, wanted: Sequence[str]) -> tuple[np.ndarray, set[str]]:
+    """Which rows hold one of the `wanted` values, and which of those occur."""
+    spellings, places = _spellings(sheet, header)
+    keys = {code_key(value) for value in wanted}
+    hits = [keys & {code_key(label), code_key(value)} for label, value in spellings]
+    occurring = set().union(*hits[1:])
+    return np.array([bool(hit) for hit in hits])[places], {value for value in wanted if code_key(value) in occurring}
+
+
+class Levels:
+    """The names that one role takes in all of a cohort's files, numbered as they come.
+
+    Ids are `exact`: `NA` is a name and letter case matters. Other names that differ only in case are one level.
+    """
+
+    def __init__(self, exact: bool = False, sides: bool = False) -> None:
+        self.names: list[str] = []
+        self._numbers: dict[str, int] = {}
+        self._exact, self._sides = exact, sides
+
+    def _number(self, name: str) -> int:
+        key = name if self._exact else code_key(name)
+        if not key or (not self._exact and key in MISSING_MARKS):
+            return BLANK
+        if self._sides:
+            name = key = _SIDES.get(key, key)
+        number = self._numbers.setdefault(key, len(self.names))
+        if number == len(self.names):
+            self.names.append(name)
+        self.names[number] = min(self.names[number], name)
+        return number
+
+    def read(self, sheet: Sheet, header: str, missing: Collection[str]) -> np.ndarray:
+        spellings, places = _spellings(sheet, header)
+        marks = set(map(code_key, missing))
+        numbers = [
+            BLANK if marks & {code_key(label), code_key(value)} else self._number(tidy(label))
+            for label, value in spellings
+        ]
+        return np.array(numbers, np.int16 if len(self.names) < 2**15 else np.int32)[places]
+
+
+def identifiers(sheet: Sheet, header: str, missing: Collection[str]) -> pa.ChunkedArray:
+    """Ids as text, so `007` is not `7`; only `7.0` is. A missing one is ""."""
+    column = sheet.columns[header]
+    if labels := sheet.labels.get(header):
+        column = pc.coalesce(pa.array(labels.values()).take(pc.index_in(column, pa.array(labels))), column)
+    column = trimmed(column)
+    if any(mark in chunk.buffers()[2].to_pybytes() for chunk in column.chunks for mark in (b".", b",")):
+        rounded = pc.match_substring_regex(column, r"^\d[.,]\d+[eE]\+\d+$").to_numpy()
+        text = "ids are rounded as in 1.23E+15, so different ones look alike. Export the column again, as text."
+        sheet.report(header, rounded, text)
+        column = pc.replace_substring_regex(column, r"^(\d+)[.,]0+$", r"\1")
+    if missing:
+        marks = pa.array([mark.lower() for mark in missing])
+        column = pc.if_else(pc.is_in(pc.ascii_lower(column), marks), "", column)
+    return column

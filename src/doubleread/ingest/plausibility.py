@@ -1,0 +1,160 @@
+"""Signs that a cohort does not mean what its config says: some stop the run, and the rest become notes."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from doubleread import limits
+from doubleread.cohort import NO_READ, SCORE, Cohort
+from doubleread.config.source import Source
+from doubleread.ingest.spelling import MISSING_MARKS
+from doubleread.vocabulary import Analysis
+
+_CODES_ADVICE = "Check that codes.recall and codes.outcome are not the wrong way round."
+
+
+def missed_cancers(episodes: pd.DataFrame) -> np.ndarray:
+    """Cancers that only follow-up can have found. A cleared screen-detected cancer is a contradiction, not one."""
+    outcome = episodes["outcome"]
+    unrecalled = (episodes["final_recall"] == 0) | (
+        (episodes["final_recall"] == NO_READ) & (episodes["recall_1"] == 0) & (episodes["recall_2"] == 0)
+    )
+    return (outcome.isin(["interval", "next_round"]) | ((outcome == "cancer") & unrecalled)).to_numpy()
+
+
+def _worse_than_chance(who: str, recall: np.ndarray, cancer: np.ndarray, deviations: float, advice: str) -> list[str]:
+    """A stop if cancers are recalled less often than the rest, by more than so many standard errors."""
+    cancers, others = int(cancer.sum()), int((~cancer).sum())
+    if not cancers or not others:
+        return []
+    tpr, fpr, rate = (recall & cancer).sum() / cancers, (recall & ~cancer).sum() / others, recall.mean()
+    if fpr - tpr <= deviations * np.sqrt(rate * (1 - rate) * (1 / cancers + 1 / others)):
+        return []
+    return [f"{who} recalled {tpr:.1%} of cancers and {fpr:.1%} of the rest, which is worse than chance. {advice}"]
+
+
+def _reversed_decisions(cohort: Cohort) -> list[str]:
+    episodes, cancer = cohort.episodes, cohort.episodes["cancer"].to_numpy()
+    if not cohort.double_read:
+        if cohort.reads.empty:
+            return []
+        recall, truth = cohort.reads["recall"].to_numpy(), cancer[cohort.reads["episode"]]
+        return _worse_than_chance("The readers", recall, truth, 0, _CODES_ADVICE)
+    pooled = np.concatenate([episodes["recall_1"] == 1, episodes["recall_2"] == 1])
+    if problems := _worse_than_chance("The readers", pooled, np.tile(cancer, 2), 0, _CODES_ADVICE):
+        return problems
+    if pooled.mean() > 0.8 and cancer.mean() > 0.8:
+        return [f"{cancer.mean():.0%} of episodes are cancers and {pooled.mean():.0%} of reads recall. {_CODES_ADVICE}"]
+    for role in ("recall_1", "recall_2", "recall_3", "final_recall"):
+        decision = episodes[role].to_numpy()
+        known = decision != NO_READ
+        own_codes = role in ("recall_3", "final_recall")
+        advice = f"If it is coded in another way than the reads, set codes.{role}." if own_codes else _CODES_ADVICE
+        problems += _worse_than_chance(f"`{role}`", decision[known] == 1, cancer[known], 3, advice)
+    return problems
+
+
+def _reversed_scores(cohort: Cohort, source: Source) -> list[str]:
+    usable, cancer = cohort.episodes["in_pathways"].to_numpy(), cohort.episodes["cancer"].to_numpy()
+    problems = []
+    for name in cohort.scores:
+        score = cohort.episodes[SCORE + name].to_numpy()
+        cancers, others = np.sort(score[usable & cancer]), np.sort(score[usable & ~cancer])
+        if not len(cancers) or not len(others):
+            continue
+        auc = (np.searchsorted(others, cancers, "left") + np.searchsorted(others, cancers, "right")).mean()
+        auc /= 2 * len(others)
+        if cancers[0] == cancers[-1] == others[0] == others[-1]:
+            problems.append(f'The score "{name}" is the same for every episode. Map another column.')
+        elif auc < 0.5:
+            advice = (
+                f"Take {name} out of `lower_is_suspicious`"
+                if name in source.lower_is_suspicious
+                else f"If low scores are the suspicious ones, set `lower_is_suspicious: [{name}]`"
+            )
+            problems.append(
+                f'The score "{name}" has an AUC of {auc:.2f}, which is worse than chance. {advice}; otherwise check '
+                "codes.outcome and the episode ids."
+            )
+    return problems
+
+
+def _too_little(cohort: Cohort, source: Source, analyses: Collection[Analysis]) -> list[str]:
+    episodes, cancer = cohort.episodes, cohort.episodes["cancer"].to_numpy()
+    usable, development = episodes["in_pathways"].to_numpy(), episodes["development"].to_numpy()
+    sets = [("The cohort", cancer, "Check codes.outcome, `count_as_cancer` and `where`.")]
+    if "pairing" in analyses:
+        sets.append(("The pairing analysis", cancer[cohort.reads["episode"]], "Check the reader columns."))
+    if {"pathways", "scores"} & set(analyses):
+        sets.append(("The test set", cancer[usable & ~development], "Check the scores and `development`."))
+    if "pathways" in analyses and source.development.share != 0:
+        advice = "Change `development`; with `development: {share: 0}` there is none."
+        sets.append(("The development set", cancer[usable & development], advice))
+    for what, truth, advice in sets:
+        if truth.all() or not truth.any():
+            lacking = "episodes" if not len(truth) else "cancer-free episodes" if truth.any() else "cancers"
+            return [f"{what} has no {lacking}. {advice}"]
+    return []
+
+
+def _beyond_limits(cohort: Cohort) -> list[str]:
+    problems = [
+        f'"{name}" has {levels:,} different values; the limit is {limits.SUBGROUP_LEVELS:,}. Group them, or leave '
+        "the column out."
+        for name, column in cohort.groupings.items()
+        if (levels := len(cohort.episodes[column].cat.categories)) > limits.SUBGROUP_LEVELS
+    ]
+    if not cohort.reads.empty and (readers := len(cohort.reads["reader"].cat.categories)) > limits.READERS:
+        problems.append(f"There are {readers:,} readers; the limit is {limits.READERS:,}. Check the reader columns.")
+    return problems
+
+
+def stops(cohort: Cohort, source: Source, analyses: Collection[Analysis]) -> list[str]:
+    reversed_decisions = _reversed_decisions(cohort)
+    problems = _beyond_limits(cohort) + _too_little(cohort, source, analyses) + reversed_decisions
+    if {"pathways", "scores"} & set(analyses):
+        problems += _reversed_scores(cohort, source)
+    testable = cohort.double_read and cohort.episodes["cancer"].any() and not reversed_decisions
+    if testable and source.follow_up is None and not missed_cancers(cohort.episodes).any():
+        problems.append(
+            "The programme missed no cancer, so the extract seems to have no follow-up. Add the interval cancers, or "
+            "set `follow_up: none`; sensitivities are then relative to the programme's own."
+        )
+    return problems
+
+
+def _follow_up_notes(episodes: pd.DataFrame, source: Source) -> list[str]:
+    missed, cancer = missed_cancers(episodes), episodes["cancer"].to_numpy()
+    counted = missed & cancer
+    if source.follow_up == "none":
+        return [f"`follow_up: none` is set, yet the programme missed {counted.sum():,} cancers."] * bool(counted.any())
+    if not counted.any():
+        return ["`count_as_cancer` leaves out every missed cancer, so sensitivities are relative to the programme's."]
+    if "date" not in episodes:
+        return []
+    last = episodes["date"][counted].max()
+    later = int((episodes["date"][cancer] > last).sum())
+    if (1 - counted.sum() / (cancer.sum() - later)) ** later > 1e-4:
+        return []
+    return [
+        f"None of the {later:,} cancers screened after {last:%B %Y} was missed. If follow-up is incomplete for those "
+        "episodes, sensitivity is overstated: leave them out."
+    ]
+
+
+def warnings(cohort: Cohort, source: Source) -> list[str]:
+    notes = _follow_up_notes(cohort.episodes, source) if cohort.double_read else []
+    if cohort.reads.empty:
+        return notes
+    readers = pd.Series(cohort.reads["reader"].cat.categories)
+    folded = readers.str.casefold()
+    notes += [
+        f'"{reader}" is taken for a reader. If it stands for an unknown one, list it under `missing`.'
+        for reader in readers[folded.isin(MISSING_MARKS)]
+    ]
+    if (alike := readers[folded.str.lstrip("0").duplicated(keep=False)]).size:
+        notes.append(f"These ids are taken for different readers, though they look alike: {', '.join(alike[:10])}.")
+    if not cohort.double_read and np.bincount(cohort.reads["episode"]).max() == 3:
+        notes.append("With no `position`, every read counts as independent. If third reads are arbitrations, map it.")
+    return notes

@@ -1,0 +1,143 @@
+"""Which header plays which role, and which analyses that allows. With `columns` given, no file is opened."""
+
+from collections.abc import Collection
+from typing import get_args
+
+from doubleread.config.source import Columns, Source
+from doubleread.errors import InputError
+from doubleread.ingest.spelling import header_key, matches
+from doubleread.vocabulary import Analysis
+
+PER_READ = ("reader", "recall", "position")
+PER_EPISODE = ("reader_1", "recall_1", "reader_2", "recall_2", "recall_3")
+# What each role cannot do without.
+_COMPANIONS = {
+    "recall_1": ("recall_2",),
+    "recall_2": ("recall_1",),
+    "recall_3": ("recall_1", "recall_2"),
+    "reader_1": ("reader_2", "recall_1"),
+    "reader_2": ("reader_1", "recall_2"),
+    "reader": ("recall",),
+    "position": ("recall",),
+    "recall": ("episode",),
+    "side": ("episode",),
+    "attempt": ("episode",),
+}
+
+
+def columns_of(source: Source) -> Columns:
+    """The config's `columns` or, without them, the headers that carry our names."""
+    if source.columns is not None:
+        return source.columns
+    from doubleread.ingest.formats import read_headers
+
+    ours = list(Columns.model_fields)
+    headers = read_headers(source.file[0], ours, source.encoding, source.sheet)
+    for path in source.join:
+        headers += read_headers(path, ours, source.encoding, None)
+    return Columns.model_validate({role: role for role in ours if matches(role, headers)})
+
+
+def score_names(source: Source, columns: Columns) -> list[str]:
+    return [*columns.score, *([source.images.name] if source.images else [])]
+
+
+def is_double_read(columns: Columns) -> bool:
+    return bool((columns.recall_1 and columns.recall_2) or (columns.recall and columns.position))
+
+
+def _layout_problems(source: Source, columns: Columns) -> list[str]:
+    mapped = {role: header for role, header in columns if header and role != "score"}
+    if set(mapped) & set(PER_READ) and set(mapped) & set(PER_EPISODE):
+        return [
+            f"The columns mix one row per read ({', '.join(role for role in PER_READ if role in mapped)}) with one row "
+            f"per episode ({', '.join(role for role in PER_EPISODE if role in mapped)}). Map one layout."
+        ]
+    problems = [] if columns.outcome else ["No column is mapped as `outcome`. Add it under `columns`."]
+    problems += [
+        f"`{role}` needs `{other}` as well. Add it under `columns`."
+        for role, others in _COMPANIONS.items()
+        for other in others
+        if role in mapped and other not in mapped
+    ]
+    if columns.recall and not (columns.position or columns.reader):
+        problems.append("`recall` needs `position` (double reading) or `reader` (a reader study) under `columns`.")
+    if (columns.final_recall or columns.arbitrated) and not is_double_read(columns):
+        problems.append("`final_recall` and `arbitrated` need both reads: recall_1 and recall_2, or position.")
+    if (source.join or source.development.join or source.images) and not columns.episode:
+        problems.append("`join` and `images` are matched on `episode`. Add it under `columns`.")
+    if source.development.before and not columns.date:
+        problems.append("`development.before` needs `date` under `columns`.")
+    first_role: dict[str, str] = {}
+    for role in ("outcome", *PER_READ, *PER_EPISODE, "final_recall"):
+        if role in mapped and (other := first_role.setdefault(mapped[role], role)) != role:
+            problems.append(f'"{mapped[role]}" is mapped as both `{other}` and `{role}`. Give each its own column.')
+    return problems
+
+
+def _name_problems(source: Source, columns: Columns) -> list[str]:
+    scores = score_names(source, columns)
+    problems = [
+        f'`lower_is_suspicious` names "{score}", which is no score. The scores are: {", ".join(scores) or "none"}.'
+        for score in source.lower_is_suspicious
+        if score not in scores
+    ]
+    if len(set(scores)) < len(scores):
+        problems.append(f'Two scores are called "{scores[-1]}". Set `images.name`.')
+    identifying = {header_key(header) for header in (columns.client, columns.episode) if header}
+    problems += [
+        f'"{header}" identifies people, so it cannot be a subgroup, a device or a site. Take it out.'
+        for header in (*source.subgroups, columns.device, columns.site)
+        if header and header_key(header) in identifying
+    ]
+    return problems
+
+
+def _lacking(analysis: Analysis, source: Source, columns: Columns) -> list[str]:
+    """The columns that `analysis` needs and does not have."""
+    if analysis == "pairing":
+        if columns.recall:
+            return [] if columns.reader else ["reader"]
+        return [role for role in ("reader_1", "recall_1", "reader_2", "recall_2") if not getattr(columns, role)]
+    lacking = [] if score_names(source, columns) else ["score"]
+    if analysis == "pathways":
+        if not is_double_read(columns):
+            lacking += ["position"] if columns.recall else ["recall_1", "recall_2"]
+        if not (columns.recall or columns.recall_3 or columns.final_recall):
+            lacking.append("recall_3 or final_recall")
+    return lacking
+
+
+def allowed_by(source: Source, columns: Columns) -> tuple[Analysis, ...]:
+    return tuple(analysis for analysis in get_args(Analysis) if not _lacking(analysis, source, columns))
+
+
+def possible_analyses(source: Source) -> tuple[Analysis, ...]:
+    """The analyses that an extract's columns allow."""
+    return allowed_by(source, columns_of(source))
+
+
+def checked_columns(name: str, source: Source, requested: Collection[Analysis] | None) -> Columns:
+    """The extract's columns, once they are known to make a layout that allows the `requested` analyses."""
+    columns = columns_of(source)
+    problems = _layout_problems(source, columns) + _name_problems(source, columns)
+    problems += [
+        f"The {analysis} analysis needs the columns: {', '.join(lacking)}. Map them under `columns`, or take "
+        f"{analysis} out of `analyses`."
+        for analysis in requested or ()
+        if (lacking := _lacking(analysis, source, columns))
+    ]
+    if not requested and not problems and not allowed_by(source, columns):
+        needs = "; ".join(f"{each} needs {', '.join(_lacking(each, source, columns))}" for each in get_args(Analysis))
+        problems.append(f"These columns allow no analysis: {needs}. Map more under `columns`.")
+    if problems:
+        raise InputError(*(f"config, cohorts.{name}: {problem}" for problem in problems))
+    return columns
+
+
+def choose_analyses(name: str, source: Source, requested: tuple[Analysis, ...] | None) -> tuple[Analysis, ...]:
+    """The `requested` analyses, or all that the columns allow. `scores` always comes with `pathways`."""
+    possible = allowed_by(source, checked_columns(name, source, requested))
+    if requested is None:
+        return possible
+    return tuple(each for each in possible if each in requested or (each == "scores" and "pathways" in requested))

@@ -1,0 +1,34 @@
+"""Spellings that mean the same: letter case, spaces, `1.0` for `1`, and the marks for a missing value."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+# "None" and "unknown" are not here: they are often real answers, such as no cancer or no symptoms.
+MISSING_MARKS = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", ".", "-", "--", "–", "—", "?", "missing"}
+)
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}|(-?\d+)[.,]0{4,}|([0-9])[.,]000")
+
+
+def tidy(text: str) -> str:
+    """`text` in one Unicode form, with single spaces, and with no zeros after a whole number."""
+    text = " ".join(unicodedata.normalize("NFKC", text).split()).strip('" \ufeff\u200b')
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return whole[whole.lastindex or 0] if whole else text
+
+
+def code_key(text: str) -> str:
+    """What two spellings of one code have in common."""
+    return tidy(text).casefold().replace("_", " ").replace("−", "-")
+
+
+def header_key(text: str) -> str:
+    """What two spellings of one header have in common."""
+    return re.sub(r"[\s_.-]", "", tidy(text).casefold())
+
+
+def matches(header: str, headers: Sequence[str]) -> list[int]:
+    """Where `header` stands among a file's headers. An exact match goes before those that are spelled otherwise."""
+    exact = [index for index, found in enumerate(headers) if found.strip() == header]
+    return exact or [index for index, found in enumerate(headers) if header_key(found) == header_key(header)]

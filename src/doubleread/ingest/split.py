@@ -1,0 +1,39 @@
+"""Each episode's key, which fixes its place in the cohort, and the development set. Neither follows row order."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from doubleread.config.source import Development
+from doubleread.ingest.cells import Levels
+from doubleread.ingest.codebook import BLANK
+from doubleread.ingest.hashing import hash_text, mix
+from doubleread.ingest.rows import DEVELOPMENT
+
+
+def content_keys(values: Mapping[str, np.ndarray], levels: Mapping[str, Levels]) -> np.ndarray:
+    """A key for rows with no id: a hash of what the row holds, and of how many rows before it hold the same."""
+    keys = np.zeros(len(values["outcome"]), np.uint64)
+    for role in sorted(values):
+        column = values[role]
+        if named := levels.get("reader" if role.startswith("reader") else role):
+            column = hash_text(pa.array([*(name.casefold() for name in named.names), ""]))[column]
+        elif column.dtype.kind == "f":
+            column = np.nan_to_num(column.astype(float), nan=np.inf).view(np.uint64)
+        keys = mix(keys, column)
+    return mix(keys, pd.Series(keys).groupby(keys, sort=False).cumcount().to_numpy())
+
+
+def development_set(values: Mapping[str, np.ndarray], keys: np.ndarray, rule: Development) -> np.ndarray:
+    if rule.file:
+        return values["development_file"]
+    if rule.before:
+        return values["date"] < np.datetime64(rule.before, "D").astype(int)
+    if rule.where:
+        return np.logical_and.reduce([values[DEVELOPMENT + header] == 1 for header in rule.where])
+    if "client" in values:
+        keys = np.where(values["client"] == BLANK, keys, values["client"].view(np.uint64))
+    # Stirred again, so that the development set is not simply the start of the cohort.
+    return mix(keys) < np.uint64(int((rule.share or 0) * 2**64))
