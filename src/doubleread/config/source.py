@@ -1,10 +1,9 @@
 """The keys of a cohort that say where its data comes from and what it means."""
 
-import codecs
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from doubleread.config.base import Section, Texts
 from doubleread.vocabulary import Arbitration, Bundled, KeptReader
@@ -15,6 +14,14 @@ Acceptable = Literal[
     "unknown_outcome", "missing_read", "missing_reader", "same_reader", "no_score", "no_final_decision", "no_date"
 ]
 _ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+
+def known_encoding(name: str | None) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except LookupError:
+        raise ValueError(f'"{name}" is not an encoding. Use one such as utf-8, cp1252 or utf-16.') from None
+    return name
 
 
 class Columns(Section):
@@ -164,18 +171,9 @@ class Source(Section):
     accept_exclusions: Annotated[list[Acceptable], _ONE_OR_MORE] = []
     synthetic: bool = False
     sheet: str | None = None
-    encoding: str | None = None
+    encoding: Annotated[str | None, AfterValidator(known_encoding)] = None
     decimal: Literal["point", "comma"] | None = None
     date_order: DateOrder | None = None
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str | None) -> str | None:
-        try:
-            codecs.encode("", name or "utf-8").decode(name or "utf-8")
-        except (LookupError, TypeError, AttributeError):
-            raise ValueError(f'"{name}" is not an encoding. Use one such as utf-8, cp1252 or utf-16.') from None
-        return name
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:

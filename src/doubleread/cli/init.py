@@ -1,0 +1,38 @@
+"""`doubleread init`: write a starter config for an extract."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from doubleread.errors import InputError
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the config.  [default: FILE's name with .yaml, in this folder]",
+)
+@click.option("--sheet", help="The worksheet of a workbook, by name or number.")
+@click.option("--encoding", help="The encoding of a text file, such as cp1250, if it is not found by itself.")
+def init(file: Path, output: Path | None, sheet: str | None, encoding: str | None) -> None:
+    """Write a commented starter config for the extract FILE."""
+    from doubleread.config.source import known_encoding
+    from doubleread.ingest.starter import starter_config
+
+    output = output or Path(f"{file.name.split('.')[0] or 'extract'}.yaml")
+    try:
+        known_encoding(encoding)
+    except ValueError as error:
+        raise InputError(f"--encoding: {error}") from None
+    starter = starter_config(file, output.parent, sheet, encoding)
+    try:
+        with open(output, "x", encoding="utf-8") as config:
+            config.write(starter.text)
+    except OSError as error:
+        raise InputError(f"{output}: {error.strerror}. Name another file with --output.") from None
+    steps = ["Check the guesses under `columns`.", *starter.to_do, f"Run: doubleread check {shlex.quote(str(output))}"]
+    click.echo("\n".join([f"Wrote {output}. Next:", *(f"  {n}. {step}" for n, step in enumerate(steps, 1))]))
