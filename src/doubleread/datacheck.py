@@ -13,6 +13,7 @@ Figures = dict[str, float]
 _TITLES = {
     "cohort": "Cohort",
     "outcomes": "Outcomes",
+    "levels": "Different values of each grouping",
     "programme": "The programme's own figures",
     "split": "Development and test set of the AI analyses",
     "contradictions": "Contradictory records (kept as they are)",
@@ -171,6 +172,7 @@ def data_check(cohort: Cohort) -> Tables:
     figures = {
         "cohort": _size(cohort),
         "outcomes": outcomes[outcomes > 0].to_dict(),
+        "levels": {name: cohort.episodes[column].nunique() for name, column in cohort.groupings.items()},
         "programme": _programme(cohort),
         "split": _split(cohort),
         "contradictions": _contradictions(cohort),

@@ -52,6 +52,10 @@ def repeats(key: np.ndarray) -> np.ndarray:
     return repeated
 
 
+def _differs_by_breast(role: str) -> bool:
+    return role in _BREAST_RANKS or role.startswith(SCORE)
+
+
 def _highest_ranked(values: np.ndarray, groups: np.ndarray, size: int, ranked: Sequence[int]) -> np.ndarray:
     result = blanks(size, values)
     for value in ranked:
@@ -67,6 +71,7 @@ class Assembler:
     ) -> None:
         self._headers, self._problems, self._counts = headers, problems, counts
         self._negated = [SCORE + name for name in negated]
+        self._size, self._sides, self._breasts = 0, 1, np.zeros(0, bool)
 
     def _agreed(self, rows: Rows, role: str, groups: np.ndarray, size: int) -> np.ndarray:
         """The one value that the rows of each group hold; some of them may be blank."""
@@ -75,26 +80,29 @@ class Assembler:
         values, filled_groups = (values, groups) if filled.all() else (values[filled], groups[filled])
         result[filled_groups[::-1]] = values[::-1]
         if (result[filled_groups] != values).any():
-            advice = "map `side`" if role in _BREAST_RANKS or role.startswith(SCORE) else "leave the column out"
+            advice = ", or map `side` if rows are breasts" if _differs_by_breast(role) and "side" not in rows else ""
             self._problems += rows.problems(
                 self._headers[role],
                 filled & (result[groups] != rows[role]),
-                f"differs from another row of the same episode. Correct it; if it differs by breast, {advice}.",
+                f"differs from another row of the same episode. Correct it{advice}.",
             )
         return result
 
-    def _per_episode(self, rows: Rows, role: str, size: int, breasts: np.ndarray | None = None) -> np.ndarray:
-        """One value for each episode. `breasts` are those that should have a row, if not just those that have."""
-        episode = rows["episode"]
+    def _breast(self, rows: Rows) -> np.ndarray:
+        return rows["episode"].astype(np.int64) * self._sides + rows["side"]
+
+    def _per_episode(self, rows: Rows, role: str) -> np.ndarray:
+        """One value for each episode. A breast of the main files with no row among `rows` counts as blank."""
+        size, sides = self._size, self._sides
         if role == "date":
             earliest = blanks(size, rows[role])
-            np.fmin.at(earliest, episode, rows[role])
+            np.fmin.at(earliest, rows["episode"], rows[role])
             return earliest
-        if "side" not in rows or not (role in _BREAST_RANKS or role.startswith(SCORE)):
-            return self._agreed(rows, role, episode, size)
-        sides = breasts.shape[1] if breasts is not None else int(rows["side"].max(initial=0)) + 1
-        breast = episode.astype(np.int64) * sides + rows["side"]
-        present = np.flatnonzero(np.bincount(breast) if breasts is None else breasts)
+        if "side" not in rows or not _differs_by_breast(role):
+            return self._agreed(rows, role, rows["episode"], size)
+        breast, expected = self._breast(rows), self._breasts.copy()
+        expected[breast] = True
+        present = np.flatnonzero(expected)
         values = self._agreed(rows, role, breast, size * sides)[present]
         if role in _BREAST_RANKS:
             return _highest_ranked(values, present // sides, size, _BREAST_RANKS[role])
@@ -104,8 +112,12 @@ class Assembler:
         highest[present[np.isnan(values)] // sides] = np.nan
         return sign * highest
 
-    def _last_attempts(self, rows: Rows, last: np.ndarray) -> Rows:
-        attempt, latest = rows["attempt"], last[rows["episode"]]
+    def _last_attempts(self, rows: Rows, main: Rows) -> Rows:
+        """The `rows` of the attempt that is the last in `main`; of each breast, since one may be repeated alone."""
+        of_rows, of_main = (self._breast(each) if "side" in rows else each["episode"] for each in (rows, main))
+        last = np.full(self._size * self._sides, np.nan)
+        np.fmax.at(last, of_main, main["attempt"])
+        attempt, latest = rows["attempt"], last[of_rows]
         text = "no attempt number, though other rows of the episode have one. Fill it in."
         self._problems += rows.problems(self._headers["attempt"], np.isnan(attempt) & ~np.isnan(latest), text)
         counted = (attempt == latest) | np.isnan(latest)
@@ -135,21 +147,16 @@ class Assembler:
         )
         return rows.keep(~repeated)
 
-    def _seats(self, rows: Rows, size: int) -> dict[str, np.ndarray]:
+    def _seats(self, rows: Rows) -> dict[str, np.ndarray]:
         """Rows per read as the columns of one row per episode."""
-        breasts = None
-        if "side" in rows:
-            breasts = np.zeros((size, rows["side"].max(initial=0) + 1), bool)
-            breasts[rows["episode"], rows["side"]] = True
         values = {}
         for position in (1, 2, 3):
             seat = rows.keep(rows["position"] == position, "episode", "side", "reader", "recall")
             role = f"recall_{position}"
-            values[role] = self._per_episode(
-                Rows(seat.values | {role: seat["recall"]}, seat.files, seat.file, seat.line), role, size, breasts
-            )
+            seat.values[role] = seat["recall"]
+            values[role] = self._per_episode(seat, role)
             if "reader" in rows and position < 3:
-                values[f"reader_{position}"] = self._per_episode(seat, "reader", size)
+                values[f"reader_{position}"] = self._per_episode(seat, "reader")
         return values
 
     @staticmethod
@@ -175,17 +182,17 @@ class Assembler:
                 chosen &= rows[role] != BLANK
         return rows.keep(chosen), left_out
 
-    def _join(self, values: dict[str, np.ndarray], rows: Rows, size: int, last_attempt: np.ndarray | None) -> None:
-        matched = rows["episode"] < size
+    def _join(self, values: dict[str, np.ndarray], rows: Rows, main: Rows) -> None:
+        matched = rows["episode"] < self._size
         self._counts["joined_rows_without_episode"] += int((~matched).sum())
         if not matched.any():
             text = "no id matches an episode. Ids are compared as text, so 007 is not 7: write them alike."
             self._problems += rows.problems(self._headers["episode"], ~matched, text)
         rows, _ = self._selected(rows.keep(matched))
-        if last_attempt is not None and "attempt" in rows:
-            rows = self._last_attempts(rows, last_attempt)
-        for role in rows.values.keys() - {"episode", "side", "attempt"}:
-            found = self._per_episode(rows, role, size)
+        if "attempt" in rows:
+            rows = self._last_attempts(rows, main)
+        for role in sorted(rows.values.keys() - {"episode", "side", "attempt"}):
+            found = self._per_episode(rows, role)
             known = values.setdefault(role, found)
             differs = ~is_missing(found) & ~is_missing(known) & (found != known)
             text = "differs from the column of that name in another file. Correct it, or rename one of the two."
@@ -206,24 +213,26 @@ class Assembler:
                 rows.values["episode"] = numbered
         else:
             main.values["episode"] = np.arange(len(main), dtype=np.int32)
-        size = int(main["episode"].max()) + 1
+        size = self._size = int(main["episode"].max()) + 1
+        self._sides = 1 + max(
+            (int(rows["side"].max(initial=0)) for rows in (main, *joins) if "side" in rows), default=0
+        )
 
         rows, left_out = self._selected(main)
         if ids is not None:
             rows = rows.keep(rows["episode"] != ids.index("").as_py())
-        last_attempt = None
         if "attempt" in rows:
-            last_attempt = blanks(size, rows["attempt"])
-            np.fmax.at(last_attempt, rows["episode"], rows["attempt"])
-            rows = self._last_attempts(rows, last_attempt)
+            rows = self._last_attempts(rows, rows)
         rows = self._without_duplicates(rows)
+        if "side" in rows:
+            self._breasts = np.bincount(self._breast(rows), minlength=size * self._sides) > 0
 
         of_rows = ("episode", "side", "attempt", *PER_READ)
-        values = {role: self._per_episode(rows, role, size) for role in rows.values if role not in of_rows}
+        values = {role: self._per_episode(rows, role) for role in rows.values if role not in of_rows}
         if "position" in rows:
-            values |= self._seats(rows, size)
+            values |= self._seats(rows)
         for join in joins:
-            self._join(values, join, size, last_attempt)
+            self._join(values, join, rows)
 
         selected = np.ones(size, bool)
         for role in [role for role in values if role.startswith(WHERE)]:

@@ -86,7 +86,7 @@ def among(sheet: Sheet, header: str, wanted: Sequence[str]) -> tuple[np.ndarray,
 class Levels:
     """The names that one role takes in all of a cohort's files, numbered as they come.
 
-    Ids are `exact`: `NA` is a name and letter case matters. Other names that differ only in case are one level.
+    Ids are `exact`: `NA` is a name and letter case matters. Other names are one level whatever their case.
     """
 
     def __init__(self, exact: bool = False, sides: bool = False) -> None:
@@ -98,12 +98,15 @@ class Levels:
         key = name if self._exact else code_key(name)
         if not key or (not self._exact and key in MISSING_MARKS):
             return BLANK
+        if not self._exact:
+            key = key.rstrip(".")
         if self._sides:
             name = key = _SIDES.get(key, key)
         number = self._numbers.setdefault(key, len(self.names))
         if number == len(self.names):
             self.names.append(name)
-        self.names[number] = min(self.names[number], name)
+        # "North" goes before "North.", "NORTH" and "north", whichever the file has first.
+        self.names[number] = min(self.names[number], name, key=lambda n: (len(n), n.isupper() or n.islower(), n))
         return number
 
     def read(self, sheet: Sheet, header: str, missing: Collection[str]) -> np.ndarray:

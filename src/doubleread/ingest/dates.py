@@ -25,7 +25,7 @@ _YEARS = range(1950, 2100)
 
 def _parts(text: str, order: DateOrder) -> tuple[str, str, str] | None:
     """Year, month and day as they are written. `order` decides only what the spelling leaves open."""
-    if re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", text) and order == "year_first":
+    if re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", text) and text[4:6] <= "12":
         return text[:4], text[4:6], text[6:]
     words = re.findall(r"\d+|[a-z]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
     if re.fullmatch(r"\d{8}", text):

@@ -19,7 +19,8 @@ from doubleread.errors import InputError
 from doubleread.ingest.sheet import HEADER_SEARCH_ROWS, Sheet, header_row, locate, problem, refuse_beyond_limit
 
 _DELIMITERS = ",;\t|"
-_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
+# In order of preference. A table is not prose, so how natural its text looks is no guide.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 22
 
@@ -46,7 +47,7 @@ def _sample(path: str) -> bytes:
 def _undecodable(path: str) -> InputError:
     return InputError(
         f"{Path(path).name}: some of it cannot be read as text. Set `encoding` to the file's own (such as utf-8, "
-        "cp1252 or utf-16); if it is not a text file, give it the extension of its format."
+        "cp1250 or utf-16-le); if it is not a text file, give it the extension of its format."
     )
 
 
@@ -54,14 +55,14 @@ def find_layout(path: str, wanted: Collection[str] | None, encoding: str | None)
     """The delimiter and header row under which the file shows the most wanted headers."""
     sample = _sample(path)
     if encoding is None:
-        guess = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
-        if guess is None:
-            raise _undecodable(path)
-        encoding = guess.encoding
+        fitting = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=np.inf)
+        encoding = min((match.encoding for match in fitting), key=_ENCODINGS.index, default="utf_8")
     try:
         text = sample.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
         raise _undecodable(path) from None
+    if "\0" in text[:100]:
+        raise _undecodable(path)
     # The estimate is halved, since later lines may be longer than these.
     refuse_beyond_limit(path, Path(path).stat().st_size * text.count("\n") / max(len(sample), 1) / 2)
 

@@ -84,6 +84,7 @@ def score_episodes(
     long = pd.concat(keys.assign(model=keys["model"] + n, score=sign * rows[role]) for n, role in enumerate(scores))
     counts["image_scores_missing"] += int(long["score"].isna().sum())
     by_episode, by_breast = combine(long)
+    counts["episodes_with_images_of_one_breast"] += int((by_breast.groupby("episode").size() == 1).sum())
     score = sign * by_episode.reindex(range(len(episodes))).to_numpy()
     if "breast_cancer" not in rows:
         return score, pd.DataFrame()

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from doubleread.ingest.cells import quoted, trimmed
+from doubleread.ingest.cells import MOST_QUOTED, quoted, trimmed
 from doubleread.ingest.sheet import Sheet
 from doubleread.ingest.spelling import MISSING_MARKS, code_key
 
@@ -59,10 +59,12 @@ def _as_people_write(text: pa.ChunkedArray, sheet: Sheet, header: str, decimal: 
         sheet.report(header, either, advice)
     bad = filled & ~valid[mark] & (True if sheet.selected is None else sheet.selected)
     if bad.any():
+        wrong = text.filter(bad).unique()
+        example = f" (the first is {quoted(wrong[0].as_py())})" if len(wrong) <= MOST_QUOTED else ""
         sheet.report(
             header,
             bad,
-            f'not a number with the decimal mark "{mark}" (the first is {quoted(text[int(bad.argmax())].as_py())}). '
+            f'not a number with the decimal mark "{mark}"{example}. '
             f"Correct it, or if it stands for no value, list it as in `missing: {{{header}: [VALUE]}}`.",
         )
     return values

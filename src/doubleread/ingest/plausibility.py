@@ -11,6 +11,7 @@ from doubleread.config.source import Source
 from doubleread.ingest.spelling import MISSING_MARKS
 from doubleread.vocabulary import Analysis
 
+_FEWEST_MISSED = 0.03
 _CODES_ADVICE = "Check that codes.recall and codes.outcome are not the wrong way round."
 
 
@@ -111,6 +112,8 @@ def _beyond_limits(cohort: Cohort) -> list[str]:
 
 
 def stops(cohort: Cohort, source: Source, analyses: Collection[Analysis]) -> list[str]:
+    if cohort.episodes.empty:
+        return ["No episode is left after the exclusions. Check `where`, `codes` and the columns."]
     reversed_decisions = _reversed_decisions(cohort)
     problems = _beyond_limits(cohort) + _too_little(cohort, source, analyses) + reversed_decisions
     if {"pathways", "scores"} & set(analyses):
@@ -131,6 +134,11 @@ def _follow_up_notes(episodes: pd.DataFrame, source: Source) -> list[str]:
         return [f"`follow_up: none` is set, yet the programme missed {counted.sum():,} cancers."] * bool(counted.any())
     if not counted.any():
         return ["`count_as_cancer` leaves out every missed cancer, so sensitivities are relative to the programme's."]
+    if counted.sum() < _FEWEST_MISSED * cancer.sum():
+        return [
+            f"The programme missed only {counted.sum():,} of {cancer.sum():,} cancers. If follow-up is incomplete, "
+            "sensitivity is overstated."
+        ]
     if "date" not in episodes:
         return []
     last = episodes["date"][counted].max()
@@ -154,7 +162,10 @@ def warnings(cohort: Cohort, source: Source) -> list[str]:
         for reader in readers[folded.isin(MISSING_MARKS)]
     ]
     if (alike := readers[folded.str.lstrip("0").duplicated(keep=False)]).size:
-        notes.append(f"These ids are taken for different readers, though they look alike: {', '.join(alike[:10])}.")
+        notes.append(
+            f"{alike.size} reader ids differ from another only in letter case or leading zeros. Each is taken for a "
+            "reader of its own."
+        )
     if not cohort.double_read and np.bincount(cohort.reads["episode"]).max() == 3:
         notes.append("With no `position`, every read counts as independent. If third reads are arbitrations, map it.")
     return notes

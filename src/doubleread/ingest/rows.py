@@ -28,6 +28,7 @@ WHERE = "where:"
 DEVELOPMENT = "development:"
 # The roles that say what a row is about. Without one of them, rows cannot be gathered into episodes.
 _KEYS = ("episode", "side", "attempt")
+_MOST_SIDES = 3  # left, right and both
 
 
 def is_missing(values: np.ndarray) -> np.ndarray:
@@ -140,7 +141,12 @@ class RowReader:
             return dates(sheet, header, source.date_order, missing)
         if role in ("age", "weight", "attempt") or role.startswith(SCORE):
             return self._numbers(sheet, role, header, missing)
-        return self.levels["reader" if role.startswith("reader") else role].read(sheet, header, missing)
+        levels = self.levels["reader" if role.startswith("reader") else role]
+        values = levels.read(sheet, header, missing)
+        if role == "side" and len(levels.names) > _MOST_SIDES:
+            sheet.report(header, values != BLANK, "too many different values for a side. Map another column.")
+            return np.minimum(values, _MOST_SIDES)
+        return values
 
     def _numbers(self, sheet: Sheet, role: str, header: str, missing: list[str]) -> np.ndarray:
         values = numbers(sheet, header, self.source.decimal, missing)

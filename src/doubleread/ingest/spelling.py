@@ -8,14 +8,14 @@ from collections.abc import Sequence
 MISSING_MARKS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "\\n", ".", "-", "--", "–", "—", "?", "missing"}
 )
-_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}|(-?\d+)[.,]0{4,}|([0-9])[.,]000")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 
 
 def tidy(text: str) -> str:
     """`text` in one Unicode form, with single spaces, and with no zeros after a whole number."""
     text = " ".join(unicodedata.normalize("NFKC", text).split()).strip('" \ufeff\u200b')
     whole = _WHOLE_NUMBER.fullmatch(text)
-    return whole[whole.lastindex or 0] if whole else text
+    return whole[1] if whole else text
 
 
 def code_key(text: str) -> str:

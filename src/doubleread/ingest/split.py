@@ -18,8 +18,10 @@ def content_keys(values: Mapping[str, np.ndarray], levels: Mapping[str, Levels])
     keys = np.zeros(len(values["outcome"]), np.uint64)
     for role in sorted(values):
         column = values[role]
-        if named := levels.get("reader" if role.startswith("reader") else role):
-            column = hash_text(pa.array([*(name.casefold() for name in named.names), ""]))[column]
+        if role.startswith("reader"):
+            column = hash_text(pa.array([*levels["reader"].names, ""]))[column]
+        elif role in levels:
+            column = hash_text(pa.array([*map(str.casefold, levels[role].names), ""]))[column]
         elif column.dtype.kind == "f":
             column = np.nan_to_num(column.astype(float), nan=np.inf).view(np.uint64)
         keys = mix(keys, column)
