@@ -1,10 +1,8 @@
 """Time and peak memory of `doubleread check` on a large CSV extract, in a fresh process."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +11,13 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 _BLOCK = 500_000
+# A child's peak memory starts from its parent's, so a small process stands between the benchmarks and the check.
+_MEASURED = """\
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run([sys.executable, "-c", "from doubleread.cli.check import check; check()", sys.argv[1]], check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 _CONFIG = """\
 cohorts:
   large:
@@ -73,15 +78,12 @@ def measure(episodes: int) -> tuple[float, float]:
     """Seconds and peak gigabytes."""
     with tempfile.TemporaryDirectory() as folder:
         config = write_extract(Path(folder), episodes)
-        command = [sys.executable, "-c", "from doubleread.cli.check import check; check()", str(config)]
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-            output = process.stdout.read() if process.stdout else ""
-            _, _, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
+        command = [sys.executable, "-c", _MEASURED, str(config)]
+        output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     if f"{episodes:,}" not in output:
         raise RuntimeError(f"The check did not count {episodes:,} episodes:\n{output}")
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    seconds, peak = map(float, output.split()[-2:])
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
 def run() -> list[tuple[str, str, str, bool]]:

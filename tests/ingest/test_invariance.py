@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import get_args
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from hypothesis import given, settings
@@ -12,7 +13,7 @@ from ingest.extracts import assert_same, per_read, read, save, table
 
 from doubleread.config.source import Acceptable
 from doubleread.datacheck import data_check
-from doubleread.ingest.hashing import hash_text
+from doubleread.ingest.hashing import hash_order, hash_text
 
 _DECISION, _READER = st.sampled_from(["0", "0", "1", "1", "", "TR"]), st.sampled_from(["A", "B", "007", "7", "NA", ""])
 _EPISODE = st.fixed_dictionaries(
@@ -111,6 +112,11 @@ def literal_hash(text):
 @given(st.lists(st.text(max_size=30), min_size=1))
 def test_the_hash_is_its_literal_definition(texts):
     assert hash_text(pa.array(["skipped", *texts])[1:]).tolist() == list(map(literal_hash, texts))
+
+
+@given(st.lists(st.integers(0, 40) | st.integers(0, 2**64 - 1)))
+def test_hash_order_is_a_stable_argsort(values):
+    assert hash_order(np.array(values, np.uint64)).tolist() == sorted(range(len(values)), key=values.__getitem__)
 
 
 def test_share_keeps_a_client_together_and_is_not_moved_by_further_episodes(folder):

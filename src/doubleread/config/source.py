@@ -1,5 +1,8 @@
 """The keys of a cohort that say where its data comes from and what it means."""
 
+# Pydantic copies a mutable default for each instance.
+# ruff: noqa: RUF012
+
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 

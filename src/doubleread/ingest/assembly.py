@@ -10,6 +10,7 @@ import pyarrow as pa
 from doubleread.cohort import SCORE
 from doubleread.ingest.cells import distinct
 from doubleread.ingest.codebook import BLANK, EXCLUDED
+from doubleread.ingest.hashing import hash_text
 from doubleread.ingest.roles import PER_READ
 from doubleread.ingest.rows import WHERE, Rows, blanks, is_missing
 from doubleread.vocabulary import OUTCOMES
@@ -45,11 +46,19 @@ class Gathered:
 def repeats(key: np.ndarray) -> np.ndarray:
     """Which rows have the key of an earlier row."""
     repeated = np.zeros(len(key), bool)
-    ordered = np.sort(key)
+    ordered = key if (key[1:] >= key[:-1]).all() else np.sort(key)
     if (ordered[1:] == ordered[:-1]).any():
         repeated[:] = True
         repeated[np.unique(key, return_index=True)[1]] = False
     return repeated
+
+
+def _numbered(columns: Sequence[pa.ChunkedArray], once_each: bool) -> tuple[pa.Array, np.ndarray]:
+    """`distinct` for ids. Where each is expected once, sorting their hashes shows that quicker than a hash table."""
+    ids = pa.chunked_array([chunk for column in columns for chunk in column.chunks]).cast(pa.large_string())
+    if once_each and not repeats(hash_text(ids)).any():
+        return ids.combine_chunks(), np.arange(len(ids), dtype=np.int32)
+    return distinct(ids)
 
 
 def _differs_by_breast(role: str) -> bool:
@@ -203,10 +212,8 @@ class Assembler:
         """`id_columns` is emptied, so that the memory of the ids is free once they are numbered."""
         ids = None
         if id_columns:
-            chunks = [chunk.cast(pa.large_string()) for column in id_columns for chunk in column.chunks]
+            ids, numbers = _numbered(id_columns, once_each=not joins and "recall" not in main and "side" not in main)
             id_columns.clear()
-            ids, numbers = distinct(pa.chunked_array(chunks, pa.large_string()))
-            del chunks
             pa.default_memory_pool().release_unused()
             ends = np.cumsum([len(rows) for rows in (main, *joins)])
             for rows, numbered in zip((main, *joins), np.split(numbers, ends[:-1]), strict=True):

@@ -17,7 +17,7 @@ from doubleread.ingest.assembly import Assembler, Gathered
 from doubleread.ingest.cells import Levels
 from doubleread.ingest.codebook import BLANK, EXCLUDED
 from doubleread.ingest.exclusions import MOST_EPISODES, Flow
-from doubleread.ingest.hashing import hash_text
+from doubleread.ingest.hashing import hash_order, hash_text
 from doubleread.ingest.images import image_headers, read_images, score_episodes
 from doubleread.ingest.programme import decide, signs_of_any_recall
 from doubleread.ingest.roles import allowed_by, checked_columns, is_double_read, score_names
@@ -230,7 +230,7 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
             )
 
     order = np.flatnonzero(flow.kept["all"])
-    order = order[np.argsort(keys[order])]
+    order = order[hash_order(keys[order])]
     del keys
     reads = pd.DataFrame()
     if "reader_1" in values:

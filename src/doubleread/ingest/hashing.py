@@ -34,3 +34,16 @@ def hash_text(text: pa.Array | pa.ChunkedArray) -> np.ndarray:
     chunks = text.chunks if isinstance(text, pa.ChunkedArray) else [text]
     blocks = (chunk[start : start + _BLOCK] for chunk in chunks for start in range(0, len(chunk), _BLOCK))
     return np.concatenate([np.zeros(0, np.uint64), *(_hash_block(block.cast(pa.large_string())) for block in blocks)])
+
+
+def hash_order(hashes: np.ndarray) -> np.ndarray:
+    """The stable `argsort` of hashes, but faster: each row's number rides in its hash's lowest bits."""
+    bits = np.uint64(len(hashes).bit_length())
+    packed = hashes >> bits << bits | np.arange(len(hashes), dtype=np.uint64)
+    packed.sort()
+    order = (packed & (np.uint64(1) << bits) - np.uint64(1)).view(np.int64)
+    packed >>= bits
+    close = np.flatnonzero(packed[1:] == packed[:-1])
+    close = np.union1d(close, close + 1)
+    order[close] = order[close][np.argsort(hashes[order[close]], kind="stable")]
+    return order
