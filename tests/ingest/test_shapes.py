@@ -104,6 +104,20 @@ def test_where_can_choose_rows_of_a_join(folder):
     assert found.equals(folder.episodes(table()))
 
 
+def test_where_holds_for_a_join_whose_regions_reuse_ids(folder):
+    north, south = table(region=["North"]), table(120, region=["South"], score=["0.3"])
+    join = folder.save(pd.concat([north[1:], south])[["episode", "region", "score"]], "ai.csv")
+    cohort = folder.read(pd.concat([north, south]).drop(columns="score"), join=join, where={"region": "North"})
+    assert excluded(cohort) == {("all", "Not selected by `where`"): (20, 6), ("pathways", "No AI score"): (1, 1)}
+
+
+def test_scores_on_two_scales_are_noted(folder):
+    rows = table()
+    percentages = rows[50:].assign(score=(100 * rows["score"][50:].astype(float)).round())
+    cohort = read([folder.save(rows[:50], "a.csv"), folder.save(percentages, "b.csv")])
+    assert "reaches 90 in one file and only 0.9 in another" in cohort.info.notes[0]
+
+
 def test_an_episode_needs_every_score(folder):
     rows = table(other=["9", "7", "7", "9", "1", "2", "2", "3", "4", "5"])
     rows.loc[0, "other"] = rows.loc[5, "score"] = ""

@@ -200,7 +200,8 @@ class Assembler:
         rows, _ = self._selected(rows.keep(matched))
         if "attempt" in rows:
             rows = self._last_attempts(rows, main)
-        for role in sorted(rows.values.keys() - {"episode", "side", "attempt"}):
+        settled = {"episode", "side", "attempt", *(role for role in main.values if role.startswith(WHERE))}
+        for role in sorted(rows.values.keys() - settled):
             found = self._per_episode(rows, role)
             known = values.setdefault(role, found)
             differs = ~is_missing(found) & ~is_missing(known) & (found != known)

@@ -65,6 +65,8 @@ class Flow:
             too_many_cancers = lost_cancers >= _FEWEST_CANCERS and lost_cancers > MOST_CANCERS * cancers
             if lost_episodes > MOST_EPISODES * episodes or too_many_cancers:
                 details = " ".join(f"{line.reason}: {line.episodes:,}. {REASONS[r][1]}." for r, line in lost.items())
+                if len(running) > 1 and all(line.analysis == analysis for line in lost.values()):
+                    details += f" Or leave {analysis} out of `analyses`."
                 problems.setdefault(
                     tuple(lost),
                     f"{lost_episodes:,} of {episodes:,} episodes ({lost_episodes / episodes:.1%}), with "

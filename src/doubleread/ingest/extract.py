@@ -215,7 +215,7 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
     values["development"] = development_set(values, keys, source.development)
     flow = _exclude(values, values["cancer"], source, allowed_by(source, columns))
     values["in_pathways"] = flow.kept.get("pathways", np.zeros(size, bool))
-    problems, notes = [], _setting_notes(source)
+    problems, notes = [], _setting_notes(source) + reader.scale_notes()
     if (
         is_double_read(columns)
         and rule == "disagreements"

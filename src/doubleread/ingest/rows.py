@@ -28,6 +28,7 @@ WHERE = "where:"
 DEVELOPMENT = "development:"
 # The roles that say what a row is about. Without one of them, rows cannot be gathered into episodes.
 _KEYS = ("episode", "side", "attempt")
+_SCALE_RATIO = 5
 _MOST_SIDES = 3  # left, right and both
 
 
@@ -110,6 +111,7 @@ class RowReader:
         self.levels.update(reader=cells.Levels(exact=True), side=cells.Levels(sides=True))
         self._missing = {header_key(header): marks for header, marks in source.missing.items()}
         self._values_seen: dict[str, set[str]] = {}
+        self._largest_scores: dict[str, list[float]] = defaultdict(list)
 
     def open(self, path: str, headers: Mapping[str, str], sheet: str | None = None) -> Sheet | None:
         try:
@@ -155,8 +157,11 @@ class RowReader:
         elif role == "age":
             text = f"not an age in years. Correct it, or list it as in `missing: {{{header}: [999]}}`."
             sheet.report(header, (values < 0) | (values > 120), text)
-        elif role.startswith(SCORE) and header_key(header) not in self._missing:
-            report_stand_ins(sheet, header, values)
+        elif role.startswith(SCORE):
+            if header_key(header) not in self._missing:
+                report_stand_ins(sheet, header, values)
+            if largest := np.fmax.reduce(np.abs(values), initial=0):
+                self._largest_scores[header].append(largest)
         return values
 
     def interpret(self, sheet: Sheet, headers: Mapping[str, str]) -> tuple[Rows, pa.ChunkedArray | None]:
@@ -191,13 +196,14 @@ class RowReader:
         """The stacked `files`, each of the `joins`, and the episode ids of them all in that order.
 
         A column comes from `files` if they have it; a score also from any join, so that two of one name are
-        compared. The result is None if the rows cannot be gathered into episodes.
+        compared, and `where` holds for every file with its column. The result is None if the rows cannot be
+        gathered into episodes.
         """
         opened = [self.open(path, headers, self.source.sheet) for path in files]
         main = [sheet for sheet in opened if sheet]
         here = {role for role, header in headers.items() if any(header in sheet.columns for sheet in main)}
         here |= set(headers) & {*_KEYS, *PER_READ}
-        sought = {r: h for r, h in headers.items() if r not in here or r in _KEYS or r.startswith(SCORE)}
+        sought = {r: h for r, h in headers.items() if r not in here or r in _KEYS or r.startswith((SCORE, WHERE))}
         opened += [self.open(path, sought) for path in joins]
         joined = [sheet for sheet in opened[len(files) :] if sheet]
 
@@ -216,6 +222,15 @@ class RowReader:
             return None
         rows = [found for found, _ in read]
         return stack(rows[: len(main)]), rows[len(main) :], [ids for _, ids in read if ids is not None]
+
+    def scale_notes(self) -> list[str]:
+        """A warning for each score that seems to be a fraction in one file and a percentage, say, in another."""
+        return [
+            f'"{header}" reaches {max(largest):g} in one file and only {min(largest):g} in another. Check that the '
+            "files use one scale."
+            for header, largest in self._largest_scores.items()
+            if max(largest) > _SCALE_RATIO * min(largest)
+        ]
 
     def unmatched_settings(self, headers: Sequence[str]) -> list[str]:
         """Values of `where` that no row holds, and headers under `missing` that are not read: both are slips."""
