@@ -11,11 +11,10 @@ from doubleread.errors import InputError
 @click.argument("config", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def check(config: Path) -> None:
     """Validate CONFIG and its extracts, and print the data check. Nothing is written."""
-    from doubleread.loading import build_cohort
-
     from doubleread.config import load_study
     from doubleread.datacheck import data_check, describe_check
     from doubleread.ingest.roles import choose_analyses
+    from doubleread.loading import build_cohort
 
     problems: list[str] = []
     for name, cohort in load_study([config]).cohorts.items():
