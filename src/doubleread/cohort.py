@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
+from doubleread.catalogue import COHORT_FILES
 from doubleread.files import atomic, write_text
 from doubleread.vocabulary import Arbitration
 
 SCORE = "score:"
 GROUP = "group:"
 NO_READ = -1
-FILES = ("episodes.parquet", "reads.parquet", "breasts.parquet", "cohort.json")
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Cohort:
         return self.episodes[usable & development], self.episodes[usable & ~development]
 
     def save(self, folder: str | Path) -> None:
-        *frames, info = (Path(folder, name) for name in FILES)
+        *frames, info = (Path(folder, name) for name in COHORT_FILES)
         for path, frame in zip(frames, (self.episodes, self.reads, self.breasts), strict=True):
             with atomic(path) as scratch:
                 frame.to_parquet(scratch, index=False)
@@ -112,7 +112,7 @@ class Cohort:
     @classmethod
     def load(cls, folder: str | Path, without: Collection[str] = ("episode",)) -> "Cohort":
         """Read a saved cohort. No analysis needs the episode ids, so they stay on disk unless asked for."""
-        episodes, reads, breasts, info = (Path(folder, name) for name in FILES)
+        episodes, reads, breasts, info = (Path(folder, name) for name in COHORT_FILES)
         columns = [column for column in pq.read_schema(episodes).names if column not in without]
         return cls(
             CohortInfo.load(info),

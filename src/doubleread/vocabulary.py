@@ -25,5 +25,5 @@ ArbiterName = Literal["other_reader", "by_outcome", "pooled", "always_recall", "
 Arbitration = Literal["disagreements", "any_recall"]
 KeptReader = Literal["first", "random"]
 Analysis = Literal["pairing", "pathways", "scores"]
-Bundled = Literal["sweden", "england", "norway", "victoria", "image_example"]
+Bundled = Literal["sweden", "england", "norway", "victoria"]
 COUNTRIES = ("sweden", "england", "norway")

@@ -1,6 +1,7 @@
 """The sections of the config that steer the analyses. Their defaults stand in config/config.yaml."""
 
 from itertools import pairwise
+from math import comb
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
@@ -109,6 +110,8 @@ class Pathway(Section):
             raise ValueError(f"{len(self.routes)} routes need {needed} thresholds, not {len(self.thresholds.values)}.")
         if self.thresholds and self.search != Search():
             raise ValueError("Give `thresholds` or `search`, not both.")
+        if self.search.grid and (sets := comb(self.search.grid + needed - 1, needed)) > limits.THRESHOLD_SETS:
+            raise ValueError(f"Its grid has {sets:,} sets, over the limit of {limits.THRESHOLD_SETS:,}. Lower it.")
         if self.search.against == "mean_reader" and needed != 1:
             raise ValueError("`against: mean_reader` tunes the AI alone, so it needs exactly two routes.")
         return self
@@ -150,23 +153,28 @@ class Interaction(Section):
     threshold: float | None
 
 
-class Settings(Section):
-    """Everything that may be set at the top of a config, and again inside a cohort."""
+class PathwaySettings(Section):
+    """The sections that the pathway analysis depends on."""
 
     seed: int = Field(ge=0)
-    reader_model: ReaderModelSettings
-    pairing: PairingSettings
     pathways: dict[str, Pathway] = Field(max_length=limits.PATHWAYS)
     costs: Costs | None = None
     inference: Inference
     tuning: Tuning
     detection: Detection
     interaction: Interaction
-    min_count: int = Field(ge=0)
 
     @model_validator(mode="after")
-    def _pathways_can_run(self) -> Self:
-        for name, pathway in self.pathways.items():
-            if name == "current" or not name or set(name) & set("/@"):
-                raise ValueError(f'pathways: rename "{name}". A name cannot be "current" or hold "/" or "@".')
+    def _usable_names(self) -> Self:
+        for name in self.pathways:
+            if name in ("", "current", "common", "single_with_ai") or set(name) & set("/@"):
+                raise ValueError(f'pathways: rename "{name}", which is reserved or holds "/" or "@".')
         return self
+
+
+class Settings(PathwaySettings):
+    """Everything that may be set at the top of a config, and again inside a cohort."""
+
+    reader_model: ReaderModelSettings
+    pairing: PairingSettings
+    min_count: int = Field(ge=0)

@@ -1,4 +1,4 @@
-"""Closed-form intervals for proportions. Counts may be fractional."""
+"""Intervals for proportions and their differences. Counts may be fractional."""
 
 from statistics import NormalDist
 
@@ -33,20 +33,38 @@ def wilson(proportion: ArrayLike, trials: ArrayLike, level: float) -> tuple[np.n
     return np.clip(centre - half, 0, p), np.clip(centre + half, p, 1)
 
 
-def tango(gained: ArrayLike, lost: ArrayLike, pairs: ArrayLike, level: float) -> tuple[np.ndarray, np.ndarray]:
+def tango(gained: float, lost: float, pairs: float, level: float) -> tuple[float, float]:
     """Tango's (1998) score interval for a paired difference of proportions, `gained - lost`.
 
     `gained` and `lost` are the shares of the `pairs` that are discordant in each direction. With none discordant
     the interval is ±z²/(n + z²), where a bootstrap would collapse to a point.
     """
-    z = z_value(level)
-    up, down, n = np.broadcast_arrays(*(np.asarray(x, dtype=float) for x in (gained, lost, pairs)))
-    inside = np.stack([up - down] * 2)
-    outside = np.stack([np.full_like(up, -1), np.full_like(up, 1)])
-    for _ in range(45):
-        delta = (inside + outside) / 2
-        b = -up - down + (2 - up + down) * delta
-        lost_if_true = (np.sqrt(np.maximum(b**2 + 8 * down * delta * (1 - delta), 0)) - b) / 4
-        accepted = n * (up - down - delta) ** 2 <= z**2 * (2 * lost_if_true + delta * (1 - delta))
-        inside, outside = np.where(accepted, delta, inside), np.where(accepted, outside, delta)
-    return inside[0], inside[1]
+    up, down, allowed = float(gained), float(lost), z_value(level) ** 2 / float(pairs)
+
+    def limit(outside: float) -> float:
+        inside = up - down
+        for _ in range(42):
+            delta = (inside + outside) / 2
+            b = -up - down + (2 - up + down) * delta
+            lost_if_true = (max(b**2 + 8 * down * delta * (1 - delta), 0) ** 0.5 - b) / 4
+            if (up - down - delta) ** 2 <= allowed * (2 * lost_if_true + delta * (1 - delta)):
+                inside = delta
+            else:
+                outside = delta
+        return inside
+
+    return limit(-1), limit(1)
+
+
+def percentile_interval(replicates: np.ndarray, level: float) -> tuple[float, float]:
+    """The central `level` of the replicates in which the statistic is defined; NaN if it is in none."""
+    ordered = np.sort(replicates[np.isfinite(replicates)])
+    if not len(ordered):
+        return np.nan, np.nan
+    tail = (len(ordered) - 1) * (1 - level) / 2
+    return float(ordered[int(tail)]), float(ordered[-1 - int(tail)])
+
+
+def wider(one: tuple[float, float], other: tuple[float, float]) -> tuple[float, float]:
+    """The smallest interval that holds both."""
+    return float(np.fmin(one[0], other[0])), float(np.fmax(one[1], other[1]))

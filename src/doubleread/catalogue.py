@@ -1,0 +1,54 @@
+"""The tables that each stage writes to results/<cohort>/tables/. The rules take their outputs from here."""
+
+from collections.abc import Collection
+
+from doubleread.vocabulary import Analysis
+
+COHORT_FILES = ("episodes.parquet", "reads.parquet", "breasts.parquet", "cohort.json")
+
+TABLES = {
+    "cohort": ("data_check", "exclusions", "data_notes"),
+    "readers": (
+        "reader_model",
+        "readers",
+        "model_fit",
+        "sample",
+        "model_exclusions",
+        "reader_audit",
+        "funnel",
+        "validation",
+        "validation_points",
+        "reader_notes",
+    ),
+    "pairing": ("pairing", "pairing_vs_single", "pairing_counts", "pairing_notes"),
+    "advice": ("pairing_advice", "pairing_verdicts", "pairing_frontier", "advice_notes"),
+    "scores": (),
+    "pathways": (
+        "pathways",
+        "verdicts",
+        "arbiter",
+        "arbiter_verdicts",
+        "tipping",
+        "thresholds",
+        "operating_points",
+        "development",
+        "search",
+        "frontier",
+        "score_comparison",
+        "detection",
+        "interaction",
+        "subgroups",
+        "reader_thresholds",
+        "reader_threshold_gain",
+        "decisions",
+        "pathway_runs",
+        "pathway_notes",
+    ),
+}
+_STAGES = {"pairing": ("readers", "pairing", "advice"), "scores": ("scores",), "pathways": ("pathways",)}
+
+
+def tables_for(analyses: Collection[Analysis]) -> list[str]:
+    """Every table of a cohort on which these analyses run."""
+    stages = ["cohort", *(stage for analysis, own in _STAGES.items() if analysis in analyses for stage in own)]
+    return [table for stage in stages for table in TABLES[stage]]

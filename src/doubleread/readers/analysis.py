@@ -1,0 +1,89 @@
+"""The whole reader analysis of one cohort."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import Cohort
+from doubleread.config.settings import ReaderModelSettings
+from doubleread.errors import InputError
+from doubleread.readers import description, programme
+from doubleread.readers.audit import audit_tables
+from doubleread.readers.fit import SIGMA_BOUNDS, Fit, fit_exact, fit_paper
+from doubleread.readers.likelihood import exact_likelihood
+from doubleread.readers.model import Posterior
+from doubleread.readers.model_file import FittedReaders
+from doubleread.readers.patterns import Reads
+from doubleread.readers.quadrature import scale
+from doubleread.readers.shrunk import fit_shrunk
+from doubleread.readers.validation import validation_tables
+from doubleread.stats.streams import stream
+from doubleread.tables import Tables, notes_table
+from doubleread.vocabulary import CLASSES
+
+
+def _point_fit(reads: Reads, posterior: Posterior, settings: ReaderModelSettings) -> Fit:
+    if settings.estimator == "paper":
+        return fit_paper(reads, settings.min_pair_cancers)
+    if settings.estimator == "exact":
+        return fit_exact(reads)
+    model = posterior.point()
+    thetas = np.column_stack([model.effects / scale(model.sigma)[:, None], np.log(model.sigma)])
+    values = [exact_likelihood(patterns)(theta).value for patterns, theta in zip(reads.patterns, thetas, strict=True)]
+    return Fit(model, np.array(values), reads)
+
+
+def _notes(fit: Fit, classes: description.Classes, estimator: str) -> Iterator[tuple[str, str]]:
+    yield "estimator", f"The readers were fitted with the `{estimator}` estimator; audit and advice use `shrunk`."
+    for name, sigma, patterns in zip(CLASSES, fit.model.sigma, classes, strict=True):
+        if np.isclose(sigma, SIGMA_BOUNDS).any():
+            yield name, f"Sigma reached its bound of {sigma:g}: the data do not pin it down. The readers' rates hold."
+        recalls, reads = patterns.by_reader("cases")
+        if estimator != "shrunk" and (unseen := (reads == 0).sum()):
+            yield name, f"{unseen} readers have no usable read of this class, so they have no estimate for it."
+        if estimator != "shrunk" and (certain := ((reads > 0) & ((recalls == 0) | (recalls == reads))).sum()):
+            yield name, f"{certain} readers recalled none or all of this class: a rate of 0 or 1, and no finite effect."
+
+
+def analyse_readers(
+    cohort: Cohort, settings: ReaderModelSettings, level: float, seed: int
+) -> tuple[FittedReaders, Tables]:
+    """The fitted readers, and every table of `catalogue.TABLES["readers"]`."""
+    info = cohort.info
+    if not len(cohort.reads):
+        raise InputError(f"{info.name} has no reads by identified readers. Map the reader columns.")
+    reads = Reads.of(cohort)
+    posterior = fit_shrunk(reads, settings.draws, stream(seed, info.name, "readers"))
+    fit = _point_fit(reads, posterior, settings)
+    model, everyone, classes = fit.model, reads.patterns, fit.reads.patterns
+    used = np.bincount(reads.episode, minlength=len(reads.cancer)) > 0
+    fitted = FittedReaders(
+        cohort=info.name,
+        synthetic=info.synthetic,
+        prevalence=float(np.average(reads.cancer, weights=reads.weight * used)),
+        arbitration=info.arbitration,
+        estimator=settings.estimator,
+        model=model,
+        posterior=posterior,
+        sites=programme.main_sites(cohort, reads),
+        final_recalls=programme.final_recalls(cohort),
+        cautions=programme.cautions(cohort, everyone),
+    )
+    shown = posterior if settings.estimator == "shrunk" else None
+    model_fit = description.model_fit_table(model, classes, level)
+    validation = validation_tables(cohort, reads, stream(seed, info.name, "validation"))
+    notes = list(_notes(fit, classes, settings.estimator))
+    if validation["validation"].empty:
+        notes.append(("validation", "The model was not checked: that needs dates, or over two readers of a case."))
+    return fitted, {
+        "reader_model": description.reader_model_table(model, fit.log_likelihood, model_fit, shown, level),
+        "readers": description.readers_table(model, classes, shown, level),
+        "model_fit": model_fit,
+        "sample": description.sample_table(cohort, fit.reads, classes),
+        "model_exclusions": pd.DataFrame(map(asdict, fit.exclusions), columns=["reason", "episodes", "cancers"]),
+        **audit_tables(everyone, posterior, level),
+        **validation,
+        "reader_notes": notes_table(notes),
+    }

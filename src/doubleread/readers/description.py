@@ -1,0 +1,130 @@
+"""Tables that describe a fitted reader model and the sample behind it (Gommers 2024, Table 1, Figures 4 and 5)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import NO_READ, Cohort
+from doubleread.readers.model import Posterior, ReaderModel
+from doubleread.readers.patterns import Patterns, Reads
+from doubleread.stats.intervals import agresti_coull, percentile_interval
+from doubleread.stats.summaries import correlation, regression_line
+from doubleread.tables import Row, metric_table
+from doubleread.vocabulary import CLASSES
+
+Classes = tuple[Patterns, Patterns]
+RATES = ("tpr", "fpr")
+
+
+def _with_interval(row: Row, draws: np.ndarray | None, level: float) -> Row:
+    return row if draws is None else row | dict(zip(("low", "high"), percentile_interval(draws, level), strict=True))
+
+
+def readers_table(model: ReaderModel, classes: Classes, posterior: Posterior | None, level: float) -> pd.DataFrame:
+    """Without a `posterior`, a reader with no or only recalls has a rate, but no finite effect to report."""
+    rows = []
+    for kind, patterns in enumerate(classes):
+        recalls, reads = patterns.by_reader("cases")
+        finite = (recalls > 0) & (recalls < reads) | (posterior is not None)
+        effects = np.where(finite, model.effects[kind], np.nan)
+        for j, name in enumerate(model.readers):
+            for metric, value, draws in (
+                (RATES[kind], model.rates[kind, j], posterior.rates[:, kind, j] if posterior else None),
+                (f"effect_{CLASSES[kind]}", effects[j], posterior.effects[:, kind, j] if posterior else None),
+                (f"reads_{CLASSES[kind]}", reads[j], None),
+            ):
+                rows.append(_with_interval({"name": name, "metric": metric, "value": value}, draws, level))
+    return metric_table(sorted(rows, key=lambda row: row["name"]))
+
+
+def model_fit_table(model: ReaderModel, classes: Classes, level: float) -> pd.DataFrame:
+    """Modelled against observed: each reader's `rate` and each pair's `disagreement`, adjusted as by Agresti-Coull."""
+    names, frames = np.array(model.readers, dtype=object), []
+    for kind, patterns in enumerate(classes):
+        (recalls, reads), pairs = patterns.by_reader(), patterns.by_pair()
+        seen, (j, k) = np.flatnonzero(reads), pairs.readers.T
+        disagreement = 2 * model.either[kind, j, k] - model.rates[kind, j] - model.rates[kind, k]
+        for quantity, who, cases, share, modelled in (
+            (
+                "rate",
+                (names[seen], None),
+                patterns.by_reader("cases")[1][seen],
+                recalls[seen] / reads[seen],
+                model.rates[kind, seen],
+            ),
+            ("disagreement", (names[j], names[k]), pairs.cases, pairs.disagreed / pairs.count, disagreement),
+        ):
+            observed, low, high = agresti_coull(share * cases, cases, level)
+            columns = {
+                "class": CLASSES[kind],
+                "quantity": quantity,
+                "reader": who[0],
+                "partner": who[1],
+                "cases": cases,
+            }
+            frames.append(
+                pd.DataFrame(columns | {"observed": observed, "low": low, "high": high, "modelled": modelled})
+            )
+    return pd.concat(frames, ignore_index=True)
+
+
+def reader_model_table(
+    model: ReaderModel, log_likelihood: np.ndarray, fit: pd.DataFrame, posterior: Posterior | None, level: float
+) -> pd.DataFrame:
+    rows = []
+    for kind, name in enumerate(CLASSES):
+        sigma = {"name": name, "metric": "sigma", "value": model.sigma[kind]}
+        rows.append(_with_interval(sigma, posterior.sigma[:, kind] if posterior else None, level))
+        rows.append({"name": name, "metric": "log_likelihood", "value": log_likelihood[kind]})
+        for quantity, part in fit[fit["class"] == name].groupby("quantity", sort=False):
+            r = correlation(part["modelled"].to_numpy(), part["observed"].to_numpy())
+            rows.append({"name": name, "metric": f"r_{quantity}", "value": r})
+    tpr, fpr = model.rates[:, np.isfinite(model.rates).all(axis=0)]
+    line = zip(("tpr_slope_on_fpr", "tpr_intercept"), regression_line(fpr, tpr), strict=True)
+    rows += [{"name": "cancer", "metric": metric, "value": value} for metric, value in line]
+    if posterior:
+        _, no_cancer_spread, _, link, own = posterior.population.T
+        for name, metric, draws in (
+            ("cancer", "reader_spread", np.hypot(link, own)),
+            ("no_cancer", "reader_spread", no_cancer_spread),
+            ("cancer", "correlation_with_no_cancer", link / np.hypot(link, own)),
+        ):
+            rows.append(_with_interval({"name": name, "metric": metric, "value": np.median(draws)}, draws, level))
+    return metric_table(rows)
+
+
+def _population(cohort: Cohort, episodes: pd.DataFrame) -> Iterator[tuple[str, str, float]]:
+    yield "population", "examinations", len(episodes)
+    yield "population", "cancers", episodes["cancer"].sum()
+    if "client" in episodes:
+        yield "population", "women", np.count_nonzero(np.bincount(episodes["client"]))
+    if "age" in episodes:
+        quartiles = episodes["age"].quantile([0.25, 0.5, 0.75])
+        yield from zip(["population"] * 3, ("age_q1", "age_median", "age_q3"), quartiles, strict=True)
+    if cohort.double_read and (episodes["final_recall"] != NO_READ).mean() > 0.99:
+        recalled, cancer = episodes["final_recall"] == 1, episodes["cancer"]
+        by_outcome = not (episodes["outcome"] == "cancer").any()
+        detected = episodes["outcome"] == "screen_detected" if by_outcome else cancer & recalled
+        shares = {"recall_rate": recalled, "detection_rate": detected}
+        if cohort.info.follow_up:
+            shares["interval_cancer_rate"] = episodes["outcome"] == "interval" if by_outcome else cancer & ~recalled
+        yield from (
+            ("programme", metric, np.average(rows, weights=episodes["weight"])) for metric, rows in shares.items()
+        )
+
+
+def sample_table(cohort: Cohort, reads: Reads, classes: Classes) -> pd.DataFrame:
+    """The sample that the model was fitted on. Averages over readers and over pairs are unweighted, as in Table 1."""
+    used = np.bincount(reads.episode, minlength=len(cohort.episodes)) > 0
+    rows = list(_population(cohort, cohort.episodes if used.all() else cohort.episodes[used]))
+    pairs = [patterns.by_pair() for patterns in classes]
+    rows.append(("readers", "count", np.count_nonzero(np.bincount(reads.reader))))
+    rows.append(("pairs", "count", len(np.unique(np.concatenate([each.readers for each in pairs]), axis=0))))
+    for rate, patterns, together in zip(RATES, classes, pairs, strict=True):
+        recalls, total = patterns.by_reader()
+        rows.append(("readers", rate, np.mean(recalls[total > 0] / total[total > 0])))
+        rows.append(("pairs", rate, np.mean(together.either / together.count)))
+    disagreed, together_count = (sum(getattr(each, field).sum() for each in pairs) for field in ("disagreed", "count"))
+    rows.append(("pairs", "disagreement", disagreed / together_count))
+    return metric_table({"name": name, "metric": metric, "value": value} for name, metric, value in rows)

@@ -1,0 +1,85 @@
+"""What a fit gives: point estimates, or draws from the posterior."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from doubleread.readers.quadrature import effects_for, either_rates, rates, scale
+
+
+@dataclass(frozen=True)
+class ReaderModel:
+    """Logit-scale `effects`, (2, readers), and `sigma`, (2,), of equation 1: cancers first, then non-cancers."""
+
+    readers: tuple[str, ...]
+    effects: np.ndarray
+    sigma: np.ndarray
+
+    @cached_property
+    def rates(self) -> np.ndarray:
+        """Each reader's TPR and FPR, (2, readers); NaN for a class that the reader never read."""
+        return np.array([rates(*each) for each in zip(self.effects, self.sigma, strict=True)])
+
+    @cached_property
+    def either(self) -> np.ndarray:
+        """Each pair's TPR and FPR when a flag by either reader counts, (2, readers, readers)."""
+        return np.array([either_rates(*each) for each in zip(self.effects, self.sigma, strict=True)])
+
+    def only(self, keep: np.ndarray) -> "ReaderModel":
+        return ReaderModel(tuple(np.array(self.readers, dtype=object)[keep]), self.effects[:, keep], self.sigma)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """Draws of logit-scale `effects`, (draws, 2, readers), and of `sigma`, (draws, 2).
+
+    `population`, (draws, 5), describes readers at large, in effects divided by `scale(sigma)`: a reader's
+    non-cancer effect is mean + spread × v, and their cancer effect is mean + link × v + spread × e, with v and e
+    standard normal. Its columns are `POPULATION`.
+    """
+
+    POPULATION = ("no_cancer_mean", "no_cancer_spread", "cancer_mean", "link", "cancer_spread")
+
+    readers: tuple[str, ...]
+    effects: np.ndarray
+    sigma: np.ndarray
+    population: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.sigma)
+
+    @cached_property
+    def rates(self) -> np.ndarray:
+        """Each reader's TPR and FPR in each draw, (draws, 2, readers)."""
+        draws = zip(self.effects, self.sigma, strict=True)
+        return np.array([[rates(*each, coarse=True) for each in zip(*draw, strict=True)] for draw in draws])
+
+    def either(self, draw: int) -> np.ndarray:
+        """Each pair's TPR and FPR in one draw, (2, readers, readers)."""
+        classes = zip(self.effects[draw], self.sigma[draw], strict=True)
+        return np.array([either_rates(*each, coarse=True) for each in classes])
+
+    @cached_property
+    def mean_either(self) -> np.ndarray:
+        """The best estimate of each pair's TPR and FPR, (2, readers, readers)."""
+        return sum(map(self.either, range(1, len(self))), start=self.either(0)) / len(self)
+
+    def point(self) -> ReaderModel:
+        """The model with the median sigma in which each reader has their posterior mean rates."""
+        sigma = np.median(self.sigma, axis=0)
+        classes = zip(self.rates.mean(axis=0), sigma, strict=True)
+        return ReaderModel(self.readers, np.array([effects_for(*each) for each in classes]), sigma)
+
+    def of(self, readers: list[str], rng: np.random.Generator) -> "Posterior":
+        """The draws for these readers. One who is not in the model is drawn from the population."""
+        no_cancer_mean, no_cancer_spread, cancer_mean, link, cancer_spread = self.population.T
+        columns = []
+        for name in readers:
+            if name in self.readers:
+                columns.append(self.effects[:, :, self.readers.index(name)])
+            else:
+                v, e = rng.standard_normal((2, len(self)))
+                standard = [cancer_mean + link * v + cancer_spread * e, no_cancer_mean + no_cancer_spread * v]
+                columns.append(np.column_stack(standard) * scale(self.sigma))
+        return Posterior(tuple(readers), np.stack(columns, axis=2), self.sigma, self.population)

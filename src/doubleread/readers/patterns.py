@@ -1,0 +1,120 @@
+"""The distinct patterns of readers and decisions in a cohort, with how often each occurs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from doubleread.cohort import Cohort
+from doubleread.stats.counting import distinct_rows
+
+
+@dataclass(frozen=True)
+class Block:
+    """Patterns with the same number of reads. `readers` and `recalls` are (patterns, reads), in reader order.
+
+    For each pattern, `cases` counts its episodes, `count` sums their weights and `square` their squared weights.
+    """
+
+    readers: np.ndarray
+    recalls: np.ndarray
+    cases: np.ndarray
+    count: np.ndarray
+    square: np.ndarray
+
+
+@dataclass(frozen=True)
+class PairCounts:
+    """For each pair who read a case together, (pairs, 2) `readers`; the other fields are (pairs,) totals."""
+
+    readers: np.ndarray
+    cases: np.ndarray
+    count: np.ndarray
+    disagreed: np.ndarray
+    either: np.ndarray
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """The reads of one class of case: the cancers, or the rest."""
+
+    n_readers: int
+    blocks: tuple[Block, ...]
+
+    def by_reader(self, field: str = "count") -> tuple[np.ndarray, np.ndarray]:
+        """Each reader's recalls and reads, (readers,) each: A and K of equation 4, as sums of a `Block` field."""
+        recalls, reads = np.zeros((2, self.n_readers))
+        for block in self.blocks:
+            amount = np.broadcast_to(getattr(block, field)[:, None], block.readers.shape)
+            recalls += np.bincount(block.readers.ravel(), (amount * block.recalls).ravel(), self.n_readers)
+            reads += np.bincount(block.readers.ravel(), amount.ravel(), self.n_readers)
+        return recalls, reads
+
+    def by_pair(self) -> PairCounts:
+        """The totals of equation 7, for every two readers of each case."""
+        rows = [np.empty((6, 0))]
+        for block in self.blocks:
+            for j, k in combinations(range(block.readers.shape[1]), 2):
+                one, other = block.recalls[:, j], block.recalls[:, k]
+                totals = [block.cases, block.count, block.count * (one != other), block.count * (one | other)]
+                rows.append(np.array([block.readers[:, j], block.readers[:, k], *totals]))
+        stacked = np.concatenate(rows, axis=1)
+        readers = stacked[:2].astype(np.int64)
+        pair, example = distinct_rows(readers)
+        return PairCounts(readers.T[example], *(np.bincount(pair, total, len(example)) for total in stacked[2:]))
+
+
+@dataclass(frozen=True)
+class Reads:
+    """A cohort's reads as arrays, sorted by episode. `cancer` and `weight` are per episode, the others per read."""
+
+    names: tuple[str, ...]
+    episode: np.ndarray
+    reader: np.ndarray
+    recall: np.ndarray
+    cancer: np.ndarray
+    weight: np.ndarray
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> "Reads":
+        readers = cohort.reads["reader"].cat
+        codes = readers.codes.to_numpy()
+        names = sorted(readers.categories[np.bincount(codes, minlength=len(readers.categories)) > 0])
+        return cls(
+            tuple(names),
+            cohort.reads["episode"].to_numpy(),
+            readers.set_categories(names).cat.codes.to_numpy().astype(np.int32),
+            cohort.reads["recall"].to_numpy(),
+            cohort.episodes["cancer"].to_numpy(),
+            cohort.episodes["weight"].to_numpy(),
+        )
+
+    def where(self, keep: np.ndarray) -> "Reads":
+        """The reads marked in `keep`, with the same numbering of readers and episodes."""
+        if keep.all():
+            return self
+        return Reads(self.names, self.episode[keep], self.reader[keep], self.recall[keep], self.cancer, self.weight)
+
+    def by_case(self) -> list[np.ndarray]:
+        """For each number of reads that a case has, the positions of those cases' reads, (cases, reads)."""
+        starts = np.flatnonzero(np.diff(self.episode, prepend=-1))
+        sizes = np.diff(starts, append=len(self.episode))
+        return [starts[sizes == size, None] + np.arange(size) for size in np.flatnonzero(np.bincount(sizes))]
+
+    @cached_property
+    def patterns(self) -> tuple[Patterns, Patterns]:
+        """The patterns of the cancers and of the non-cancers."""
+        blocks: tuple[list[Block], list[Block]] = ([], [])
+        for positions in self.by_case():
+            codes = (2 * self.reader + self.recall)[positions]
+            codes.sort(axis=1)
+            episodes = self.episode[positions[:, 0]]
+            cancer, weight = self.cancer[episodes], self.weight[episodes]
+            pattern, example = distinct_rows([cancer, *codes.T])
+            totals = [np.bincount(pattern, amount) for amount in (None, weight, weight**2)]
+            for found, chosen in zip(blocks, (cancer[example], ~cancer[example]), strict=True):
+                if chosen.any():
+                    distinct = codes[example[chosen]]
+                    found.append(Block(distinct // 2, distinct % 2 == 1, *(total[chosen] for total in totals)))
+        return Patterns(len(self.names), tuple(blocks[0])), Patterns(len(self.names), tuple(blocks[1]))

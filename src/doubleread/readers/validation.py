@@ -1,0 +1,96 @@
+"""Does the model hold? Fit it on some episodes, and compare its predictions with what readers did on the others."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import Cohort
+from doubleread.errors import InputError
+from doubleread.readers.description import RATES
+from doubleread.readers.patterns import Patterns, Reads
+from doubleread.readers.shrunk import fit_shrunk
+from doubleread.stats.summaries import correlation
+from doubleread.tables import Row, Tables, metric_table
+from doubleread.vocabulary import CLASSES
+
+_FOLDS, _DRAWS = 5, 100
+_LEAST_CASES = 10
+_KEYS = ["check", "quantity", "reader", "partner"]
+_AVERAGED = ["predicted", "without_readers", "observed"]
+
+
+def _observed(patterns: Patterns, kind: int) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
+    """For each quantity: its name, whose it is (n, 2), and their cases, total weight and events."""
+    (recalls, reads), pairs = patterns.by_reader(), patterns.by_pair()
+    alone = np.repeat(np.flatnonzero(reads)[:, None], 2, axis=1)
+    yield (
+        f"reader_{RATES[kind]}",
+        alone,
+        patterns.by_reader("cases")[1][reads > 0],
+        reads[reads > 0],
+        recalls[reads > 0],
+    )
+    yield f"pair_{RATES[kind]}", pairs.readers, pairs.cases, pairs.count, pairs.either
+    yield f"disagreement_{CLASSES[kind]}", pairs.readers, pairs.cases, pairs.count, pairs.disagreed
+
+
+def _predictions(check: str, reads: Reads, held_out: np.ndarray, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
+    """Predictions for the episodes marked in `held_out`, beside a guess that treats all readers as alike."""
+    known = reads.where(~held_out[reads.episode])
+    posterior, names = fit_shrunk(known, _DRAWS, rng), np.array(reads.names, dtype=object)
+    rates, either = posterior.rates.mean(axis=0), posterior.mean_either
+    classes = zip(known.patterns, reads.where(held_out[reads.episode]).patterns, strict=True)
+    for kind, (before, after) in enumerate(classes):
+        rate = rates[kind]
+        modelled = (np.diag(rate), either[kind], 2 * either[kind] - rate[:, None] - rate)
+        for table, earlier, later in zip(modelled, _observed(before, kind), _observed(after, kind), strict=True):
+            quantity, who, cases, weight, events = later
+            j, k = who.T
+            values = (table[j, k] * weight, earlier[4].sum() / earlier[3].sum() * weight, events)
+            keys = dict(zip(_KEYS, (check, quantity, names[j], np.where(j == k, "", names[k])), strict=True))
+            yield pd.DataFrame(keys | {"cases": cases, "weight": weight} | dict(zip(_AVERAGED, values, strict=True)))
+
+
+def _splits(cohort: Cohort, reads: Reads, rng: np.random.Generator) -> Iterator[tuple[str, np.ndarray]]:
+    if "date" in cohort.episodes:
+        dates = cohort.episodes["date"]
+        yield "later_period", (dates > dates.median()).to_numpy()
+    if np.bincount(reads.episode).max() > 2:
+        fold = np.argsort(np.lexsort((rng.random(len(reads.cancer)), reads.cancer))) % _FOLDS
+        yield from (("held_out_cases", fold == each) for each in range(_FOLDS))
+
+
+def _summary(name: str, points: pd.DataFrame) -> Iterator[Row]:
+    """`error` is the root mean square, weighted by cases; `error_from_chance` is what a perfect model would leave."""
+    cases, (predicted, alike, observed) = points["cases"].to_numpy(), points[_AVERAGED].to_numpy().T
+    values = {
+        "count": len(points),
+        "predicted": np.average(predicted, weights=cases),
+        "observed": np.average(observed, weights=cases),
+        "correlation": correlation(predicted, observed),
+        "error": np.sqrt(np.average((predicted - observed) ** 2, weights=cases)),
+        "error_without_readers": np.sqrt(np.average((alike - observed) ** 2, weights=cases)),
+        "error_from_chance": np.sqrt(np.average(predicted * (1 - predicted) / cases, weights=cases)),
+    }
+    return ({"name": name, "metric": metric, "value": value} for metric, value in values.items())
+
+
+def validation_tables(cohort: Cohort, reads: Reads, rng: np.random.Generator) -> Tables:
+    """`validation` and `validation_points`; both are empty where neither check is possible.
+
+    With dates, the earlier half predicts the later. Where over two readers read a case, each fifth of the cases is
+    predicted from the rest. Readers and pairs with under ten held-out cases are left out.
+    """
+    try:
+        frames = [
+            frame for check, held in _splits(cohort, reads, rng) for frame in _predictions(check, reads, held, rng)
+        ]
+    except InputError:  # a part of the data holds no cancer
+        frames = []
+    points = pd.concat(frames) if frames else pd.DataFrame(columns=[*_KEYS, "cases", "weight", *_AVERAGED])
+    points = points.groupby(_KEYS, sort=False, as_index=False).sum().query(f"cases >= {_LEAST_CASES}")
+    points[_AVERAGED] = points[_AVERAGED].div(points.pop("weight"), axis=0)
+    parts = points.groupby(["check", "quantity"], sort=False)
+    rows = [row for (check, quantity), part in parts for row in _summary(f"{check}/{quantity}", part)]
+    return {"validation": metric_table(rows), "validation_points": points}

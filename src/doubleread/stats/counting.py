@@ -1,0 +1,24 @@
+"""Count first, then compute: collapse rows to the distinct ones."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+
+def distinct_rows(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Number the distinct rows of non-negative integer columns, in sorted order.
+
+    Returns each row's number, and for each number the position of one row that has it.
+    """
+    key, size = np.zeros(1, dtype=np.int64), 1
+    for column in columns:
+        span = int(column.max(initial=0)) + 1
+        if size * span >= 2**62:
+            key, uniques = pd.factorize(key, sort=True)
+            size = len(uniques)
+        key, size = key * span + column, size * span
+    codes, uniques = pd.factorize(key, sort=True)
+    example = np.empty(len(uniques), dtype=np.int64)
+    example[codes] = np.arange(len(codes))
+    return codes, example
