@@ -1,0 +1,1 @@
+"""Who should read with whom: the strategies of Gommers 2024, their simulation, and advice."""

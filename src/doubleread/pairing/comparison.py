@@ -1,0 +1,92 @@
+"""The paper's comparison of pairing strategies, as tables."""
+
+import numpy as np
+import pandas as pd
+
+from doubleread.config.settings import PairingSettings
+from doubleread.errors import InputError
+from doubleread.pairing.simulate import STRATEGIES, Year, simulate_year
+from doubleread.pairing.strategies import REFERENCE, SORTING, draw_rosters, expected_rates
+from doubleread.readers.model_file import FittedReaders
+from doubleread.stats.intervals import z_value
+from doubleread.stats.streams import stream
+from doubleread.tables import Row, Tables, metric_table, notes_table
+
+# For each metric: the classes whose flags it counts, and those that it divides by. Cancers come first.
+_METRICS = {
+    "tpr": ((1, 0), (1, 0)),
+    "fpr": ((0, 1), (0, 1)),
+    "detection_rate": ((1, 0), (1, 1)),
+    "recall_rate": ((1, 1), (1, 1)),
+}
+_NOISE_ONLY = (
+    "The intervals of the pairing table measure only the noise of the simulated year: they shrink with `days` and "
+    "ignore how well the readers are known. Take verdicts from pairing_advice."
+)
+
+
+def _rows(year: Year, level: float, reference: str, comparisons: dict[str, int]) -> list[Row]:
+    """Each strategy's rates, and their paired differences from `reference`, with Bonferroni-corrected intervals."""
+    rows, base = [], STRATEGIES.index(reference)
+    for metric, classes in _METRICS.items():
+        mean, covariance = year.mean(*classes)
+        for i, name in enumerate(STRATEGIES):
+            z = z_value(level, comparisons[name])
+            half = z * np.sqrt(max(covariance[i, i], 0))
+            low, high = np.clip([mean[i] - half, mean[i] + half], 0, 1)
+            row = {"name": name, "metric": metric, "value": mean[i], "low": low, "high": high}
+            if i != base:
+                change = mean[i] - mean[base]
+                half = z * np.sqrt(max(covariance[i, i] + covariance[base, base] - 2 * covariance[i, base], 0))
+                row |= {"difference": change, "difference_low": change - half, "difference_high": change + half}
+            rows.append(row)
+    return rows
+
+
+def _expected_rows(expected: dict[str, np.ndarray]) -> list[Row]:
+    return [
+        {"name": name, "metric": metric, "value": rates[kind]}
+        | ({} if name == REFERENCE else {"difference": rates[kind] - expected[REFERENCE][kind]})
+        for kind, metric in enumerate(("expected_tpr", "expected_fpr"))
+        for name, rates in expected.items()
+    ]
+
+
+def _flag_counts(year: Year) -> pd.DataFrame:
+    """The Bernoulli-sampled counts of Figure 7."""
+    flagged = year.flags[..., 1] + year.flags[..., 2]
+    rows = [
+        (name, label, *year.flags[kind, i], flagged[kind, i], flagged[kind, i] - flagged[kind, -2])
+        for kind, label in enumerate(("cancer", "no_cancer"))
+        for i, name in enumerate(STRATEGIES[:-1])
+    ]
+    counts = ["concordant_negative", "discordant", "concordant_positive", "flagged", "difference"]
+    return pd.DataFrame(rows, columns=["name", "class", *counts])
+
+
+def compare_pairings(fitted: FittedReaders, settings: PairingSettings, level: float, seed: int) -> Tables:
+    """The tables `pairing` (against random), `pairing_vs_single`, `pairing_counts` and `pairing_notes`."""
+    rng, known = stream(seed, fitted.cohort, "pairing"), np.isfinite(fitted.model.effects).all(axis=0)
+    notes = [("pairing", _NOISE_ONLY)]
+    if known.sum() < 2:
+        raise InputError("Under two readers read both cancers and non-cancers. Set reader_model.estimator to shrunk.")
+    if not known.all():
+        notes.append(("pairing", f"{(~known).sum()} readers have no estimate and are left out of the simulated year."))
+    model = fitted.model.only(known)
+    rosters = draw_rosters(len(model.readers), settings.days, settings.readers_per_day, rng)
+    if rosters.shape[1] != settings.readers_per_day:
+        notes.append(("pairing", f"Each day has {rosters.shape[1]} readers, the largest even number on hand."))
+    year = simulate_year(model, fitted.prevalence, rosters, settings, rng)
+    if not year.exams.all():
+        notes.append(("pairing", "The simulated year holds no cancer, or nothing else. Raise `days`."))
+
+    # The paper corrects for its six comparisons with random pairing, and for seven with single reading.
+    against_single = dict.fromkeys(STRATEGIES, len(SORTING) + 1)
+    against_random = against_single | dict.fromkeys(STRATEGIES[:-1], len(SORTING))
+    expected = _expected_rows(expected_rates(rosters, model.rates, model.either))
+    return {
+        "pairing": metric_table(_rows(year, level, REFERENCE, against_random) + expected),
+        "pairing_vs_single": metric_table(_rows(year, level, "single", against_single)),
+        "pairing_counts": _flag_counts(year),
+        "pairing_notes": notes_table(notes),
+    }
