@@ -1,0 +1,56 @@
+"""Observed and potential cancers: nobody assessed an interval cancer that a pathway newly flags."""
+
+import numpy as np
+import pandas as pd
+
+from doubleread.pathways.arbiter import arbiters_that_apply
+from doubleread.pathways.engine import CURRENT, Replay
+from doubleread.pathways.inference import CANCERS, recall_change
+from doubleread.pathways.tuning import Tuned
+from doubleread.stats.intervals import percentile_interval
+from doubleread.tables import Row
+from doubleread.vocabulary import OUTCOMES
+
+_KINDS = ("screen_detected", "interval", "next_round", "cancer")
+_POTENTIAL = np.isin(OUTCOMES, ["interval", "next_round"])
+_COLUMNS = ["name", "arbiter", "kind", "counted", "difference", "difference_low", "difference_high"]
+
+
+def _rows(replay: Replay, name: str, rates: np.ndarray, found_share: float, level: float) -> list[Row]:
+    rows: list[Row] = []
+    for kind in _KINDS:
+        outcome = np.array(OUTCOMES) == kind
+        if size := replay.size[0] @ outcome:
+            episodes = replay.cell_episodes @ outcome[replay.cell_outcome]
+            change = recall_change(replay, name, rates, outcome, min(episodes, replay.effective[CANCERS]), level)
+            rows.append({"kind": kind, "counted": bool(replay.cancer @ outcome), **change.scaled(size).as_row()})
+    moved = replay.recalls(name, rates) - replay.recalls(CURRENT, rates)
+    observed, potential = moved @ (replay.cancer & ~_POTENTIAL), moved @ (replay.cancer & _POTENTIAL)
+    found = observed + found_share * potential
+    # The parts' score bounds, combined as independent errors, keep the interval from collapsing.
+    parts = [(row, found_share if row["kind"] in ("interval", "next_round") else 1) for row in rows if row["counted"]]
+    down, up = (
+        np.sqrt(sum((share * (row[limit] - row["difference"])) ** 2 for row, share in parts))
+        for limit in ("difference_low", "difference_high")
+    )
+    low, high = percentile_interval(found[1:], level)
+    total = {"kind": "found", "counted": True, "difference": found[0], "found_share": found_share}
+    total |= {"difference_low": np.fmin(low, found[0] - down), "difference_high": np.fmax(high, found[0] + up)}
+    if observed[0] <= 0 < potential[0] and -observed[0] <= potential[0]:
+        total["vanishing_share"] = -observed[0] / potential[0] + 0.0
+    return [*rows, total]
+
+
+def detection_table(replay: Replay, tuned: dict[str, Tuned], found_share: float, level: float) -> pd.DataFrame:
+    """Each pathway's change in recalled cancers by kind, under each arbiter that applies.
+
+    The kind `found` is the change in all that count as cancer, with only `found_share` of the change in interval
+    and next-round cancers taken as real. Below its `vanishing_share`, that gain is gone.
+    """
+    rows = [
+        {"name": name, "arbiter": label, **row}
+        for name in replay.pathways
+        for label, arbiter in arbiters_that_apply(tuned[name].routes, replay.arbiters[name]).items()
+        for row in _rows(replay, name, replay.rates(name, arbiter), found_share, level)
+    ]
+    return pd.DataFrame(rows, columns=[*_COLUMNS, "found_share", "vanishing_share"])

@@ -1,0 +1,50 @@
+"""Visit every rising set of thresholds on a grid.
+
+A pathway's totals are a sum of one term for each threshold, so the sets are summed in large blocks.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+_BLOCK = 300_000
+
+
+def count_sets(points: int, thresholds: int) -> int:
+    """Equal thresholds are allowed: they make an empty band."""
+    return comb(points + thresholds - 1, thresholds)
+
+
+class Block(NamedTuple):
+    """Sets that share their first grid points, `head`. `tails` is (rest, sets), and `totals` (quantities, sets)."""
+
+    head: tuple[int, ...]
+    tails: np.ndarray
+    totals: np.ndarray
+
+    def points(self, position: int) -> tuple[int, ...]:
+        return (*self.head, *self.tails[:, position].tolist())
+
+
+def threshold_sets(running: np.ndarray) -> Iterator[Block]:
+    """Every set, in rising order.
+
+    `running` is (bands, quantities, points): each route's totals over the episodes at or below each grid point, the
+    last of which is above every score.
+    """
+    terms = running[:-1] - running[1:]
+    thresholds, _, points = terms.shape
+    tails, totals = np.arange(points)[None], terms[-1] + running[-1, :, -1:]
+    while len(tails) < thresholds and count_sets(points, len(tails) + 1) <= _BLOCK:
+        starts = np.searchsorted(tails[0], np.arange(points))
+        first = np.repeat(np.arange(points), tails.shape[1] - starts)
+        rest = np.concatenate([np.arange(start, tails.shape[1]) for start in starts])
+        tails, totals = np.vstack([first, tails[:, rest]]), terms[-1 - len(tails)][:, first] + totals[:, rest]
+    starts = np.searchsorted(tails[0], np.arange(points))
+    for head in combinations_with_replacement(range(points), thresholds - len(tails)):
+        start = starts[head[-1]] if head else 0
+        offset = sum((terms[i, :, point] for i, point in enumerate(head)), np.zeros(len(totals)))
+        yield Block(head, tails[:, start:], totals[:, start:] + offset[:, None])

@@ -1,0 +1,70 @@
+"""The arbiter's decision where none was recorded."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from doubleread.cohort import NO_READ
+from doubleread.config.settings import Arbiter, ArbiterRates
+from doubleread.pathways.records import Records
+from doubleread.pathways.routes import AI_RECALL, ARBITER_RECALL, IMPUTED, READER_RECALL, STAND_IN_RECALL
+from doubleread.vocabulary import OUTCOMES
+
+_NAMED_RATES = {
+    "always_recall": ArbiterRates(cancer=1, no_cancer=1),
+    "never_recall": ArbiterRates(cancer=0, no_cancer=0),
+}
+
+
+def arbiter_label(arbiter: Arbiter) -> str:
+    return arbiter if isinstance(arbiter, str) else f"rates({arbiter.cancer:g} {arbiter.no_cancer:g})"
+
+
+def by_outcome(records: Records) -> np.ndarray:
+    """Which outcome each pattern has, as a (patterns, outcomes) indicator."""
+    return np.eye(len(OUTCOMES))[records.outcome]
+
+
+@dataclass(frozen=True)
+class RecordedArbiters:
+    """How many recorded arbitrations there are, and how many of them recalled, (..., outcomes) each.
+
+    `cancer`, (outcomes,), marks the outcomes that count as cancer.
+    """
+
+    seen: np.ndarray
+    recalled: np.ndarray
+    cancer: np.ndarray
+
+    @classmethod
+    def of(cls, records: Records, totals: np.ndarray) -> "RecordedArbiters":
+        """From the weight of each pattern, (..., patterns)."""
+        outcome = by_outcome(records)
+        seen, recalled = totals * (records.arbiter != NO_READ), totals * (records.arbiter == 1)
+        return cls(seen @ outcome, recalled @ outcome, records.cancer @ outcome > 0)
+
+    def rates(self, arbiter: Arbiter) -> np.ndarray:
+        """The imputed arbiter's recall rate, (..., outcomes). NaN means that the replaced reader's read stands in.
+
+        With no recorded arbitration to go by, `by_outcome` falls back on `pooled`, and that on `other_reader`.
+        """
+        arbiter = _NAMED_RATES.get(arbiter, arbiter) if isinstance(arbiter, str) else arbiter
+        if isinstance(arbiter, ArbiterRates):
+            return np.broadcast_to(np.where(self.cancer, arbiter.cancer, arbiter.no_cancer), self.seen.shape)
+        if arbiter == "other_reader":
+            return np.full(self.seen.shape, np.nan)
+        same_class = self.cancer[:, None] == self.cancer
+        with np.errstate(invalid="ignore"):
+            pooled = (self.recalled @ same_class) / (self.seen @ same_class)
+            return pooled if arbiter == "pooled" else np.where(self.seen > 0, self.recalled / self.seen, pooled)
+
+
+def imputed_recalls(effect: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """From effects, (..., EFFECTS, n), and the imputed arbiter's rates, (..., n)."""
+    return np.where(np.isnan(rates), effect[..., STAND_IN_RECALL, :], effect[..., IMPUTED, :] * rates)
+
+
+def recalls(effect: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """All expected recalls, recorded and imputed."""
+    recorded = effect[..., AI_RECALL, :] + effect[..., READER_RECALL, :] + effect[..., ARBITER_RECALL, :]
+    return recorded + imputed_recalls(effect, rates)

@@ -1,0 +1,120 @@
+"""Tables on the chosen thresholds: what they are, how they did in development, and what else was on offer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from doubleread.pathways.engine import Replay, replay
+from doubleread.pathways.thresholds import Scores
+from doubleread.pathways.tuning import NO_POINT, SKIPPED, Tuned, Tuner
+from doubleread.tables import Row, Tables
+
+_SIDE_BY_SIDE = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv")
+_PER_EPISODE = {"reads_per_episode": "human_reads", "arbitration_rate": "arbitrations"}
+
+
+def _rates(replayed: Replay, name: str) -> dict[str, float]:
+    metrics = replayed.metrics(name)
+    per_episode = {rate: metrics[count][0] / replayed.size[0].sum() for rate, count in _PER_EPISODE.items()}
+    return {metric: metrics[metric][0] for metric in _SIDE_BY_SIDE} | per_episode
+
+
+def _development_table(tuner: Tuner, usable: dict[str, Tuned], test: Replay) -> pd.DataFrame:
+    rows = []
+    if tuner.ready:
+        plans = {name: each.plan(Scores.of(tuner.episodes, each.score)) for name, each in usable.items()}
+        development = replay(tuner.sample, plans)
+        for name in test.effects:
+            before, after = _rates(development, name), _rates(test, name)
+            rows += [(name, metric, before[metric], after[metric]) for metric in before]
+    return pd.DataFrame(rows, columns=["name", "metric", "development", "test"])
+
+
+def _threshold_rows(tuner: Tuner, name: str, tuned: Tuned) -> Iterator[Row]:
+    assert tuned.thresholds is not None
+    lookup = tuner.lookup(tuned.score)
+    for device, own, thresholds in zip(lookup.development.devices, lookup.own, tuned.thresholds, strict=True):
+        source = ("own" if own else "pooled") if tuned.uses_development else "stated"
+        for step, threshold in enumerate(thresholds):
+            between = {"below": tuned.routes[step], "above": tuned.routes[step + 1]}
+            yield {
+                "name": name,
+                "score": tuned.score,
+                "device": device,
+                "step": step + 1,
+                **between,
+                "threshold": threshold,
+                "source": source,
+            }
+
+
+def _ai_alone_rows(name: str, tuned: Tuned, split: str, episodes: pd.DataFrame) -> Iterator[Row]:
+    """The sensitivity and specificity of the AI on its own at each of a pathway's thresholds."""
+    scores = Scores.of(episodes, tuned.score)
+    cell = tuned.plan(scores).bands[0] + len(tuned.routes) * scores.cancer
+    below = np.bincount(cell, scores.weight, 2 * len(tuned.routes)).reshape(2, -1).cumsum(axis=1)
+    for step, (cleared, missed) in enumerate((below[:, :-1] / below[:, -1:]).T):
+        yield {
+            "name": name,
+            "score": tuned.score,
+            "step": step + 1,
+            "split": split,
+            "sensitivity": 1 - missed,
+            "specificity": cleared,
+        }
+
+
+def operating_point_tables(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame, replayed: Replay) -> Tables:
+    """The tables `thresholds`, `operating_points`, `development`, `search` and `frontier`."""
+    usable = {name: each for name, each in tuned.items() if not each.obstacle}
+    splits = {"development": tuner.episodes, "test": test} if tuner.ready else {"test": test}
+    searched = {name: (each.pathway.search, each.found) for name, each in tuned.items() if each.found}
+    return {
+        "thresholds": pd.DataFrame(
+            [row for name, each in usable.items() for row in _threshold_rows(tuner, name, each)],
+            columns=["name", "score", "device", "step", "below", "above", "threshold", "source"],
+        ),
+        "operating_points": pd.DataFrame(
+            [row for item in usable.items() for split in splits.items() for row in _ai_alone_rows(*item, *split)],
+            columns=["name", "score", "step", "split", "sensitivity", "specificity"],
+        ),
+        "development": _development_table(tuner, usable, replayed),
+        "search": pd.DataFrame(
+            [
+                (name, search.goal, search.against, found.sets, found.qualified)
+                for name, (search, found) in searched.items()
+            ],
+            columns=["name", "goal", "against", "sets", "qualified"],
+        ),
+        "frontier": pd.DataFrame(
+            [
+                (name, *point)
+                for name, (search, found) in searched.items()
+                if search.against == "current"
+                for point in found.frontier
+            ],
+            columns=["name", "sensitivity", "recall_rate", "reads_per_episode"],
+        ),
+    }
+
+
+def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    for name, each in tuned.items():
+        if each.obstacle == SKIPPED:
+            yield name, "Skipped: its thresholds need a development set with cancers. Give one, or state the scores."
+        elif each.obstacle == NO_POINT and each.found:
+            yield (
+                name,
+                f"None of the {each.found.sets:,} sets of thresholds keeps the constraints, so it has no result.",
+            )
+        elif each.uses_development and each.thresholds is not None:
+            lookup = tuner.lookup(each.score)
+            in_use = np.unique(test["device"].cat.codes) if "device" in test else []
+            if pooled := [lookup.development.devices[device] for device in in_use if not lookup.own[device]]:
+                yield (
+                    "devices",
+                    f"Too little development data, or none, so the pooled threshold applies to: {', '.join(pooled)}.",
+                )
+            if each.found and not np.isfinite(each.thresholds).all():
+                yield name, "The best point leaves a band at the end of the scores empty; see the thresholds table."

@@ -1,0 +1,127 @@
+"""In replacement, an AI threshold for each human whom it reads with, as Gommers 2024 proposes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import Cohort
+from doubleread.config.settings import Inference
+from doubleread.pathways.arbiter import arbiters_that_apply
+from doubleread.pathways.engine import Plan, replay
+from doubleread.pathways.inference import metric_rows
+from doubleread.pathways.records import Sample
+from doubleread.pathways.routes import REPLACEMENT
+from doubleread.pathways.search import FP, TP, pattern_quantities
+from doubleread.pathways.thresholds import Scores
+from doubleread.pathways.tuning import Tuned, Tuner
+from doubleread.tables import Row, Tables, metric_table
+
+_POINTS = 400
+_EXCHANGE_RATES = np.append(0, np.geomspace(1e-5, 10, 120))
+_COLUMNS = ["name", "reader", "device", "development_cancers", "own_weight", "threshold", "common_threshold"]
+_GAINS = ("sensitivity", "specificity", "tp", "fp", "arbitrations")
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    """`thresholds` is (readers + 1, devices), the last row for an unidentified reader; the others (readers + 1,)."""
+
+    thresholds: np.ndarray
+    cancers: np.ndarray
+    own_weight: np.ndarray
+
+
+def seat_readers(cohort: Cohort) -> np.ndarray:
+    """Each episode's first and second reader, (2, episodes), by their category; one past the last if unknown."""
+    reads = cohort.reads
+    readers = np.full((2, len(cohort.episodes)), len(reads["reader"].cat.categories), dtype=np.int32)
+    readers[reads["position"].to_numpy() - 1, reads["episode"].to_numpy()] = reads["reader"].cat.codes.to_numpy()
+    return readers
+
+
+def shrunk_points(tp: np.ndarray, fp: np.ndarray, common: int, own_weight: np.ndarray) -> np.ndarray:
+    """Each reader's grid point, from the cancers and false recalls that each point gives them, (readers, points).
+
+    At an exchange rate between the two, each reader has a best point, and moves `own_weight` of the way there from
+    the `common` one. The rate taken is the one that finds most cancers with no more false recalls than before.
+    """
+    readers, distance = np.arange(len(tp)), np.abs(np.arange(tp.shape[1]) - common)
+    best, points = (tp[:, common].sum(), -fp[:, common].sum()), np.full(len(tp), common)
+    for rate in _EXCHANGE_RATES:
+        own = np.argmax((tp - rate * fp).round(9) - 1e-13 * distance, axis=1)
+        moved = np.rint(common + own_weight * (own - common)).astype(int)
+        found, false = tp[readers, moved].sum(), fp[readers, moved].sum()
+        if false <= fp[:, common].sum() and (found, -false) > best:
+            best, points = (found, -false), moved
+    return points
+
+
+def _choose(tuner: Tuner, tuned: Tuned, readers: np.ndarray, count: int) -> _Chosen:
+    assert tuned.thresholds is not None
+    sample, scores = tuner.sample, Scores.of(tuner.episodes, tuned.score)
+    # The common threshold joins the grid, which is bent around it so that it rises on every device.
+    grid, common_threshold = tuner.grid(tuned.score, _POINTS)[0], tuned.thresholds
+    common = int(np.median((grid < common_threshold).sum(axis=1)))
+    lower, upper = np.minimum(grid[:, :common], common_threshold), np.maximum(grid[:, common:], common_threshold)
+    grid = np.hstack([lower, common_threshold, upper])
+    bins, points = scores.bands(grid), grid.shape[1]
+
+    totals, cancers = np.zeros((2, count + 1, points)), np.zeros(count + 1)
+    for seat, (no, yes) in enumerate(pattern_quantities(sample, REPLACEMENT, tuned.pathway.arbiter)):
+        for quantity in (TP, FP):
+            change = sample.weight * (no - yes)[quantity, sample.pattern]
+            by_bin = np.bincount(readers[seat] * points + bins, change, totals[0].size)
+            totals[quantity] += by_bin.reshape(-1, points).cumsum(axis=1)
+        cancers += np.bincount(readers[seat], sample.weight * sample.cancer, count + 1)
+    own_weight = cancers / np.maximum(cancers + tuner.settings.reader_prior_cancers, 1e-9)
+    own_weight[-1] = 0
+    return _Chosen(grid.T[shrunk_points(totals[TP], totals[FP], common, own_weight)], cancers, own_weight)
+
+
+def reader_threshold_tables(
+    cohort: Cohort,
+    tuner: Tuner,
+    tuned: dict[str, Tuned],
+    test: pd.DataFrame,
+    inference: Inference,
+    rng: np.random.Generator,
+) -> Tables:
+    """`reader_thresholds`, and `reader_threshold_gain`: the test-set difference from the common threshold."""
+    eligible = {name: each for name, each in tuned.items() if each.routes == REPLACEMENT and not each.obstacle}
+    rows: list[Row] = []
+    gains: list[Row] = []
+    if eligible and tuner.ready and len(cohort.reads):
+        seats, names = seat_readers(cohort), cohort.reads["reader"].cat.categories
+        sample, readers = Sample.of(test, tuner.programme), seats[:, test.index]
+        for name, pathway in eligible.items():
+            assert pathway.thresholds is not None
+            chosen = _choose(tuner, pathway, seats[:, tuner.episodes.index], len(names))
+            scores = Scores.of(test, pathway.score)
+            bands = (scores.score > chosen.thresholds[readers, scores.device]).astype(np.int8)
+            plans = {"common": pathway.plan(scores), name: Plan(REPLACEMENT, bands, pathway.pathway.arbiter)}
+            both = replay(sample, plans, inference.bootstrap, rng)
+            for label, arbiter in arbiters_that_apply(REPLACEMENT, pathway.pathway.arbiter).items():
+                both.arbiters.update(dict.fromkeys(plans, arbiter))
+                own = metric_rows(both, name, inference.level, base="common", only=_GAINS)
+                gains += [row | {"name": f"{name}/{label}"} for row in own]
+            rows += [
+                dict(
+                    zip(
+                        _COLUMNS,
+                        (
+                            name,
+                            reader,
+                            device,
+                            chosen.cancers[r],
+                            chosen.own_weight[r],
+                            chosen.thresholds[r, d],
+                            pathway.thresholds[d, 0],
+                        ),
+                        strict=True,
+                    )
+                )
+                for r, reader in enumerate(names)
+                for d, device in enumerate(scores.devices)
+            ]
+    return {"reader_thresholds": pd.DataFrame(rows, columns=_COLUMNS), "reader_threshold_gain": metric_table(gains)}
