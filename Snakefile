@@ -1,0 +1,25 @@
+"""doubleread: who should read with whom, and where should an AI go?"""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+
+
+report: "workflow/report/workflow.rst"
+
+
+rule all:
+    input:
+        [cohort_results(cohort) for cohort in COHORTS],
+
+
+include: "workflow/rules/cohorts.smk"
+include: "workflow/rules/pairing.smk"
+include: "workflow/rules/pathways.smk"
+
+
+onerror:
+    show_problems()

@@ -1,0 +1,23 @@
+"""Evaluate the AI pathways of one cohort."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from doubleread.cohort import Cohort
+from doubleread.config.settings import PathwaySettings
+from doubleread.jobs import run_job
+from doubleread.pathways.analysis import analyse_pathways
+from doubleread.tables import write_tables
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+
+def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
+    cohort = Cohort.load(Path(inputs[0]).parent)
+    settings = PathwaySettings(**{name: params[name] for name in PathwaySettings.model_fields})
+    write_tables(analyse_pathways(cohort, settings, params["kept_reader"]), outputs, cohort.info.synthetic)
+
+
+if __name__ == "__main__":
+    run_job(main, snakemake)

@@ -1,0 +1,22 @@
+"""Compare the paper's pairing strategies in a simulated year."""
+
+from typing import TYPE_CHECKING, Any
+
+from doubleread.config.settings import PairingSettings
+from doubleread.jobs import run_job
+from doubleread.pairing.comparison import compare_pairings
+from doubleread.readers.model_file import FittedReaders
+from doubleread.tables import write_tables
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+
+def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
+    fitted, settings = FittedReaders.load(inputs[0]), PairingSettings(**params["pairing"])
+    tables = compare_pairings(fitted, settings, params["inference"]["level"], params["seed"])
+    write_tables(tables, outputs, fitted.synthetic)
+
+
+if __name__ == "__main__":
+    run_job(main, snakemake)

@@ -1,0 +1,23 @@
+"""The `doubleread` command. Each subcommand imports what it needs when it runs, so that all start quickly."""
+
+import sys
+
+import click
+
+from doubleread.cli.check import check
+from doubleread.cli.init import init
+from doubleread.cli.run import run
+from doubleread.errors import InputError
+
+
+@click.group(commands=[init, check, run])
+@click.version_option(package_name="doubleread")
+def cli() -> None:
+    """Who should read with whom, and where should an AI go?"""
+
+
+def main() -> None:
+    try:
+        cli()
+    except InputError as error:
+        sys.exit(str(error))

@@ -1,0 +1,1 @@
+"""Figures. They read result tables and compute no statistics."""

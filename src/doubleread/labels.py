@@ -1,0 +1,24 @@
+"""The words for our names, wherever people read them."""
+
+STRATEGIES = {
+    "similar_fpr": "Similar FPR",
+    "similar_total": "Total similars",
+    "similar_tpr": "Similar TPR",
+    "opposite_tpr": "Opposite TPR",
+    "opposite_total": "Total opposites",
+    "opposite_fpr": "Opposite FPR",
+    "optimal": "Optimal",
+    "random": "Random",
+    "single": "Single reading",
+}
+OUTCOMES = {
+    "normal": "Normal",
+    "benign": "Benign",
+    "no_abnormality": "No significant abnormality",
+    "no_cancer": "No cancer",
+    "screen_detected": "Screen-detected cancer",
+    "interval": "Interval cancer",
+    "next_round": "Next-round cancer",
+    "cancer": "Cancer",
+}
+SYNTHETIC = "Synthetic data, not a real programme's"

@@ -1,0 +1,71 @@
+rule fit_readers:
+    """Fit the reader model, audit the readers and check the model on held-out episodes."""
+    input:
+        cohort_data(),
+    output:
+        model="results/{cohort}/data/readers.json",
+        **tables("readers"),
+    log:
+        "results/logs/{cohort}/fit_readers.log",
+    benchmark:
+        "results/logs/{cohort}/fit_readers.tsv"
+    wildcard_constraints:
+        cohort=one_of(cohorts_with("pairing")),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 60),
+        runtime=scaled(15, 0.1),
+    params:
+        lambda wildcards: sections(wildcards.cohort, "seed", "reader_model", inference={"level"}),
+    script:
+        "../../scripts/fit_readers.py"
+
+
+rule simulate_pairing:
+    """Simulate a year of screening under each of the paper's strategies."""
+    input:
+        "results/{cohort}/data/readers.json",
+    output:
+        **tables("pairing"),
+    log:
+        "results/logs/{cohort}/simulate_pairing.log",
+    benchmark:
+        "results/logs/{cohort}/simulate_pairing.tsv"
+    wildcard_constraints:
+        cohort=one_of(cohorts_with("pairing")),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(800, 40),
+        runtime=scaled(10, 0.2),
+    params:
+        lambda wildcards: sections(wildcards.cohort, "seed", "pairing", inference={"level"}),
+    script:
+        "../../scripts/simulate_pairing.py"
+
+
+rule advise_pairing:
+    """Judge each strategy on the shrunk model, and store the model for `doubleread pair`."""
+    input:
+        "results/{cohort}/data/readers.json",
+    output:
+        model="results/{cohort}/pairing_model.json",
+        **tables("advice"),
+    log:
+        "results/logs/{cohort}/advise_pairing.log",
+    benchmark:
+        "results/logs/{cohort}/advise_pairing.tsv"
+    wildcard_constraints:
+        cohort=one_of(cohorts_with("pairing")),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(800, 40),
+        runtime=scaled(10, 0.5),
+    params:
+        lambda wildcards: sections(wildcards.cohort, "seed", "pairing", "inference"),
+    script:
+        "../../scripts/advise_pairing.py"
+
+
