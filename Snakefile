@@ -14,11 +14,14 @@ report: "workflow/report/workflow.rst"
 rule all:
     input:
         [cohort_results(cohort) for cohort in COHORTS],
+        lambda wildcards: paper_targets(),
 
 
 include: "workflow/rules/cohorts.smk"
 include: "workflow/rules/pairing.smk"
 include: "workflow/rules/pathways.smk"
+include: "workflow/rules/scores.smk"
+include: "workflow/rules/papers.smk"
 
 
 onerror:

@@ -125,3 +125,16 @@ cohorts:
       band_pass_single:
       reader_referral:
       five_band:
+  image_example:          # a small synthetic set with scores per image from three models, and no human reads
+    file: examples/image_outcomes.csv
+    synthetic: true
+    columns: {episode: episode, outcome: outcome}
+    images:
+      file: examples/image_scores.csv
+      columns:
+        episode: episode
+        side: side
+        view: view
+        score: [model_1, model_2, model_3]
+        breast_cancer: breast_cancer
+    development: {share: 0}

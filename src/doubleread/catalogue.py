@@ -22,7 +22,7 @@ TABLES = {
     ),
     "pairing": ("pairing", "pairing_vs_single", "pairing_counts", "pairing_notes"),
     "advice": ("pairing_advice", "pairing_verdicts", "pairing_frontier", "advice_notes"),
-    "scores": (),
+    "scores": ("ai_reader",),
     "pathways": (
         "pathways",
         "verdicts",

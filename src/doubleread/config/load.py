@@ -150,7 +150,7 @@ def _cohort(name: str, raw: Any, shared: Raw | None, shipped: Raw, problems: lis
 
 def load_study(files: Sequence[str | Path] = (), overrides: Mapping[str, Any] | None = None) -> Study:
     """The study that config `files`, and then `overrides`, make of the defaults. Reports all problems at once."""
-    defaults = read_yaml(CONFIG / "config.yaml")
+    defaults = _located(read_yaml(CONFIG / "config.yaml"), CONFIG)
     given: Raw = {}
     for file in map(Path, files):
         given = merge(given, _located(read_yaml(file), file.resolve().parent), ())

@@ -1,0 +1,23 @@
+"""Evaluate the AI scores of one cohort as a reader on its own."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from doubleread.cohort import Cohort
+from doubleread.config.settings import Inference, Tuning
+from doubleread.jobs import run_job
+from doubleread.scores.analysis import analyse_scores
+from doubleread.tables import write_tables
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+
+def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
+    cohort = Cohort.load(Path(inputs[0]).parent)
+    tables = analyse_scores(cohort, Inference(**params["inference"]), Tuning(**params["tuning"]), params["seed"])
+    write_tables(tables, outputs, cohort.info.synthetic)
+
+
+if __name__ == "__main__":
+    run_job(main, snakemake)

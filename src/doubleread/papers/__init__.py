@@ -1,0 +1,1 @@
+"""The numbered figures and tables of the two papers, drawn from result tables, and the reproduction table."""

@@ -1,0 +1,100 @@
+"""Areas under the ROC and precision-recall curves, with intervals and paired differences."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import SCORE
+from doubleread.stats.counting import distinct_rows
+from doubleread.stats.intervals import effective_size, percentile_interval, tango, wider, wilson
+from doubleread.stats.resampling import resampled_cells
+from doubleread.stats.roc import Ranking, auc_score_interval, rank_bins
+from doubleread.tables import Row
+
+
+class Contrast(NamedTuple):
+    """The outcome of the cancers and that of the non-cancers to tell apart. None stands for all of the class."""
+
+    cancers: str | None = None
+    others: str | None = None
+    precision: bool = False
+
+    def classes(self, rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        cancer = rows["cancer"].to_numpy()
+        positive = cancer & (rows["outcome"] == self.cancers).to_numpy() if self.cancers else cancer
+        return positive, ~cancer & (rows["outcome"] == self.others).to_numpy() if self.others else ~cancer
+
+
+HEADLINE = {
+    "auc": Contrast(),
+    "auc_screen_detected": Contrast("screen_detected"),
+    "auc_interval": Contrast("interval"),
+}
+ROC_CONTRASTS = HEADLINE | {
+    "auc_next_round": Contrast("next_round"),
+    "auc_screen_detected_vs_normal": Contrast("screen_detected", "normal"),
+    "auc_screen_detected_vs_no_abnormality": Contrast("screen_detected", "no_abnormality"),
+    "auc_screen_detected_vs_benign": Contrast("screen_detected", "benign"),
+}
+EPISODE_CONTRASTS = ROC_CONTRASTS | {"pr_auc": Contrast(precision=True)}
+BREAST_CONTRASTS = {"breast_auc": Contrast(), "breast_pr_auc": Contrast(precision=True)}
+
+
+def _samples(
+    rows: pd.DataFrame, scores: list[str], contrasts: Mapping[str, Contrast], replicates: int, rng: np.random.Generator
+) -> dict[tuple[str, str], np.ndarray]:
+    """Each (score, metric) in the sample and then in its replicates, which all of them share."""
+    cancer, weight = rows["cancer"].to_numpy(), rows["weight"].to_numpy()
+    kinds = [cancer, rows["outcome"].cat.codes.to_numpy()] if "outcome" in rows else [cancer]
+    cell, example = distinct_rows([*kinds, *(rank_bins(rows[SCORE + name].to_numpy(), cancer) for name in scores)])
+    cells, areas = rows.iloc[example], {}
+    for name in scores:
+        for metric, contrast in contrasts.items():
+            ranking = Ranking.of(cells[SCORE + name].to_numpy(), *contrast.classes(cells))
+            areas[name, metric] = ranking.average_precision if contrast.precision else ranking.auc
+
+    found = {key: [area(np.bincount(cell, weight)[:, None])] for key, area in areas.items()}
+    client = rows["client"].to_numpy() if "client" in rows else None
+    for chunk in resampled_cells(cell, weight, client, len(cells), replicates, rng):
+        weights = np.ascontiguousarray(chunk.T)
+        for key, area in areas.items():
+            found[key].append(area(weights))
+    return {key: np.concatenate(parts) for key, parts in found.items()}
+
+
+def area_rows(
+    rows: pd.DataFrame,
+    scores: list[str],
+    contrasts: Mapping[str, Contrast],
+    replicates: int,
+    level: float,
+    rng: np.random.Generator,
+) -> Iterator[Row]:
+    """Rows in the shared shape for the contrasts that have both classes, with differences from the first score.
+
+    `rows` are episodes or breasts: cancer, weight, the scores and, if known, outcome and client. A bootstrap collapses
+    where few cancers all rank alike, so each interval is widened to hold a score interval: Newcombe's for an AUC,
+    Wilson's on the cancers for an average precision, and for a difference Tango's with no discordant pair.
+    """
+    weight = rows["weight"].to_numpy()
+    sizes = {key: [effective_size(weight[side]) for side in each.classes(rows)] for key, each in contrasts.items()}
+    possible = {metric: contrast for metric, contrast in contrasts.items() if all(sizes[metric])}
+    if not possible:
+        return
+    samples = _samples(rows, scores, possible, replicates, rng)
+    for (name, metric), values in samples.items():
+        value, (cancers, others) = values[0], sizes[metric]
+        if possible[metric].precision:
+            least, most = map(float, wilson(value, cancers, level))
+        else:
+            least, most = auc_score_interval(value, cancers, others, level)
+        low, high = wider(percentile_interval(values[1:], level), (least, most))
+        row = {"name": name, "metric": metric, "value": value, "low": low, "high": high}
+        if name != scores[0]:
+            change = values - samples[scores[0], metric]
+            down, up = np.clip(change[0] + np.array(tango(0, 0, min(cancers, others), level)), -1, 1)
+            low, high = wider(percentile_interval(change[1:], level), (down, up))
+            row |= {"difference": change[0], "difference_low": low, "difference_high": high}
+        yield row
