@@ -1,4 +1,4 @@
-"""The tables that each stage writes to results/<cohort>/tables/. The rules take their outputs from here."""
+"""The tables and figures that each stage writes for a cohort. The rules take their outputs from here."""
 
 from collections.abc import Collection
 
@@ -22,7 +22,20 @@ TABLES = {
     ),
     "pairing": ("pairing", "pairing_vs_single", "pairing_counts", "pairing_notes"),
     "advice": ("pairing_advice", "pairing_verdicts", "pairing_frontier", "advice_notes"),
-    "scores": ("ai_reader",),
+    "scores": (
+        "ai_reader",
+        "score_areas",
+        "roc_curves",
+        "matched_points",
+        "score_deciles",
+        "outcome_counts",
+        "reading_points",
+        "reading_subgroups",
+        "ai_vs_readers",
+        "ai_vs_readers_summary",
+        "break_even",
+        "score_notes",
+    ),
     "pathways": (
         "pathways",
         "verdicts",
@@ -44,6 +57,12 @@ TABLES = {
         "pathway_runs",
         "pathway_notes",
     ),
+}
+# results/<cohort>/figures/<figure>.png and .pdf. Each has its caption in workflow/report/<figure>.rst.
+FIGURES = {
+    "pairing": ("pairing_advice", "pairing_consequences", "pairing", "readers", "funnel", "validation"),
+    "pathways": ("pathways", "arbiter", "detection", "frontier", "subgroups", "interaction"),
+    "scores": ("ai_reader",),
 }
 _STAGES = {"pairing": ("readers", "pairing", "advice"), "scores": ("scores",), "pathways": ("pathways",)}
 

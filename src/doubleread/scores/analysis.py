@@ -1,14 +1,106 @@
 """The whole evaluation of one cohort's AI scores."""
 
-from doubleread.cohort import Cohort
-from doubleread.config.settings import Inference, Tuning
-from doubleread.scores.areas import HEADLINE, area_rows
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import SCORE, Cohort
+from doubleread.config.settings import Inference, Pathway, Search, Tuning
+from doubleread.errors import InputError
+from doubleread.pathways.records import Programme
+from doubleread.pathways.thresholds import Scores
+from doubleread.pathways.tuning import NO_POINT, Tuner
+from doubleread.scores.accuracy import AI, Judge, human_judges, points_table, subgroup_table
+from doubleread.scores.areas import BREAST_CONTRASTS, EPISODE_CONTRASTS, HEADLINE, area_rows
+from doubleread.scores.break_even import break_even_table
+from doubleread.scores.curves import curve_tables, decile_table
+from doubleread.scores.individuals import individual_tables
 from doubleread.stats.streams import stream
-from doubleread.tables import Tables, metric_table
+from doubleread.tables import Tables, metric_table, notes_table
+
+POINT = "improved mean reader"
+_IMPROVED_MEAN_READER = Pathway(routes=["clear", "recall"], search=Search(against="mean_reader"))
+Notes = list[tuple[str, str]]
+
+
+def _improved_mean_readers(cohort: Cohort, development: pd.DataFrame, tuning: Tuning) -> tuple[list[Judge], Notes]:
+    """Each AI at its best development point with no less sensitivity and specificity than the mean reader, if any."""
+    unset = "No improved-mean-reader point, so the AI is not judged by subgroup or against single readers"
+    if not cohort.double_read:
+        return [], [(POINT, f"{unset}: that needs two reads of each episode.")]
+    tuner = Tuner(development, Programme(cohort.info.arbitration, "first"), tuning)
+    judges, notes = [], []
+    for name in cohort.scores:
+        tuned = tuner.tune(_IMPROVED_MEAN_READER, name)
+        if tuned.thresholds is not None:
+            recalls = Scores.of(cohort.episodes, name).bands(tuned.thresholds)
+            judges.append(Judge(AI, recalls, np.ones_like(recalls), name))
+        elif tuned.obstacle == NO_POINT:
+            notes.append((POINT, f'{unset}: no threshold of "{name}" matches the mean reader in the development set.'))
+        else:
+            notes.append((POINT, f"{unset}: that needs a development set with cancers."))
+    return judges, notes
+
+
+def _area_tables(cohort: Cohort, test: pd.DataFrame, inference: Inference, rng: np.random.Generator) -> Tables:
+    settings = inference.bootstrap, inference.level, rng
+    rows = list(area_rows(test, cohort.scores, EPISODE_CONTRASTS, *settings))
+    if len(cohort.breasts):
+        # A woman's two breasts are resampled together, with her other episodes where clients are known.
+        units = pd.DataFrame({"weight": test["weight"], "client": test.get("client", test.index)})
+        breasts = cohort.breasts.join(units, on="episode", how="inner")
+        rows += area_rows(
+            breasts, [name for name in cohort.scores if SCORE + name in breasts], BREAST_CONTRASTS, *settings
+        )
+    return {
+        "ai_reader": metric_table(row for row in rows if row["metric"] in HEADLINE),
+        "score_areas": metric_table(row for row in rows if row["metric"] not in HEADLINE),
+    }
+
+
+def _outcome_counts(splits: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Episodes, unweighted, by set, year (blank where unknown) and outcome."""
+    counts = []
+    for split, part in splits.items():
+        year = part["date"].dt.year if "date" in part else np.nan
+        keys = pd.DataFrame({"split": split, "year": year, "outcome": part["outcome"], "cancer": part["cancer"]})
+        counts.append(keys.groupby(list(keys), observed=True, dropna=False).size().rename("episodes").reset_index())
+    return pd.concat(counts, ignore_index=True)
+
+
+def _notes(cohort: Cohort, test: pd.DataFrame, humans: list[Judge]) -> Iterator[tuple[str, str]]:
+    if not cohort.info.follow_up:
+        yield "follow-up", "With no follow-up, areas and sensitivities cover only the cancers that the programme found."
+    if humans:
+        yield "matched points", "They are read off the test set's own curve, so they are no thresholds to adopt."
+        if unread := (humans[0].reads[test.index] == 0).sum():
+            yield "mean reader", f"{unread:,} test episodes have a score and no read. Only the AI is judged on those."
+    if cohort.double_read and len(humans) < 2:
+        yield "consensus", "The consensus is left out: some episodes have no final decision."
 
 
 def analyse_scores(cohort: Cohort, inference: Inference, tuning: Tuning, seed: int) -> Tables:
-    """Every table of `catalogue.TABLES["scores"]`."""
-    rng = stream(seed, cohort.info.name, "areas")
-    rows = area_rows(cohort.split()[1], cohort.scores, HEADLINE, inference.bootstrap, inference.level, rng)
-    return {"ai_reader": metric_table(rows)}
+    """Every table of `catalogue.TABLES["scores"]`. Only the counts and the points cover the development set too."""
+    name, (development, test) = cohort.info.name, cohort.split()
+    if test["cancer"].nunique() < 2:
+        raise InputError(
+            f"{name}: judging a score needs cancers and non-cancers in the test set. Change `development`."
+        )
+    splits, humans = {"development": development, "test": test}, human_judges(cohort)
+    ais, notes = _improved_mean_readers(cohort, development, tuning)
+    points = points_table(splits, ais + humans)
+    three_readers = len(humans) == 2 and cohort.info.arbitration == "disagreements"
+    return {
+        **_area_tables(cohort, test, inference, stream(seed, name, "areas")),
+        **curve_tables(test, cohort.scores, points[(points["split"] == "test") & (points["who"] != AI)]),
+        "score_deciles": decile_table(test, cohort.scores),
+        "outcome_counts": _outcome_counts(splits),
+        "reading_points": points,
+        "reading_subgroups": subgroup_table(
+            test, cohort.groupings, ais + humans, inference, stream(seed, name, "reading subgroups")
+        ),
+        **individual_tables(cohort, test, ais),
+        "break_even": break_even_table(test, *humans) if three_readers else metric_table([]),
+        "score_notes": notes_table([*_notes(cohort, test, humans), *notes]),
+    }

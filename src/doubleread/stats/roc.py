@@ -82,7 +82,8 @@ def auc_score_interval(auc: float, positives: float, negatives: float, level: fl
 
 def roc_curve(bins: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """False and true positive rates from (0, 0) to (1, 1), given `rank_bins` and each row's weight in each class."""
-    false, true = (np.append(0, np.cumsum(np.bincount(bins, weight)[::-1])) for weight in (negative, positive))
+    steps = np.array([np.bincount(bins, weight)[::-1] for weight in (negative, positive)])
+    false, true = np.pad(np.cumsum(steps[:, steps.any(axis=0)], axis=1), ((0, 0), (1, 0)))
     return false / false[-1], true / true[-1]
 
 
