@@ -49,7 +49,7 @@ class CohortInfo:
     def load(cls, path: str | Path) -> "CohortInfo":
         saved = json.loads(Path(path).read_text(encoding="utf-8"))
         saved["exclusions"] = [Exclusion(**line) for line in saved["exclusions"]]
-        return cls(**{key: tuple(value) if isinstance(value, list) else value for key, value in saved.items()})
+        return cls(**saved | {key: tuple(value) for key, value in saved.items() if isinstance(value, list)})
 
 
 @dataclass(frozen=True)

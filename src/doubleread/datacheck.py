@@ -1,6 +1,8 @@
 """The data check: figures that a programme knows about itself, contradictory records, and the exclusion flow."""
 
 import textwrap
+from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -186,19 +188,24 @@ def data_check(cohort: Cohort) -> Tables:
     }
 
 
-def _figure(metric: str, value: float) -> str:
-    label = _LABELS.get(metric, metric.replace("_", " "))
-    if metric in _PER_THOUSAND:
-        return f"  {label:<40}{1000 * value:>12.1f} per 1,000"
-    return f"  {label:<40}{value:>13.2%}" if metric in _PERCENTAGES else f"  {label:<40}{value:>12,.0f}"
+def check_lines(table: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
+    """Each figure of `data_check` as its section's title, its label and its value, which is blank if withheld.
+
+    Kinds of contradiction that do not occur are left out.
+    """
+    for name, metric, value in table[["name", "metric", "value"]].itertuples(index=False):
+        if name == "contradictions" and value == 0 and metric != "episodes":
+            continue
+        text = f"{value:.2%}" if metric in _PERCENTAGES else f"{value:,.0f}"
+        text = f"{1000 * value:.1f} per 1,000" if metric in _PER_THOUSAND else text
+        yield _TITLES[name], _LABELS.get(metric, metric.replace("_", " ")), "" if np.isnan(value) else text
 
 
 def describe_check(tables: Tables) -> str:
-    """The data check as text for the terminal. Kinds of contradiction that do not occur are left out."""
+    """The data check as text for the terminal."""
     lines = []
-    for name, part in tables["data_check"].groupby("name", sort=False):
-        shown = part[(name != "contradictions") | (part["value"] > 0) | (part["metric"] == "episodes")]
-        lines += [_TITLES[name], *map(_figure, shown["metric"], shown["value"]), ""]
+    for title, part in groupby(check_lines(tables["data_check"]), key=lambda line: line[0]):
+        lines += [title, *(f"  {label:<40}{value:>16}" for _, label, value in part), ""]
     flow = tables["exclusions"]
     labels = [row.reason if row.analysis == "all" else f"{row.reason} ({row.analysis})" for row in flow.itertuples()]
     width = max(40, *map(len, labels))

@@ -6,11 +6,12 @@ import click
 
 from doubleread.cli.check import check
 from doubleread.cli.init import init
+from doubleread.cli.pair import pair
 from doubleread.cli.run import run
 from doubleread.errors import InputError
 
 
-@click.group(commands=[init, check, run])
+@click.group(commands=[init, check, run, pair])
 @click.version_option(package_name="doubleread")
 def cli() -> None:
     """Who should read with whom, and where should an AI go?"""

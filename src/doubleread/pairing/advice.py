@@ -106,7 +106,7 @@ def summarise(name: str, metric: str, draws: np.ndarray, reference: np.ndarray |
     return row
 
 
-def _verdicts(advice: pd.DataFrame, inference: Inference) -> pd.DataFrame:
+def verdict_table(advice: pd.DataFrame, inference: Inference) -> pd.DataFrame:
     limits, margins, rows = advice.set_index(["name", "metric"]), inference.margins, []
     for name in advice["name"].unique():
         if name != REFERENCE:
@@ -152,7 +152,7 @@ def advise(
     notes = [("flags", _FLAGS), ("variation", _VARIATION), *[("final recalls", _FINAL)] * bool(fitted.final_recalls)]
     return replace(fitted, tpr_weight=plans.tpr_weight), {
         "pairing_advice": advice,
-        "pairing_verdicts": _verdicts(advice, inference),
+        "pairing_verdicts": verdict_table(advice, inference),
         "pairing_frontier": _frontier(plans),
         "advice_notes": notes_table([*notes, *(("caution", caution) for caution in fitted.cautions)]),
     }

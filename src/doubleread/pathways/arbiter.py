@@ -8,8 +8,8 @@ import pandas as pd
 
 from doubleread.config.settings import Arbiter, ArbiterRates, Inference
 from doubleread.pathways.engine import CURRENT, Replay
-from doubleread.pathways.imputation import arbiter_label, imputed_recalls
-from doubleread.pathways.inference import MEASURES, accuracy_standing, metric_rows, outcomes_of
+from doubleread.pathways.imputation import Imputation, arbiter_label, imputed_recalls
+from doubleread.pathways.inference import MEASURES, accuracy_change, metric_rows, outcomes_of
 from doubleread.pathways.routes import ARBITRATIONS, IMPUTED, REPLACEMENT
 from doubleread.pathways.tuning import Tuned
 from doubleread.stats.verdicts import standing, verdict
@@ -60,23 +60,26 @@ def _changes(verdict_at: Callable[[float], str]) -> Iterator[tuple[float, str, s
 
 def _tipping_rows(replay: Replay, name: str, measure: str, inference: Inference) -> list[Row]:
     """Vary the imputed arbiter's recall rate in one class, with the other class as the pathway's own arbiter has it."""
-    own, level, margins = replay.rates(name), inference.level, inference.margins
-    outcomes = outcomes_of(replay, MEASURES[measure])
+    own, outcomes = replay.imputation(name, inference.level), outcomes_of(replay, MEASURES[measure])
     imputed = replay.effects[name][0, IMPUTED] @ outcomes
     if not imputed:
         return []
-    (other,) = set(MEASURES) - {measure}
-    held = accuracy_standing(replay, name, other, own, level, margins)
+
+    def standing_on(what: str, imputation: Imputation) -> str:
+        _, low, high = accuracy_change(replay, name, what, imputation, inference.level)
+        return standing(low, high, getattr(inference.margins, what))
+
+    held = standing_on("specificity" if measure == "sensitivity" else "sensitivity", own)
 
     def verdict_at(rate: float) -> str:
-        return verdict(held, accuracy_standing(replay, name, measure, np.where(outcomes, rate, own), level, margins))
+        return verdict(held, standing_on(measure, own.fixing(outcomes, rate)))
 
-    without = replay.recalls(name, np.zeros_like(own)) - replay.recalls(CURRENT, own)
+    without = replay.recalls(name, np.zeros_like(own.rates)) - replay.recalls(CURRENT, own.rates)
     break_even = -without[0] @ outcomes / imputed
     row = {
         "name": name,
         "class": CLASSES[MEASURES[measure]],
-        "assumed_rate": imputed_recalls(replay.effects[name][0], own[0]) @ outcomes / imputed,
+        "assumed_rate": imputed_recalls(replay.effects[name][0], own.rates[0]) @ outcomes / imputed,
         "break_even_rate": break_even + 0.0 if 0 <= break_even <= 1 else np.nan,
     }
     changes = list(_changes(verdict_at)) or [(np.nan, verdict_at(0), verdict_at(1))]

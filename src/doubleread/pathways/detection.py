@@ -5,6 +5,7 @@ import pandas as pd
 
 from doubleread.pathways.arbiter import arbiters_that_apply
 from doubleread.pathways.engine import CURRENT, Replay
+from doubleread.pathways.imputation import Imputation
 from doubleread.pathways.inference import CANCERS, recall_change
 from doubleread.pathways.tuning import Tuned
 from doubleread.stats.intervals import percentile_interval
@@ -16,15 +17,15 @@ _POTENTIAL = np.isin(OUTCOMES, ["interval", "next_round"])
 _COLUMNS = ["name", "arbiter", "kind", "counted", "difference", "difference_low", "difference_high"]
 
 
-def _rows(replay: Replay, name: str, rates: np.ndarray, found_share: float, level: float) -> list[Row]:
+def _rows(replay: Replay, name: str, imputation: Imputation, found_share: float, level: float) -> list[Row]:
     rows: list[Row] = []
     for kind in _KINDS:
         outcome = np.array(OUTCOMES) == kind
         if size := replay.size[0] @ outcome:
             episodes = replay.cell_episodes @ outcome[replay.cell_outcome]
-            change = recall_change(replay, name, rates, outcome, min(episodes, replay.effective[CANCERS]), level)
+            change = recall_change(replay, name, imputation, outcome, min(episodes, replay.effective[CANCERS]), level)
             rows.append({"kind": kind, "counted": bool(replay.cancer @ outcome), **change.scaled(size).as_row()})
-    moved = replay.recalls(name, rates) - replay.recalls(CURRENT, rates)
+    moved = replay.recalls(name, imputation.rates) - replay.recalls(CURRENT, imputation.rates)
     observed, potential = moved @ (replay.cancer & ~_POTENTIAL), moved @ (replay.cancer & _POTENTIAL)
     found = observed + found_share * potential
     # The parts' score bounds, combined as independent errors, keep the interval from collapsing.
@@ -51,6 +52,6 @@ def detection_table(replay: Replay, tuned: dict[str, Tuned], found_share: float,
         {"name": name, "arbiter": label, **row}
         for name in replay.pathways
         for label, arbiter in arbiters_that_apply(tuned[name].routes, replay.arbiters[name]).items()
-        for row in _rows(replay, name, replay.rates(name, arbiter), found_share, level)
+        for row in _rows(replay, name, replay.imputation(name, level, arbiter), found_share, level)
     ]
     return pd.DataFrame(rows, columns=[*_COLUMNS, "found_share", "vanishing_share"])

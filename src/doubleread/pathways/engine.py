@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from doubleread.cohort import NO_READ
 from doubleread.config.settings import Arbiter, Costs
-from doubleread.pathways.imputation import RecordedArbiters, by_outcome, recalls
+from doubleread.pathways.imputation import Imputation, RecordedArbiters, by_outcome, recalls, recorded_recalls
 from doubleread.pathways.records import Sample
-from doubleread.pathways.routes import ARBITRATIONS, EFFECTS, READS, route_effects
+from doubleread.pathways.routes import ARBITRATIONS, EFFECTS, IMPUTED, READS, route_effects
 from doubleread.stats.counting import distinct_rows
 from doubleread.stats.intervals import effective_size
 from doubleread.stats.resampling import resampled_cells
@@ -41,7 +42,8 @@ class Replay:
 
     A cell is the episodes that share a pattern of records and a band in every pathway. `cell_effects` holds each
     pathway's (EFFECTS, cells), and `effects` its totals, (rows, EFFECTS, outcomes). `size` is (rows, outcomes).
-    `effective` is the effective number of cancers, of non-cancers and of both.
+    `effective` is the effective number of cancers, of non-cancers and of both, and `arbiters_per_weight`
+    that of the recorded arbitrations of each outcome, for each unit of their weight.
     """
 
     arbiters: dict[str, Arbiter]
@@ -53,6 +55,7 @@ class Replay:
     cell_episodes: np.ndarray
     cell_effects: dict[str, np.ndarray]
     effective: tuple[float, float, float]
+    arbiters_per_weight: np.ndarray
 
     @property
     def cancer(self) -> np.ndarray:
@@ -68,9 +71,14 @@ class Replay:
         """The imputed rates under `arbiter`, or under the pathway's own, (rows, outcomes)."""
         return self.recorded.rates(arbiter or self.arbiters[name])
 
+    def imputation(self, name: str, level: float, arbiter: Arbiter | None = None) -> Imputation:
+        """Those rates with their limits."""
+        return self.recorded.imputation(arbiter or self.arbiters[name], self.arbiters_per_weight, level)
+
     def recalls(self, name: str, rates: np.ndarray) -> np.ndarray:
         """Expected recalls, (rows, outcomes)."""
-        return recalls(self.effects[name], rates)
+        effects = self.effects[name]
+        return recalls(effects, rates) if effects[0, IMPUTED].any() else recorded_recalls(effects)
 
     def cell_recalls(self, name: str, rates: np.ndarray) -> np.ndarray:
         """The chance of recall of an episode in each cell of the sample, (cells,)."""
@@ -109,6 +117,11 @@ def human_cost(costs: Costs, reads: np.ndarray, arbitrations: np.ndarray, assess
     return costs.read * reads + costs.arbitration * arbitrations + costs.assessment * assessments
 
 
+def _by_effect(totals: np.ndarray) -> np.ndarray:
+    """The same array with each effect's replicates together in memory, which is how they are read."""
+    return np.ascontiguousarray(totals.swapaxes(0, 1)).swapaxes(0, 1)
+
+
 def replay(
     sample: Sample, plans: Mapping[str, Plan], replicates: int = 0, rng: np.random.Generator | None = None
 ) -> Replay:
@@ -139,12 +152,14 @@ def replay(
     if replicates and rng:
         chunks += map(summed, resampled_cells(cell, sample.weight, sample.client, cells, replicates, rng))
     by_pattern, totals = map(np.concatenate, zip(*chunks, strict=True))
-    cancer = sample.cancer
+    cancer, recorded = sample.cancer, RecordedArbiters.of(records, by_pattern)
+    squares = np.bincount(sample.pattern, sample.weight**2, len(records)) * (records.arbiter != NO_READ)
     return Replay(
         arbiters={name: plan.arbiter for name, plan in plans.items()},
-        recorded=RecordedArbiters.of(records, by_pattern),
+        recorded=recorded,
+        arbiters_per_weight=recorded.seen[0] / np.maximum(squares @ by_outcome(records), 1e-300),
         size=by_pattern @ by_outcome(records),
-        effects={name: totals[:, i * EFFECTS : (i + 1) * EFFECTS] for i, name in enumerate(plans)},
+        effects={name: _by_effect(totals[:, i * EFFECTS : (i + 1) * EFFECTS]) for i, name in enumerate(plans)},
         cell_outcome=outcome,
         cell_weight=weight,
         cell_episodes=np.bincount(cell),

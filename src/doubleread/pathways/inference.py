@@ -1,13 +1,15 @@
 """Intervals for a pathway's measures and for their paired differences."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from doubleread.config.settings import Arbiter, Costs, Margins
+from doubleread.config.settings import Arbiter, Costs
 from doubleread.pathways.engine import CURRENT, Replay
+from doubleread.pathways.imputation import Imputation, imputed_recalls
 from doubleread.stats.intervals import percentile_interval, tango, wider, wilson
-from doubleread.stats.verdicts import standing
 from doubleread.tables import Row
 
 CANCERS, OTHERS, ALL = range(3)
@@ -45,39 +47,88 @@ def outcomes_of(replay: Replay, kind: int) -> np.ndarray:
     return (replay.cancer, ~replay.cancer, np.ones_like(replay.cancer))[kind]
 
 
+def _from_rates(replay: Replay, name: str, imputation: Imputation, outcomes: np.ndarray) -> np.ndarray:
+    """How far down and up the limits on the imputed rates can move the share of these `outcomes` that is recalled."""
+    effect, (rates, low, high) = replay.effects[name][0], imputation
+    recalled = imputed_recalls(effect, np.array([low, rates[0], high])) @ outcomes
+    return np.diff(recalled) / (replay.size[0] @ outcomes)
+
+
+def _around(centre: float, *reaches: np.ndarray) -> tuple[float, float]:
+    """An interval from independent errors, each given as its reach down and up (Zou and Donner's method)."""
+    down, up = np.sqrt(np.square(reaches).sum(axis=0))
+    return centre - down, centre + up
+
+
 def recall_change(
-    replay: Replay, name: str, rates: np.ndarray, outcomes: np.ndarray, pairs: float, level: float, base: str = CURRENT
+    replay: Replay,
+    name: str,
+    imputation: Imputation,
+    outcomes: np.ndarray,
+    pairs: float,
+    level: float,
+    base: str = CURRENT,
 ) -> Change:
     """The change from `base` in the share of these `outcomes` that is recalled, of which there are `pairs`.
 
-    The interval is the wider of the bootstrap's and Tango's, on the expected numbers of discordant episodes.
+    The interval is the wider of the bootstrap's and a score bound: Tango's, on the expected numbers of discordant
+    episodes, with the limits of the imputed rates added in.
     """
-    base_rates = replay.rates(base)
-    with np.errstate(invalid="ignore"):
-        change = (replay.recalls(name, rates) - replay.recalls(base, base_rates)) @ outcomes / (replay.size @ outcomes)
     if not pairs:
         return Change(np.nan, np.nan, np.nan)
+    rates, base_rates = imputation.rates, replay.rates(base)
+    with np.errstate(invalid="ignore"):
+        change = (replay.recalls(name, rates) - replay.recalls(base, base_rates)) @ outcomes / (replay.size @ outcomes)
     share = replay.cell_weight * outcomes[replay.cell_outcome] / (replay.size[0] @ outcomes)
     moved = replay.cell_recalls(name, rates) - replay.cell_recalls(base, base_rates)
-    score = tango(share @ np.maximum(moved, 0), share @ np.maximum(-moved, 0), pairs, level)
+    low, high = tango(share @ np.maximum(moved, 0), share @ np.maximum(-moved, 0), pairs, level)
+    # Between two pathways with the same imputed arbiter, only the difference in imputed decisions is at stake.
+    imputed = _from_rates(replay, name, imputation, outcomes) - _from_rates(replay, base, imputation, outcomes)
+    score = _around(change[0], np.diff([low, change[0], high]), imputed if imputed.sum() >= 0 else imputed[::-1])
     return Change(change[0], *wider(percentile_interval(change[1:], level), score))
 
 
-def accuracy_change(
-    replay: Replay, name: str, measure: str, rates: np.ndarray, level: float, base: str = CURRENT
-) -> Change:
+def accuracy_change(replay: Replay, name: str, measure: str, imputation: Imputation, level: float) -> Change:
     """The change in sensitivity or specificity."""
     kind, sign, _ = _PROPORTIONAL[measure]
-    return recall_change(replay, name, rates, outcomes_of(replay, kind), replay.effective[kind], level, base).scaled(
+    return recall_change(replay, name, imputation, outcomes_of(replay, kind), replay.effective[kind], level).scaled(
         sign
     )
 
 
-def accuracy_standing(
-    replay: Replay, name: str, measure: str, rates: np.ndarray, level: float, margins: Margins
-) -> str:
-    _, low, high = accuracy_change(replay, name, measure, rates, level)
-    return standing(low, high, getattr(margins, measure))
+def _score_bounds(
+    replay: Replay, name: str, metrics: dict[str, np.ndarray], imputation: Imputation, level: float, base: str
+) -> Callable[[str], tuple[np.ndarray, np.ndarray] | None]:
+    """For a metric that has them, how far the score bounds reach down and up: from its value, and from its change."""
+
+    @cache
+    def of_recalls(kind: int) -> np.ndarray:
+        outcomes, pairs = outcomes_of(replay, kind), replay.effective[kind]
+        if not pairs:
+            return np.zeros((2, 2))
+        size = replay.size[0] @ outcomes
+        share = metrics[("tp", "fp", "assessments")[kind]][0] / size
+        low, high = map(float, wilson(share, pairs, level))
+        low, high = np.clip(
+            _around(share, np.diff([low, share, high]), _from_rates(replay, name, imputation, outcomes)), 0, 1
+        )
+        change = recall_change(replay, name, imputation, outcomes, pairs, level, base)
+        return size * np.diff([[low, share, high], [change.low, change.difference, change.high]])
+
+    def reach(metric: str) -> tuple[np.ndarray, np.ndarray] | None:
+        if metric == "ppv" and (recalled := metrics["assessments"][0]):
+            by_tp, by_fp = metrics["fp"][0] * of_recalls(CANCERS), metrics["tp"][0] * of_recalls(OTHERS)[:, ::-1]
+            low, high = map(
+                float, wilson(metrics["ppv"][0], recalled * replay.effective[ALL] / replay.size[0].sum(), level)
+            )
+            return np.diff([low, metrics["ppv"][0], high]), np.hypot(by_tp, by_fp)[1] / recalled**2
+        if metric not in _PROPORTIONAL:
+            return None
+        kind, sign, among = _PROPORTIONAL[metric]
+        unit = 1 if among is None else replay.size[0] @ outcomes_of(replay, among) or np.nan
+        return tuple(of_recalls(kind)[:, ::sign] / unit)
+
+    return reach
 
 
 def metric_rows(
@@ -91,19 +142,13 @@ def metric_rows(
 ) -> list[Row]:
     """A pathway's rows in the shared shape, with their differences from `base`."""
     metrics, reference = replay.metrics(name, costs, arbiter), replay.metrics(base, costs)
-    rates, rows = replay.rates(name, arbiter), []
+    bounds, rows = _score_bounds(replay, name, metrics, replay.imputation(name, level, arbiter), level, base), []
     for metric in only or metrics:
-        values, change = metrics[metric], metrics[metric] - reference[metric]
-        interval, change_interval = percentile_interval(values[1:], level), percentile_interval(change[1:], level)
-        if metric in _PROPORTIONAL and np.isfinite(values[0]):
-            kind, sign, among = _PROPORTIONAL[metric]
-            outcomes, pairs = outcomes_of(replay, kind), replay.effective[kind]
-            unit = replay.size[0] @ outcomes / (1 if among is None else replay.size[0] @ outcomes_of(replay, among))
-            bound = recall_change(replay, name, rates, outcomes, pairs, level, base).scaled(sign * unit)
-            change_interval = wider(change_interval, (bound.low, bound.high))
-            if pairs:
-                low, high = wilson(values[0] / unit, pairs, level)
-                interval = wider(interval, (float(low * unit), float(high * unit)))
-        row = {"name": name, "metric": metric, "value": values[0], "low": interval[0], "high": interval[1]}
-        rows.append(row if name == base else row | Change(change[0], *change_interval).as_row())
+        draws = (metrics[metric], metrics[metric] - reference[metric])
+        value, change = (
+            (each[0], *wider(percentile_interval(each[1:], level), (each[0] - down, each[0] + up)))
+            for each, (down, up) in zip(draws, bounds(metric) or np.zeros((2, 2)), strict=True)
+        )
+        row = {"name": name, "metric": metric, **dict(zip(("value", "low", "high"), value, strict=True))}
+        rows.append(row if name == base else row | Change(*change).as_row())
     return rows

@@ -110,7 +110,7 @@ def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> I
             )
         elif each.uses_development and each.thresholds is not None:
             lookup = tuner.lookup(each.score)
-            in_use = np.unique(test["device"].cat.codes) if "device" in test else []
+            in_use = np.unique(Scores.of(test, each.score).device)
             if pooled := [lookup.development.devices[device] for device in in_use if not lookup.own[device]]:
                 yield (
                     "devices",

@@ -111,7 +111,7 @@ def search_thresholds(
     measures, comparator = _measures(cancers, others, costs), _comparator(sample, search.against)
     stated = search.constraints.model_dump(exclude_none=True, exclude={"human_sees_all"})
     bounds = {
-        key: measures[key](comparator) if bound == "current" else bound
+        key: float(measures[key](comparator) if bound == "current" else bound)
         for key, bound in (_IMPLIED_CONSTRAINTS[search.goal] | stated).items()
     }
     ranking = [measures[key] for key in (search.goal, "most_cancers", "fewest_recalls", "fewest_reads")]

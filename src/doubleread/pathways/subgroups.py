@@ -8,7 +8,7 @@ import pandas as pd
 from doubleread.config.settings import Inference
 from doubleread.pathways.arbiter import arbiters_that_apply
 from doubleread.pathways.engine import CURRENT, Plan, Replay, replay
-from doubleread.pathways.imputation import recalls
+from doubleread.pathways.imputation import Imputation, recalls
 from doubleread.pathways.inference import MEASURES, accuracy_change, outcomes_of
 from doubleread.pathways.records import Sample
 from doubleread.tables import Row
@@ -17,7 +17,7 @@ COLUMNS = ["name", "group", "level", "metric", "episodes", "current", "value"]
 COLUMNS += ["difference", "difference_low", "difference_high", "difference_min", "difference_max"]
 
 
-def _rows(part: Replay, plans: Mapping[str, Plan], rates: dict[str, list[np.ndarray]], level: float) -> Iterator[Row]:
+def _rows(part: Replay, plans: Mapping[str, Plan], rates: dict[str, list[Imputation]], level: float) -> Iterator[Row]:
     for measure, kind in MEASURES.items():
         outcomes = outcomes_of(part, kind)
         if not (size := part.size[0] @ outcomes):
@@ -28,7 +28,9 @@ def _rows(part: Replay, plans: Mapping[str, Plan], rates: dict[str, list[np.ndar
         for name in plans:
             own, *others = rates[name]
             change = accuracy_change(part, name, measure, own, level)
-            across = [sign * (recalls(part.effects[name][0], each[0]) @ outcomes / size - flagged) for each in others]
+            across = [
+                sign * (recalls(part.effects[name][0], each.rates[0]) @ outcomes / size - flagged) for each in others
+            ]
             yield {
                 "name": name,
                 "metric": measure,
@@ -55,7 +57,10 @@ def subgroup_table(
     `difference_min` and `difference_max` give the range across arbiters. No interval is corrected for multiplicity.
     """
     rates = {
-        name: [whole.rates(name, each) for each in (None, *arbiters_that_apply(plan.routes, plan.arbiter).values())]
+        name: [
+            whole.imputation(name, inference.level, each)
+            for each in (None, *arbiters_that_apply(plan.routes, plan.arbiter).values())
+        ]
         for name, plan in plans.items()
     }
     rows = []

@@ -88,7 +88,7 @@ class Tuner:
 
     def tune_all(self, pathways: dict[str, Pathway], scores: list[str]) -> dict[str, Tuned]:
         """With several scores, a pathway that names none is tried with each, as `<pathway>@<score>`."""
-        tuned = {}
+        tuned: dict[str, Tuned] = {}
         for name, pathway in pathways.items():
             if pathway.score not in (None, *scores):
                 raise InputError(

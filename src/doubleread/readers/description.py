@@ -98,7 +98,7 @@ def _population(cohort: Cohort, episodes: pd.DataFrame) -> Iterator[tuple[str, s
     yield "population", "examinations", len(episodes)
     yield "population", "cancers", episodes["cancer"].sum()
     if "client" in episodes:
-        yield "population", "women", np.count_nonzero(np.bincount(episodes["client"]))
+        yield "population", "women", int(np.count_nonzero(np.bincount(episodes["client"])))
     if "age" in episodes:
         quartiles = episodes["age"].quantile([0.25, 0.5, 0.75])
         yield from zip(["population"] * 3, ("age_q1", "age_median", "age_q3"), quartiles, strict=True)
@@ -119,7 +119,7 @@ def sample_table(cohort: Cohort, reads: Reads, classes: Classes) -> pd.DataFrame
     used = np.bincount(reads.episode, minlength=len(cohort.episodes)) > 0
     rows = list(_population(cohort, cohort.episodes if used.all() else cohort.episodes[used]))
     pairs = [patterns.by_pair() for patterns in classes]
-    rows.append(("readers", "count", np.count_nonzero(np.bincount(reads.reader))))
+    rows.append(("readers", "count", int(np.count_nonzero(np.bincount(reads.reader)))))
     rows.append(("pairs", "count", len(np.unique(np.concatenate([each.readers for each in pairs]), axis=0))))
     for rate, patterns, together in zip(RATES, classes, pairs, strict=True):
         recalls, total = patterns.by_reader()

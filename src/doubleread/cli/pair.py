@@ -1,0 +1,90 @@
+"""`doubleread pair`: today's pairs, from a finished run."""
+
+from collections.abc import Collection
+from datetime import date
+from pathlib import Path
+
+import click
+
+from doubleread.errors import InputError
+
+_FILE = click.Path(exists=True, dir_okay=False)
+
+
+def _find_model(cohort: str | None) -> Path:
+    found = {path.parent.name: path for path in sorted(Path("results").glob("*/pairing_model.json"))}
+    if not found:
+        raise InputError("No finished run with reader ids in results/. Start with `doubleread run`, or give --model.")
+    if cohort is None and len(found) == 1:
+        return found.popitem()[1]
+    if cohort not in found:
+        raise InputError(f"Say which cohort with --cohort: {', '.join(found)}.")
+    return found[cohort]
+
+
+def _check_names(named: Collection[str], known: Collection[str], new: Collection[str]) -> None:
+    """A slip of the finger must not pass for a new reader."""
+    from difflib import get_close_matches
+
+    problems = [f'"{name}" is in the model already. Leave out --new.' for name in new if name in known]
+    by_case = {name.casefold(): name for name in known}
+    for name in sorted(set(named) - set(known) - set(new)):
+        nearest = get_close_matches(name.casefold(), by_case, n=1)
+        hint = f'Did you mean "{by_case[nearest[0]]}"? ' if nearest else ""
+        problems.append(f'"{name}" is not in the model. {hint}Name a new reader with --new.')
+    if problems:
+        raise InputError(*problems)
+
+
+@click.command()
+@click.argument("readers", nargs=-1)
+@click.option("--rota", type=_FILE, help="A table with the columns day, reader and, if wanted, site.")
+@click.option("--cohort", help="Whose model in results/ to use, if there are several.")
+@click.option("--model", type=_FILE, help="A pairing_model.json from elsewhere.")
+@click.option("--new", multiple=True, metavar="READER", help="A reader who is not in the model yet.")
+@click.option("--apart", multiple=True, nargs=2, metavar="READER READER", help="Two who must not read together.")
+@click.option("--same-site", is_flag=True, help="Pair only within a site: where each reader read most, unless told.")
+@click.option("--site", multiple=True, nargs=2, metavar="READER SITE", help="A reader's site, for --same-site.")
+@click.option("--day", help="The day's name, which also draws the lot for a spare reader.  [default: today's date]")
+@click.option("--output", type=click.Path(dir_okay=False), help="[default: pairs/<first day>.csv beside the model]")
+def pair(
+    readers: tuple[str, ...],
+    rota: str | None,
+    cohort: str | None,
+    model: str | None,
+    new: tuple[str, ...],
+    apart: tuple[tuple[str, str], ...],
+    same_site: bool,
+    site: tuple[tuple[str, str], ...],
+    day: str | None,
+    output: str | None,
+) -> None:
+    """Print and save who should read with whom, for today's READERS or for each day of a rota."""
+    from doubleread.pairing.daily import pair_day
+    from doubleread.pairing.rota import Shift, describe_days, pairs_table, read_rota
+    from doubleread.readers.model_file import FittedReaders
+    from doubleread.tables import write_table
+
+    if bool(readers) == bool(rota):
+        raise InputError("Give today's readers, or --rota, but not both.")
+    if site and not same_site:
+        raise InputError("--site has an effect only with --same-site. Add that.")
+    path = Path(model) if model else _find_model(cohort)
+    fitted = FittedReaders.load(path)
+    shifts = read_rota(rota) if rota else {day or date.today().isoformat(): Shift([*readers, *set(new) - set(readers)])}
+    named = [name for shift in shifts.values() for name in shift.readers]
+    _check_names([*named, *(name for two in apart for name in two), *dict(site)], fitted.posterior.readers, new)
+    kept_apart = set(map(frozenset, apart))
+    days = [
+        pair_day(
+            fitted, label, shift.readers, kept_apart, fitted.sites | shift.sites | dict(site) if same_site else None
+        )
+        for label, shift in shifts.items()
+    ]
+    stem = "".join(each if each.isalnum() else "-" for each in days[0].label)[:60]
+    saved = Path(output) if output else path.parent / "pairs" / f"{stem}.csv"
+    if saved.resolve() in {Path(given).resolve() for given in (path, rota or path)}:
+        raise InputError(f"{saved} is an input. Choose another --output.")
+    write_table(pairs_table(days), saved, fitted.synthetic)
+    click.echo("\n".join(describe_days(fitted, days)))
+    click.echo(f"Saved in {saved}")

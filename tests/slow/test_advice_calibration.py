@@ -1,0 +1,61 @@
+"""Is the pairing advice honest, over many programmes with known readers?"""
+
+import numpy as np
+import pandas as pd
+import pytest
+from builders import all_pairs, fitted_readers, random_readers, read_cases
+
+from doubleread.config.load import default_settings
+from doubleread.pairing.advice import advice_table, plan_pairs, verdict_table
+from doubleread.readers.fit import fit_exact
+from doubleread.readers.shrunk import fit_shrunk
+from doubleread.reconstruct.countries import draw_pairs
+
+pytestmark = pytest.mark.slow
+
+PROGRAMMES = 200
+SETTINGS = default_settings(pairing={"days": 100})
+# Readers, cancers and non-cancers.
+DESIGNS = {"england": (206, 4962, 430_319), "eight readers": (8, 600, 80_000)}
+
+
+def programmes(design, count, **population):
+    readers, cancers, others = DESIGNS[design]
+    for seed in range(count):
+        rng = np.random.default_rng(seed)
+        truth = random_readers(readers, rng, **population)
+        pairs = draw_pairs(readers, 193, rng) if design == "england" else all_pairs(readers)
+        reads = read_cases(truth, pairs, cancers, others, rng)
+        posterior = fit_shrunk(reads, SETTINGS.reader_model.draws, rng)
+        plans = plan_pairs(posterior, SETTINGS.pairing, rng)
+        yield truth, reads, posterior, plans, advice_table(fitted_readers(posterior), plans, 0.95, rng)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_shrunk_beats_exact_and_its_intervals_cover_the_realised_gain(design, count=PROGRAMMES):
+    errors, rows = [], []
+    for truth, reads, posterior, plans, advice in programmes(design, count):
+        estimates = posterior.rates[:, 0].mean(axis=0), fit_exact(reads).model.rates[0]
+        errors.append([np.nanmean((each - truth.rates[0]) ** 2) for each in estimates])
+        advice, random = advice.set_index(["name", "metric"]), plans.schedules["random"].rates(truth.either)
+        for name in set(plans.schedules) - {"random"}:
+            for metric, gain in zip(("tpr", "fpr"), plans.schedules[name].rates(truth.either) - random, strict=True):
+                said = advice.loc[name, metric]
+                covered = said["difference_low"] <= gain <= said["difference_high"]
+                rows.append((name, metric, covered, 100 * (said["difference"] - gain), 100 * gain))
+    shrunk, exact = 100 * np.sqrt(np.mean(errors, axis=0))
+    result = pd.DataFrame(rows, columns=["name", "metric", "covered", "bias", "gain"])
+    print(f"\n{design}: error in TPR {shrunk:.2f} against {exact:.2f} points; coverage {result['covered'].mean():.3f}")
+    print(result.groupby(["name", "metric"]).mean().unstack().round(3).to_string())
+    assert shrunk < exact
+    assert 0.90 <= result["covered"].mean() <= 0.98
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_identical_readers_rarely_give_a_claim_of_gain(design, count=PROGRAMMES):
+    claims = []
+    for *_, advice in programmes(design, count, spread=(0, 0)):
+        verdicts = verdict_table(advice, SETTINGS.inference).query("name != 'single'")
+        claims.append((verdicts[["tpr", "fpr"]] == "superior").any(axis=None))
+    print(f"\n{design}, identical readers: some gain claimed in {np.mean(claims):.3f} of programmes")
+    assert np.mean(claims) <= 0.05
