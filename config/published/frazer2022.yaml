@@ -52,3 +52,63 @@ readers:
   sensitivity_sd: 10.94
   specificity_sd: 1.42
 first_round: {episodes: 66174, cancer_percent: 1.15, later_cancer_percent: 0.88}
+
+# What follows is for comparison only: no calibration reads it. Rates are percentages.
+
+# Figure 1, before the development and test sets.
+private_episodes: {collected: 1086355, used in the study: 808318, in the training set: 239026}
+
+# Figure 2 and its text. `top_deciles` counts the screen-detected cancers in the ninth and the tenth.
+mean_decile: {normal: 5.39, no_abnormality: 6.76, benign: 7.85, interval: 7.80, screen_detected: 9.75}
+top_deciles: {9: 168, 10: 3241}
+
+# Figure 3 and its text. `matched` is the AI's rate where its other rate is the mean reader's.
+auc:
+  auc: 0.92
+  auc_screen_detected: 0.96
+  auc_interval: 0.74
+  auc_screen_detected_vs_normal: 0.96
+  auc_screen_detected_vs_no_abnormality: 0.94
+  auc_screen_detected_vs_benign: 0.88
+mean_reader: {sensitivity: 67.6, specificity: 95.7}
+matched: {sensitivity: 71.0, specificity: 96.9}
+
+# Figure 5 and its text.
+ai_vs_readers:
+  ai_better: 22
+  ai_more_sensitive: 36
+  ai_more_specific: 21
+  ai_worse: 4
+  reader_sensitivity_mean: 65.94
+  reader_specificity_mean: 95.73
+  ai_sensitivity_mean: 71.23
+  ai_sensitivity_sd: 6.22
+  ai_specificity_mean: 95.75
+  ai_specificity_sd: 0.59
+
+# Table 3: the paper's own model on external images.
+external:
+  CSAW-CC, screen-detected only: {breast ROC: 0.989, breast PR: 0.795, episode ROC: 0.986, episode PR: 0.825}
+  CSAW-CC: {breast ROC: 0.926, breast PR: 0.591, episode ROC: 0.919, episode PR: 0.628}
+  CMMD: {breast ROC: 0.877, breast PR: 0.900}
+  BREAST: {breast ROC: 0.968, breast PR: 0.891, episode ROC: 0.957, episode PR: 0.931}
+
+# Table 4, with the cost in Australian dollars, and its brackets around the sensitivity of the simulated runs.
+table_4:
+  current:
+    {sensitivity: 79.9, specificity: 96.0, tp: 3707, tn: 484413, fp: 20054, fn: 935,
+     assessments: 23761, human_reads: 1051532, arbitrations: 33314, cost: 42174722}
+  replacement_mean:
+    {sensitivity: 77.4, specificity: 97.1, tp: 3593, tn: 489948, fp: 14519, fn: 1049,
+     assessments: 18112, human_reads: 546172, arbitrations: 37063, cost: 29788970}
+  replacement_system:
+    {sensitivity: 82.6, specificity: 96.1, tp: 3833, tn: 484858, fp: 19609, fn: 809,
+     assessments: 23442, human_reads: 629194, arbitrations: 120085, cost: 38501280}
+  band_pass:
+    {sensitivity: 80.6, specificity: 96.2, tp: 3741, tn: 485548, fp: 18919, fn: 901,
+     assessments: 22660, human_reads: 364427, arbitrations: 16951, cost: 33897520}
+table_4_runs: {replacement_mean: [76.9, 77.9], replacement_system: [82.0, 83.1]}
+
+# The discussion: the third reader's accuracy, and the point beyond which the AI does better alone.
+arbiter: {sensitivity: 95.9, specificity: 55.4}
+break_even: {sensitivity: 97.2, specificity: 96.7}

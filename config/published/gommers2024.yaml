@@ -3,6 +3,8 @@
 #
 # table_2: [TPR, FPR], with single reading from the text. Norway's FPR under similar_total is illegible in our copy.
 # half_width: of random pairing's Bonferroni-corrected interval, [TPR, FPR].
+# intervals: of the other rows, [TPR, FPR]. A few last digits are damaged in our copy, and read as centred on the rate.
+# asterisks: the strategies that Table 2 stars, [for TPR, for FPR].
 # correlations: Pearson r of modelled with observed values (Figure 4).
 # figure_7: flagged examinations in the Bernoulli-sampled year.
 
@@ -34,6 +36,15 @@ sweden:
     random: [67.95, 4.74]
     single: [60.46, 3.50]
   half_width: [1.305, 0.04]
+  intervals:
+    similar_fpr: [[65.48, 68.14], [4.46, 4.54]]
+    similar_total: [[63.74, 66.45], [4.56, 4.64]]
+    similar_tpr: [[63.36, 66.07], [4.63, 4.72]]
+    opposite_tpr: [[66.69, 69.29], [4.71, 4.79]]
+    opposite_total: [[66.71, 69.32], [4.75, 4.83]]
+    opposite_fpr: [[66.55, 69.19], [4.76, 4.84]]
+    single: [[59.08, 61.83], [3.47, 3.54]]
+  asterisks: [[similar_total, similar_tpr], [similar_fpr, similar_total]]
   correlations: {tpr: 0.969, fpr: 0.978, cancer_disagreement: 0.727, no_cancer_disagreement: 0.709}
   figure_7:
     cancer: {random: 5084, similar_tpr: 4859}
@@ -67,6 +78,15 @@ england:
     random: [85.38, 5.76]
     single: [78.72, 4.17]
   half_width: [0.65, 0.045]
+  intervals:
+    similar_fpr: [[84.77, 86.07], [5.47, 5.56]]
+    similar_total: [[80.64, 82.05], [5.70, 5.78]]
+    similar_tpr: [[80.52, 81.95], [5.72, 5.81]]
+    opposite_tpr: [[85.54, 86.79], [5.72, 5.81]]
+    opposite_total: [[85.55, 86.79], [5.74, 5.83]]
+    opposite_fpr: [[84.70, 85.97], [5.80, 5.89]]
+    single: [[77.97, 79.48], [4.13, 4.21]]
+  asterisks: [[similar_total, similar_tpr], [similar_fpr]]
   correlations: {tpr: 0.973, fpr: 0.990, cancer_disagreement: 0.658, no_cancer_disagreement: 0.846}
   figure_7:
     cancer: {random: 14364, similar_tpr: 13683}
@@ -100,6 +120,15 @@ norway:
     random: [80.66, 8.30]
     single: [69.53, 5.10]
   half_width: [0.73, 0.04]
+  intervals:
+    similar_fpr: [[79.57, 81.04], [7.99, 8.07]]
+    similar_total: [[78.16, 79.70], null]
+    similar_tpr: [[78.06, 79.60], [8.22, 8.30]]
+    opposite_tpr: [[79.70, 81.17], [8.26, 8.34]]
+    opposite_total: [[79.76, 81.22], [8.30, 8.38]]
+    opposite_fpr: [[79.80, 81.27], [8.36, 8.44]]
+    single: [[68.68, 70.39], [5.06, 5.13]]
+  asterisks: [[similar_total, similar_tpr], [similar_fpr, opposite_fpr]]
   correlations: {tpr: 0.988, fpr: 0.996, cancer_disagreement: 0.532, no_cancer_disagreement: 0.923}
   figure_7:
     cancer: {random: 9000, similar_tpr: 8808}

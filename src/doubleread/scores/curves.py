@@ -7,7 +7,7 @@ import pandas as pd
 
 from doubleread.cohort import SCORE
 from doubleread.pathways.thresholds import score_at
-from doubleread.scores.areas import ROC_CONTRASTS, Contrast
+from doubleread.scores.areas import ROC_CONTRASTS
 from doubleread.stats.roc import rank_bins, roc_curve, thinned
 from doubleread.tables import Row, Tables
 
@@ -15,10 +15,10 @@ CURVE_POINTS = 300
 _ROUNDING = 1e-12
 
 
-def _curves(episodes: pd.DataFrame, name: str, contrasts: dict[str, Contrast]) -> dict[str, tuple[np.ndarray, ...]]:
+def _curves(episodes: pd.DataFrame, name: str) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     bins = rank_bins(episodes[SCORE + name].to_numpy(), episodes["cancer"].to_numpy())
     weight, curves = episodes["weight"].to_numpy(), {}
-    for metric, contrast in contrasts.items():
+    for metric, contrast in ROC_CONTRASTS.items():
         positive, negative = contrast.classes(episodes)
         if positive.any() and negative.any():
             curves[metric] = roc_curve(bins, weight * positive, weight * negative)
@@ -38,12 +38,13 @@ def _matched_rows(name: str, fpr: np.ndarray, tpr: np.ndarray, humans: pd.DataFr
 
 def curve_tables(episodes: pd.DataFrame, scores: list[str], humans: pd.DataFrame) -> Tables:
     """The tables `roc_curves` and `matched_points`. `humans` has who, sensitivity and specificity on the `episodes`."""
-    points, matched = [], []
+    points = []
+    matched: list[Row] = []
     for name in scores:
-        curves = _curves(episodes, name, ROC_CONTRASTS)
+        curves = _curves(episodes, name)
         for metric, (fpr, tpr) in curves.items():
             points += [(name, metric, fpr[i], tpr[i]) for i in thinned(fpr, tpr, CURVE_POINTS)]
-        matched += _matched_rows(name, curves["auc"][0], curves["auc"][1], humans)
+        matched += _matched_rows(name, *curves["auc"], humans)
     return {
         "roc_curves": pd.DataFrame(points, columns=["score", "metric", "fpr", "tpr"]),
         "matched_points": pd.DataFrame(matched, columns=["score", "against", "matched", "sensitivity", "specificity"]),

@@ -1,0 +1,23 @@
+"""Set the bundled cohorts' results beside the published numbers."""
+
+from typing import TYPE_CHECKING, Any
+
+from doubleread.files import write_text
+from doubleread.jobs import run_job
+from doubleread.papers.reproduction import reproduction_table
+from doubleread.papers.reproduction.page import reproduction_page
+from doubleread.results import load_results
+from doubleread.tables import write_table
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+
+def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
+    table = reproduction_table(load_results(inputs), params["rebuilds"])
+    write_table(table, outputs["table"], synthetic=True)
+    write_text(outputs["page"], reproduction_page(table))
+
+
+if __name__ == "__main__":
+    run_job(main, snakemake)

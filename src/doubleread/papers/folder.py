@@ -1,0 +1,83 @@
+"""A paper's folder of numbered figures and tables, with an index of their captions."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from doubleread.figures import style
+from doubleread.files import write_text
+from doubleread.papers.formatted import latex_table, markdown_page, markdown_table, markdown_text
+from doubleread.papers.provenance import Cohorts, follow_up_note, illustrative_note, synthetic_note
+from doubleread.tables import SYNTHETIC_COLUMN, write_table
+
+
+class PaperTable(NamedTuple):
+    """`data` holds the numbers, for the CSV file. `shown` holds text; its first `labels` columns name a row."""
+
+    data: pd.DataFrame
+    shown: pd.DataFrame
+    labels: int = 1
+
+
+def _label(stem: str) -> str:
+    """`figure_a1` is Figure A1."""
+    kind, _, number = stem.partition("_")
+    return (
+        f"{kind.capitalize()} {number.upper()}" if kind in ("figure", "table") else stem.replace("_", "-").capitalize()
+    )
+
+
+@dataclass(frozen=True)
+class Folder:
+    """Writes the items of some `cohorts`, with `suffix` after their names. Copies made by `replace` share one index.
+
+    Each item takes `uses`, the cohort columns behind it, so that it can say which of them are illustrative.
+    """
+
+    path: Path
+    cohorts: Cohorts
+    suffix: str = ""
+    index: list[str] = field(default_factory=list)
+
+    def _notes(self, note: str, uses: Collection[str]) -> list[str]:
+        cohorts = self.cohorts
+        return [
+            *filter(None, [synthetic_note(cohorts), illustrative_note(cohorts, uses), follow_up_note(cohorts), note])
+        ]
+
+    def _list(self, stem: str, formats: Sequence[str], caption: str) -> None:
+        links = ", ".join(f"[{each}]({quote(stem + self.suffix)}.{each})" for each in formats)
+        self.index.append(f"**{_label(stem)}** ({links}). {markdown_text(caption)}")
+
+    def heading(self, text: str) -> None:
+        self.index.append(f"## {markdown_text(text)}")
+
+    def skip(self, stems: Sequence[str], reason: str) -> None:
+        self.index.append(f"**{', '.join(map(_label, stems))}**: skipped. {markdown_text(reason)}")
+
+    def figure(self, stem: str, figure: Figure, caption: str, note: str = "", uses: Collection[str] = ()) -> None:
+        """The `note` is printed on the figure, which may travel without its caption."""
+        notes = " ".join(self._notes(note, uses))
+        style.stamp(figure, synthetic=False, note=notes)
+        style.save(figure, self.path / (stem + self.suffix))
+        self._list(stem, ("png", "pdf"), f"{caption} {notes}")
+
+    def table(self, stem: str, table: PaperTable, caption: str, note: str = "", uses: Collection[str] = ()) -> None:
+        notes, name = self._notes(note, uses), stem + self.suffix
+        data, kinds = table.data, {each.info.name: each.info.synthetic for each in self.cohorts}
+        if len(set(kinds.values())) > 1:
+            data = data.assign(**{SYNTHETIC_COLUMN: data["cohort"].map(kinds).map({True: "synthetic"})})
+        write_table(data, self.path / f"{name}.csv", all(kinds.values()))
+        heading = f"**{_label(stem)}.** {markdown_text(caption)}"
+        blocks = [heading, markdown_table(table.shown, table.labels), *map(markdown_text, notes)]
+        write_text(self.path / f"{name}.md", markdown_page(blocks))
+        write_text(self.path / f"{name}.tex", latex_table(table.shown, caption, notes, table.labels))
+        self._list(stem, ("md", "csv", "tex"), f"{caption} {synthetic_note(self.cohorts)}")
+
+    def write_index(self, heading: str, introduction: str) -> None:
+        write_text(self.path / "README.md", markdown_page([f"# {heading}", introduction, *self.index]))

@@ -1,0 +1,78 @@
+"""Figure 8: each scenario's thresholds on the AI's ROC curve, and what the whole pathway then achieves."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from doubleread.figures import style
+from doubleread.figures.roc import HUMANS, label_roc_axes, plot_curve, plot_points
+from doubleread.papers.frazer.scenarios import under_each_arbiter
+from doubleread.results import CohortResults
+from doubleread.tables import wide
+
+LOOKS: list[dict[str, Any]] = [
+    {"color": colour, "marker": marker, "markersize": 6, "mfc": "none", "mew": 1.2, "linestyle": ""}
+    for colour, marker in zip(
+        (style.BLUE, style.GREEN, style.ORANGE, style.PINK, style.SKY, "#00466E", style.GREY, "#7A5400"),
+        "D^v<>phP",
+        strict=True,
+    )
+]
+
+
+def _draw_humans(axes: Axes, points: pd.DataFrame) -> None:
+    for (who, split), point in points[points["who"].isin(HUMANS)].groupby(["who", "split"]):
+        look = HUMANS[who] | {"label": f"{HUMANS[who]['label']}, {split} set"}
+        plot_points(axes, point, **look | ({"mfc": "white"} if split == "development" else {}))
+
+
+def _draw_arbiters(axes: Axes, arbiters: dict[str, pd.DataFrame], looks: dict[str, dict[str, Any]]) -> None:
+    """The arbiters are named on the pathway whose sensitivity they move most."""
+    points = {
+        name: wide(rows.assign(name=rows["arbiter"])).sort_values("sensitivity") for name, rows in arbiters.items()
+    }
+    for name, own in points.items():
+        plot_points(axes, own, **looks[name] | {"linestyle": "-", "linewidth": 0.5, "markersize": 4.5, "mew": 0.8})
+    widest = max(points.values(), key=lambda own: own["sensitivity"].max() - own["sensitivity"].min())
+    middle = pd.concat(points)["specificity"].agg(["min", "max"]).mean()
+    for (sensitivity, specificity), same in widest.round(3).groupby(["sensitivity", "specificity"]):
+        side, align = (1, "left") if specificity >= middle else (-1, "right")
+        place, offset = (100 - 100 * specificity, 100 * sensitivity), (8 * side, -3 * side)
+        axes.annotate(", ".join(same.index), place, offset, textcoords="offset points", ha=align, va="center", size=6.5)
+    label_roc_axes(axes, "C  Under each imputed arbiter")
+
+
+def operating_point_figure(results: CohortResults, names: list[str]) -> Figure:
+    tables = results.tables
+    thresholds, humans, pathways = tables["operating_points"], tables["reading_points"], wide(tables["pathways"])
+    thresholds = thresholds[(thresholds["split"] == "test") & thresholds["name"].isin(names)]
+    arbiters = {name: rows for name in names if len(rows := under_each_arbiter(results, name))}
+    figure = Figure(figsize=(style.WIDTH, 5.2), layout="constrained")
+    alone, whole, *imputed = figure.subplot_mosaic("AB;AC" if arbiters else "AB").values()
+    for score in thresholds["score"].unique():
+        plot_curve(alone, results, score, color=style.BLACK, linewidth=0.8, zorder=1, scalex=False, scaley=False)
+    _draw_humans(alone, humans)
+    handles = [line for line in alone.lines if line.get_linestyle() == "None"]
+    consensus = humans[humans["who"] == "consensus"]
+    _draw_humans(whole, consensus)
+    for name, look in zip(names, LOOKS, strict=False):
+        plot_points(alone, thresholds[thresholds["name"] == name], **look)
+        plot_points(whole, pathways.loc[[name]], **look)
+    if arbiters:
+        _draw_arbiters(imputed[0], arbiters, dict(zip(names, LOOKS, strict=False)))
+        _draw_humans(imputed[0], consensus[consensus["split"] == "test"])
+    shown = pd.concat([thresholds, humans])
+    right, low = 110 - 110 * shown["specificity"].min(), 100 * shown["sensitivity"].min() - 8
+    alone.set(xlim=(-0.02 * right - 0.1, min(right + 1, 102)), ylim=(max(low, -2), 101))
+    label_roc_axes(alone, "A  The AI alone at each threshold")
+    label_roc_axes(whole, "B  The whole pathway")
+    for axes in (whole, *imputed):
+        axes.margins(0.1)
+        axes.locator_params(nbins=5)
+    texts = [*(style.short(name, 34) for name in names), *(str(line.get_label()) for line in handles)]
+    keys = [*(Line2D([], [], **look) for look in LOOKS[: len(names)]), *handles]
+    figure.legend(keys, texts, loc="outside upper center", ncols=3, handletextpad=0.2)
+    return figure

@@ -1,0 +1,120 @@
+"""Figures 2, 4 and 5: the AI as a reader, by outcome, by subgroup and against single readers."""
+
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from doubleread import labels
+from doubleread.figures import style
+from doubleread.figures.roc import HUMANS, SCORE_COLOURS, label_roc_axes, score_label
+from doubleread.papers.formatted import number
+from doubleread.results import CohortResults
+from doubleread.tables import wide
+
+_STANDINGS = {
+    "ai_better": ("AI better or level on both", style.BLUE, "o"),
+    "ai_more_sensitive": ("AI more sensitive, less specific", style.GREEN, "^"),
+    "ai_more_specific": ("AI more specific, less sensitive", style.ORANGE, "v"),
+    "ai_worse": ("AI worse or level on both", style.PINK, "s"),
+    "equal": ("Equal", style.GREY, "D"),
+}
+
+
+def decile_figure(results: CohortResults) -> Figure:
+    deciles = results.tables["score_deciles"]
+    outcomes = deciles["outcome"].unique()
+    scores = list(deciles["score"].unique())
+    columns = len(outcomes) if len(outcomes) <= 5 else 4
+    rows = -(-len(outcomes) // columns)
+    figure, grid = style.panels(rows, columns, 2.2 * rows + 0.4, sharey=True)
+    width = 0.84 / len(scores)
+    for axes, outcome in zip(grid.flat, outcomes, strict=False):
+        own, bars = deciles[deciles["outcome"] == outcome].groupby("score", sort=False), []
+        for i, ((_, part), colour) in enumerate(zip(own, cycle(SCORE_COLOURS))):
+            bars.append(axes.bar(part["decile"] + (i + 0.5) * width - 0.42, 100 * part["share"], width, color=colour))
+        means = "\n".join(f"Mean decile {mean:.2f}" for mean in own["mean_decile"].first())
+        text = f"n = {number(own['episodes'].sum().iloc[0])}\n{means}"
+        axes.text(0.05, 0.98, text, transform=axes.transAxes, va="top", fontsize=6.5)
+        axes.set_title(labels.OUTCOMES[outcome].replace(" significant", "").replace("ed cancer", "ed"), size=8)
+        axes.set(xticks=[1, 4, 7, 10], xlabel="Score decile", ylim=(0, 100))
+    for spare in grid.flat[len(outcomes) :]:
+        spare.remove()
+    for axes in grid[:, 0]:
+        axes.set_ylabel("Share of episodes (%)")
+    if len(scores) > 1:
+        figure.legend(bars, map(score_label, scores), loc="outside upper center", ncols=4)
+    return figure
+
+
+def _judges(rows: pd.DataFrame) -> list[tuple[pd.DataFrame, dict[str, Any]]]:
+    ais = zip(rows[rows["who"] == "ai"].groupby("score", sort=False), cycle(SCORE_COLOURS))
+    judges = [
+        (own, {"label": score_label(score), "color": colour, "marker": "D", "linestyle": ""})
+        for (score, own), colour in ais
+    ]
+    return judges + [(own, HUMANS[who]) for who, own in rows[rows["who"] != "ai"].groupby("who", sort=False)]
+
+
+def subgroup_figure(rows: pd.DataFrame) -> Figure:
+    """Rows of `reading_subgroups` as a forest plot, with a heading line for each grouping."""
+    levels = rows[["group", "level"]].drop_duplicates()
+    place = np.arange(len(levels)) + pd.factorize(levels["group"])[0] + 1
+    rows = rows.merge(levels.assign(place=place))
+    judges = _judges(rows)
+    figure, (pair,) = style.panels(1, 2, 1.3 + (0.06 * len(judges) + 0.07) * place[-1])
+    for axes, metric in zip(pair, ("sensitivity", "specificity"), strict=True):
+        for i, (own, look) in enumerate(judges):
+            own = own[own["metric"] == metric]
+            y = own["place"] + 0.78 * ((i + 0.5) / len(judges) - 0.5)
+            axes.hlines(y, 100 * own["low"], 100 * own["high"], color=look["color"], linewidth=0.8)
+            axes.plot(100 * own["value"], y, markersize=3.2, mew=0, **look)
+        beside = axes.get_yaxis_transform()
+        for row in rows[rows["metric"] == metric].drop_duplicates("place").itertuples():
+            axes.text(1.02, row.place, number(row.episodes), transform=beside, va="center", fontsize=6.5)
+        heading = "Cancers" if metric == "sensitivity" else "Others"
+        axes.text(1.02, 0, heading, transform=beside, va="center", fontsize=6.5, weight="bold")
+        axes.hlines(place, 0, 1, transform=beside, color="#F3F3F3", linewidth=4.3 * len(judges) + 2, zorder=0)
+        axes.set(xlabel=f"{metric.capitalize()} (%)", yticks=[], ylim=(place[-1] + 0.7, -0.5))
+        axes.spines["left"].set_visible(False)
+        axes.grid(axis="x")
+    left: dict[str, Any] = {"transform": pair[0].get_yaxis_transform(), "ha": "right", "va": "center", "fontsize": 7}
+    for group, own in levels.assign(place=place).groupby("group", sort=False):
+        pair[0].text(
+            -0.02, own["place"].iloc[0] - 0.85, style.short(group[:1].upper() + group[1:], 26), weight="bold", **left
+        )
+        for row in own.itertuples():
+            pair[0].text(-0.02, row.place, style.short(row.level, 28), **left)
+    handles = [Line2D([], [], **look) for _, look in judges]
+    figure.legend(handles, [look["label"] for _, look in judges], loc="outside upper center", ncols=4)
+    return figure
+
+
+def individuals_figure(results: CohortResults, score: str) -> Figure:
+    readers = results.tables["ai_vs_readers"]
+    counts = wide(results.tables["ai_vs_readers_summary"]).loc[score]
+    figure, ((points, leads),) = style.panels(1, 2, 3.9)
+    handles = []
+    for standing, (label, colour, marker) in _STANDINGS.items():
+        rows = readers[(readers["score"] == score) & (readers["standing"] == standing)]
+        if rows.empty:
+            continue
+        own, ai = (
+            np.column_stack([100 - 100 * rows[f"{who}_specificity"], 100 * rows[f"{who}_sensitivity"]])
+            for who in ("reader", "ai")
+        )
+        look: dict[str, Any] = {"color": colour, "marker": marker, "linestyle": "", "markersize": 4, "mew": 0}
+        points.add_collection(LineCollection(list(np.stack([own, ai], axis=1)), color=colour, lw=0.4, alpha=0.5))
+        points.plot(*own.T, **look)
+        (cross,) = points.plot(*ai.T, "+", color=style.BLACK, markersize=3.2, mew=0.6, label="AI on the same episodes")
+        handles += leads.plot(*((ai - own) * [-1, 1]).T, label=f"{label}: {counts[standing]:.0f}", **look)
+    label_roc_axes(points, f"A  {counts['readers']:.0f} readers and {score_label(score)}")
+    leads.set(title="B  AI minus reader", xlabel="Specificity (points)", ylabel="Sensitivity (points)")
+    leads.axhline(0, color=style.BLACK, linewidth=0.6, zorder=0)
+    leads.axvline(0, color=style.BLACK, linewidth=0.6, zorder=0)
+    figure.legend(handles=[*handles, cross], loc="outside upper center", ncols=3, handletextpad=0.2)
+    return figure

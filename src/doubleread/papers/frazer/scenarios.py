@@ -1,0 +1,50 @@
+"""The paper's two scenarios among a cohort's pathways, and who decides what in each."""
+
+import pandas as pd
+
+from doubleread.pathways.engine import CURRENT
+from doubleread.pathways.routes import REPLACEMENT
+from doubleread.results import CohortResults
+
+BAND_PASS = ("clear", "standard", "recall")
+
+
+def pathways_with(results: CohortResults, *kinds: tuple[str, ...]) -> list[str]:
+    """The pathways with a result whose routes are one of these `kinds`: kind by kind, then by name."""
+    if not results.has("thresholds"):
+        return []
+    steps = results.tables["thresholds"].drop_duplicates(["name", "step"]).groupby("name")
+    routes = {name: (*rows["below"], rows["above"].iloc[-1]) for name, rows in steps}
+    return [name for kind in kinds for name in routes if routes[name] == kind]
+
+
+def scenarios(results: CohortResults) -> list[str]:
+    return pathways_with(results, REPLACEMENT, BAND_PASS)
+
+
+def pathway_label(name: str) -> str:
+    return "Current pathway" if name == CURRENT else name
+
+
+def decisions_of(results: CohortResults, name: str) -> pd.DataFrame:
+    """One pathway's rows of `decisions`. The AI is left out as a stage unless the pathway lets it decide alone."""
+    decisions = results.tables["decisions"]
+    alone = name in pathways_with(results, BAND_PASS)
+    return decisions[(decisions["name"] == name) & ((decisions["decided_by"] != "ai") | alone)]
+
+
+def under_each_arbiter(results: CohortResults, name: str) -> pd.DataFrame:
+    """A pathway's sensitivity and specificity rows for each `arbiter` that its verdict holds under.
+
+    There are none if it imputes no decision.
+    """
+    judged, rows = results.tables["arbiter_verdicts"], results.tables["arbiter"]
+    arbiters = judged.loc[(judged["name"] == name) & judged["counts"].astype(bool), "arbiter"]
+    rows = rows.assign(arbiter=rows["name"].map({f"{name}/{each}": each for each in arbiters})).dropna(subset="arbiter")
+    imputes = rows.loc[rows["metric"] == "imputed_share", "value"].any()
+    return rows[rows["metric"].isin(["sensitivity", "specificity"]) & imputes].assign(name=name)
+
+
+def stage_label(results: CohortResults, name: str, stage: str) -> str:
+    readers = "Reader and AI" if name in pathways_with(results, REPLACEMENT) else "Readers 1 and 2"
+    return {"ai": "AI alone", "readers": readers, "arbiter": "Arbiter"}[stage]

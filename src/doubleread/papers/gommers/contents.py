@@ -1,0 +1,104 @@
+"""The folder of Gommers 2024: its items in the paper's order, and their captions."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from doubleread.papers.folder import Folder
+from doubleread.papers.gommers import plots, schemes, tables
+from doubleread.papers.provenance import REBUILT, Cohorts, title
+
+_READERS = ("reader",)
+_INTRODUCTION = (
+    "The analysis of Gommers 2024 (Medical Decision Making 44:828), under the paper's numbers. A pair flags an "
+    "examination when either reader does, so TPR and FPR count what goes to arbitration or recall, not final recalls."
+)
+
+
+def _sample(folder: Folder) -> None:
+    cohorts, first = folder.cohorts, folder.cohorts[0]
+    replace(folder, cohorts=[first]).figure(
+        "figure_1",
+        schemes.pairing_figure(first),
+        "How readers are paired. Each day's readers are ranked by TPR, by FPR or by TPR + slope × FPR. (A) Similar "
+        "pairing joins neighbours in that order. (B) Opposite pairing joins the lowest below the median with the "
+        "lowest above it, and so on upward.",
+        f"Some readers of {title(first)}. Joined points are a pair; the dashed line is the median.",
+        _READERS,
+    )
+    programmes = [each for each in cohorts if (each.tables["sample"]["name"] == "programme").any()]
+    if programmes:
+        replace(folder, cohorts=programmes).figure(
+            "figure_2", schemes.procedure_figure(programmes), "What follows the two reads in each programme."
+        )
+    if others := [title(each) for each in cohorts if not any(each is drawn for drawn in programmes)]:
+        folder.skip(["figure_2"], f"It needs double reading with final decisions, unlike {', '.join(others)}.")
+    folder.figure(
+        "figure_3",
+        schemes.exclusion_figure(cohorts),
+        f"From the examinations in the data to those that the reader model was fitted on. {REBUILT}",
+    )
+    folder.table(
+        "table_1",
+        tables.sample_table(cohorts),
+        "The examinations, readers and pairs behind the reader model.",
+        "Means over readers and over pairs are unweighted. A dash marks what the cohort's columns cannot give.",
+        ("reader", "client", "age", "final_recall"),
+    )
+
+
+def _model(folder: Folder, level: str) -> None:
+    folder.figure(
+        "figure_4",
+        plots.fit_figure(folder.cohorts),
+        "Observed against modelled rates of readers and of pairs, among cancers and among the rest. On a cohort that "
+        "was sampled from this very model, a good fit is no evidence for the model.",
+        f"Observed rates and their {level} intervals are Agresti-Coull's; r is Pearson's.",
+        _READERS,
+    )
+    caption = "Each reader's modelled TPR and FPR, with the least-squares line whose slope the total strategies use."
+    folder.figure("figure_5", plots.readers_figure(folder.cohorts), caption, uses=_READERS)
+
+
+def _simulation(folder: Folder, level: str) -> None:
+    cohorts = folder.cohorts
+    against_random, against_single = (
+        f"The {level} intervals are corrected for {count} comparisons. They show only the noise of the simulated year, "
+        "not how well the readers are known, so take verdicts from the pairing advice."
+        for count in (6, 7)
+    )
+    star = "An asterisk marks an interval that does not overlap the reference's."
+
+    caption = "TPR and FPR of each pairing strategy in the simulated year."
+    figure = plots.strategies_figure(cohorts, "pairing", "random")
+    folder.figure("figure_6", figure, f"{caption} The axes differ between cohorts.", against_random, _READERS)
+    table = tables.strategy_table(cohorts, "pairing", "random")
+    folder.table("table_2", table, caption, f"{star} {against_random}", _READERS)
+    folder.figure(
+        "figure_7",
+        plots.counts_figure(cohorts),
+        "How the flagged examinations of the simulated year change from random pairing, when each read is drawn as a "
+        "yes or a no.",
+        "The net change stands to the right of each panel.",
+        _READERS,
+    )
+    caption = "Single reading against each strategy of double reading, on the same examinations and readers."
+    figure = plots.strategies_figure(cohorts, "pairing_vs_single", "single")
+    folder.figure("figure_8", figure, caption, against_single, _READERS)
+    table = tables.strategy_table(cohorts, "pairing_vs_single", "single")
+    folder.table("table_a1", table, caption, f"{star} {against_single}", _READERS)
+    folder.figure(
+        "figure_a1",
+        plots.strategies_figure(cohorts, "pairing", "random", "recall_rate", "detection_rate"),
+        "The paper's recall rate and cancer detection rate under each strategy. Both count flags, before arbitration.",
+        against_random,
+        _READERS,
+    )
+
+
+def write_gommers(cohorts: Cohorts, path: Path, level: str) -> None:
+    """For cohorts with the pairing analysis. `level` is that of their intervals, in words."""
+    folder = Folder(path, cohorts)
+    _sample(folder)
+    _model(folder, level)
+    _simulation(folder, level)
+    folder.write_index("Reader pairing", _INTRODUCTION)
