@@ -8,23 +8,20 @@ PAIRING_PANELS = [
     if REBUILDS.get(name) != "victoria" or set(REBUILDS.values()).isdisjoint(COUNTRIES)
 ]
 AI_ANALYSES = ["scores", "pathways"]
+PAPER_COHORTS = {
+    "gommers2024": PAIRING_PANELS,
+    "frazer2022": cohorts_with("scores"),
+    "reproduction.csv": REBUILDS,
+    "reproduction.md": REBUILDS,
+}
 
-
-def paper_targets():
-    """What the config's cohorts allow of results/papers/."""
-    cohorts = {
-        "gommers2024": PAIRING_PANELS,
-        "frazer2022": cohorts_with("scores"),
-        "reproduction.csv": REBUILDS,
-        "reproduction.md": REBUILDS,
-    }
-    return [f"results/papers/{target}" for target, names in cohorts.items() if names]
-
-
-def paper_params(cohorts):
-    """The cohorts are listed because their order decides the panels and the files' names."""
-    levels = [COHORTS[name].settings.inference.level for name in cohorts]
-    return {"cohorts": cohorts, "levels": levels, "library": library_digest(presentation=True)}
+paper_targets = lambda: [f"results/papers/{target}" for target, cohorts in PAPER_COHORTS.items() if cohorts]
+# The cohorts are listed because their order decides the panels and the files' names.
+paper_params = lambda cohorts: {
+    "cohorts": cohorts,
+    "levels": [COHORTS[name].settings.inference.level for name in cohorts],
+    "library": library_digest(presentation=True),
+}
 
 
 if PAIRING_PANELS:

@@ -72,8 +72,8 @@ def _zoom(axes: Axes, results: CohortResults, areas: pd.DataFrame, humans: pd.Da
     if humans.empty or fpr.max() > 15 or areas.xs("auc", level="metric")["value"].min() < 0.75:
         return
     limits: dict[str, Any] = {
-        "xlim": (0, 2 * fpr.max() + 0.5),
-        "ylim": (max(tpr.min() - 12, 0), min(tpr.max() + 6, 101)),
+        "xlim": (-0.1, 2 * fpr.max() + 0.5),
+        "ylim": (max(tpr.min() - 12, 0), min(tpr.max() + 6, 102)),
     }
     inset = axes.inset_axes((0.47, 0.11, 0.5, 0.5), **limits)
     _draw_overall(inset, results, areas, humans)

@@ -78,7 +78,7 @@ def _exclusions(flow: Flow, characters: int) -> list[str]:
 
 
 def exclusion_figure(flows: Sequence[Flow]) -> Figure:
-    listed = [_exclusions(flow, 29 if len(flows) > 2 else 36) for flow in flows]
+    listed = [_exclusions(flow, 29 if len(flows) > 2 else 44) for flow in flows]
     side = _LINE * max(map(len, listed)) + 0.14
     kept_at = 0.52 + side + 0.3 + 0.26
     height = kept_at + 0.28 + 0.85 * any(flow.parts for flow in flows)

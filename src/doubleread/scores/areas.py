@@ -1,10 +1,12 @@
 """Areas under the ROC and precision-recall curves, with intervals and paired differences."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from doubleread.cohort import SCORE
 from doubleread.stats.counting import distinct_rows
@@ -48,19 +50,26 @@ def _samples(
     """Each (score, metric) in the sample and then in its replicates, which all of them share."""
     cancer, weight = rows["cancer"].to_numpy(), rows["weight"].to_numpy()
     kinds = [cancer, rows["outcome"].cat.codes.to_numpy()] if "outcome" in rows else [cancer]
-    cell, example = distinct_rows([*kinds, *(rank_bins(rows[SCORE + name].to_numpy(), cancer) for name in scores)])
-    cells, areas = rows.iloc[example], {}
+    bins = {name: rank_bins(rows[SCORE + name].to_numpy(), cancer) for name in scores}
+    cell, example = distinct_rows([*kinds, *bins.values()])
+    cells = len(example)
+    # Replicates are drawn on the cells that all the scores make together; each score then merges them into its own.
+    merging, areas = {}, {}
     for name in scores:
+        own, first = distinct_rows(column[example] for column in (*kinds, bins[name]))
+        merging[name] = sparse.csc_array((np.ones(cells), (own, np.arange(cells))))
+        distinct = rows.iloc[example[first]]
         for metric, contrast in contrasts.items():
-            ranking = Ranking.of(cells[SCORE + name].to_numpy(), *contrast.classes(cells))
+            ranking = Ranking.of(distinct[SCORE + name].to_numpy(), *contrast.classes(distinct))
             areas[name, metric] = ranking.average_precision if contrast.precision else ranking.auc
 
-    found = {key: [area(np.bincount(cell, weight)[:, None])] for key, area in areas.items()}
     client = rows["client"].to_numpy() if "client" in rows else None
-    for chunk in resampled_cells(cell, weight, client, len(cells), replicates, rng):
-        weights = np.ascontiguousarray(chunk.T)
-        for key, area in areas.items():
-            found[key].append(area(weights))
+    found: dict[tuple[str, str], list[np.ndarray]] = {key: [] for key in areas}
+    sample = np.bincount(cell, weight)[None]
+    for chunk in chain([sample], resampled_cells(cell, weight, client, cells, replicates, rng)):
+        weights = {name: merge @ chunk.T for name, merge in merging.items()}
+        for (name, metric), area in areas.items():
+            found[name, metric].append(area(weights[name]))
     return {key: np.concatenate(parts) for key, parts in found.items()}
 
 

@@ -18,7 +18,8 @@ from doubleread.scores.individuals import LEAST_READS
 _MOST_LEVELS, _MOST_PATHWAYS = 60, len(LOOKS)
 _INTRODUCTION = (
     "The analysis of Frazer 2022 (medRxiv 2022.11.23.22282646), under the paper's numbers. The AI enters as scores: "
-    "no image model is included. Thresholds come from the development set, and results from the test set."
+    "no image model is included. Thresholds come from the development set, and results from the test set. "
+    "Any sampling weights apply to every rate and to the counts of a pathway; the other counts are of episodes."
 )
 _AT_POINT = "The AI is at the development threshold that best improves on the mean reader."
 _EXPECTED = "Counts are expectations, rounded."
@@ -134,7 +135,7 @@ def _scenarios(folder: Folder, results: CohortResults, level: str) -> None:
         f"{_EXPECTED} Percentages after them are changes from the current pathway. Brackets after a rate hold {level} "
         "of 1,000 simulated runs on these same episodes: they are no confidence interval, which the CSV file has. "
         f"{_IMPUTED} The upper rows take each pathway's own arbiter. An interval cancer that a pathway recalls is only "
-        f"a potential detection. Costs are in the currency of the config. {failed}",
+        f"a potential detection. Any cost is in the currency of the config. {failed}",
     )
     caption = "Right decisions among all decisions, by outcome and by who decides, in"
     table = tables.breakdown_table(results, [CURRENT, *replacements])

@@ -35,11 +35,11 @@ def decile_figure(results: CohortResults) -> Figure:
     width = 0.84 / len(scores)
     for axes, outcome in zip(grid.flat, outcomes, strict=False):
         own, bars = deciles[deciles["outcome"] == outcome].groupby("score", sort=False), []
+        corner = {"transform": axes.transAxes, "va": "top", "fontsize": 6.5}
         for i, ((_, part), colour) in enumerate(zip(own, cycle(SCORE_COLOURS))):
             bars.append(axes.bar(part["decile"] + (i + 0.5) * width - 0.42, 100 * part["share"], width, color=colour))
-        means = "\n".join(f"Mean decile {mean:.2f}" for mean in own["mean_decile"].first())
-        text = f"n = {number(own['episodes'].sum().iloc[0])}\n{means}"
-        axes.text(0.05, 0.98, text, transform=axes.transAxes, va="top", fontsize=6.5)
+            axes.text(0.05, 0.91 - 0.07 * i, f"Mean decile {part['mean_decile'].iloc[0]:.2f}", color=colour, **corner)
+        axes.text(0.05, 0.98, f"n = {number(part['episodes'].sum())}", **corner)
         axes.set_title(labels.OUTCOMES[outcome].replace(" significant", "").replace("ed cancer", "ed"), size=8)
         axes.set(xticks=[1, 4, 7, 10], xlabel="Score decile", ylim=(0, 100))
     for spare in grid.flat[len(outcomes) :]:

@@ -31,7 +31,7 @@ def _sample(folder: Folder) -> None:
             "figure_2", schemes.procedure_figure(programmes), "What follows the two reads in each programme."
         )
     if others := [title(each) for each in cohorts if not any(each is drawn for drawn in programmes)]:
-        folder.skip(["figure_2"], f"It needs double reading with final decisions, unlike {', '.join(others)}.")
+        folder.skip(["figure_2"], f"For {', '.join(others)}: it needs double reading with final decisions.")
     folder.figure(
         "figure_3",
         schemes.exclusion_figure(cohorts),
@@ -70,7 +70,9 @@ def _simulation(folder: Folder, level: str) -> None:
 
     caption = "TPR and FPR of each pairing strategy in the simulated year."
     figure = plots.strategies_figure(cohorts, "pairing", "random")
-    folder.figure("figure_6", figure, f"{caption} The axes differ between cohorts.", against_random, _READERS)
+    folder.figure(
+        "figure_6", figure, f"{caption} Strategies that form the same pairs coincide.", against_random, _READERS
+    )
     table = tables.strategy_table(cohorts, "pairing", "random")
     folder.table("table_2", table, caption, f"{star} {against_random}", _READERS)
     folder.figure(
