@@ -1,4 +1,4 @@
-"""doubleread: who should read with whom, and where should an AI go?"""
+# doubleread: who should read with whom, and where should an AI go?
 
 from snakemake.utils import min_version
 
@@ -13,7 +13,7 @@ report: "workflow/report/workflow.rst"
 
 rule all:
     input:
-        [cohort_results(cohort) for cohort in COHORTS],
+        "results/share/report.html",
         lambda wildcards: paper_targets(),
 
 
@@ -22,6 +22,11 @@ include: "workflow/rules/pairing.smk"
 include: "workflow/rules/pathways.smk"
 include: "workflow/rules/scores.smk"
 include: "workflow/rules/papers.smk"
+include: "workflow/rules/share.smk"
+
+
+onsuccess:
+    show_summary()
 
 
 onerror:

@@ -13,6 +13,7 @@ pairing:
   exams_per_day: 4000
   batches_per_day: 32
   readers_per_day: 16
+  across_sites: false           # true: the advice pairs across sites even where readers keep to their own
   goal: fewest_false_positives  # of the `optimal` strategy, at no loss of TPR; or most_cancers, at no rise in FPR
   tpr_weight:                   # lambda in FPR - lambda × TPR; unset, it follows from the goal
 

@@ -1,7 +1,27 @@
-# micromamba create -f envs/environment.yaml, from a checkout. The rules declare this environment too.
+# The libraries from conda-forge. docs/cluster.md says how to use it by hand, and for the rules' `conda:` directive.
 name: doubleread
 channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python=3.12
+  - charset-normalizer>=3.4
+  - click>=8.2
+  - filelock>=3.16
+  - jinja2>=3.1
+  - matplotlib-base>=3.10
+  - numpy>=2.2
+  - pandas>=3
+  - pyarrow>=19
+  - pydantic>=2.10
+  - pygments>=2.18
+  - pyreadstat>=1.2.8
+  - python-calamine>=0.3
+  - pyyaml>=6
+  - rustworkx>=0.16
+  - scipy>=1.15
+  - xlsxwriter>=3.2
+  - pip
+  - pip:  # conda-forge does not carry these
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0

@@ -53,7 +53,7 @@ def cohort_of(reads, **columns):
 
 def fitted_readers(posterior, model=None, **changes):
     facts = {"cohort": "test", "synthetic": True, "prevalence": 0.01, "arbitration": "disagreements"}
-    facts |= {"estimator": "shrunk", "sites": {}, "final_recalls": None, "cautions": []}
+    facts |= {"estimator": "shrunk", "sites": {}, "pools": {}, "final_recalls": None, "cautions": []}
     return FittedReaders(model=model or posterior.point(), posterior=posterior, **facts | changes)
 
 

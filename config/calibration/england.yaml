@@ -1,9 +1,9 @@
 # Written by `make calibrate`; docs/reproduction.md has the method.
-cancer_mean: 0.86194
-cancer_spread: 0.62705
-cancer_sigma: 7.04773
-cancer_tail: 1.99188
-no_cancer_mean: -1.76632
-no_cancer_spread: 0.18094
-no_cancer_sigma: 6.36493
-correlation: 0.00113
+cancer_mean: 0.90035
+cancer_spread: 2.34134
+cancer_sigma: 22.25947
+cancer_tail: 2.98047
+no_cancer_mean: -1.76565
+no_cancer_spread: 0.18043
+no_cancer_sigma: 6.34384
+correlation: -0.00299

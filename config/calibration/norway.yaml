@@ -1,9 +1,9 @@
 # Written by `make calibrate`; docs/reproduction.md has the method.
-cancer_mean: 0.5369
-cancer_spread: 0.56057
-cancer_sigma: 3.27394
-cancer_tail: 2.0
-no_cancer_mean: -1.71267
-no_cancer_spread: 0.25611
-no_cancer_sigma: 2.9372
-correlation: 0.47086
+cancer_mean: 0.54975
+cancer_spread: 1.9572
+cancer_sigma: 3.29947
+cancer_tail: 3.42311
+no_cancer_mean: -1.71286
+no_cancer_spread: 0.25634
+no_cancer_sigma: 2.93348
+correlation: 0.49032

@@ -30,7 +30,8 @@ def cohort_from(name: str, source: "Source", analyses: tuple[Analysis, ...], see
     if not source.reconstruct:
         from doubleread.ingest.extract import read_extract
 
-        return read_extract(name, source, analyses)
+        cohort = read_extract(name, source, analyses)
+        return replace(cohort, info=replace(cohort.info, reader_groups=cohort.reader_groups()))
 
     from doubleread.reconstruct.countries import rebuild_country
     from doubleread.reconstruct.victoria import rebuild_victoria

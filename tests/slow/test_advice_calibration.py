@@ -27,7 +27,7 @@ def programmes(design, count, **population):
         pairs = draw_pairs(readers, 193, rng) if design == "england" else all_pairs(readers)
         reads = read_cases(truth, pairs, cancers, others, rng)
         posterior = fit_shrunk(reads, SETTINGS.reader_model.draws, rng)
-        plans = plan_pairs(posterior, SETTINGS.pairing, rng)
+        plans = plan_pairs(fitted_readers(posterior), SETTINGS.pairing, rng)
         yield truth, reads, posterior, plans, advice_table(fitted_readers(posterior), plans, 0.95, rng)
 
 

@@ -1,21 +1,25 @@
-"""Load and validate the config before any job starts, and help the rules to declare themselves."""
+# Load and validate the config before any job starts, and help the rules to declare themselves.
 
+import os
 import re
 import sys
 import time
 from pathlib import Path
 
-from doubleread.catalogue import COHORT_FILES, TABLES, tables_for
+from doubleread.catalogue import COHORT_FILES, FIGURES, TABLES, tables_for
 from doubleread.config import load_study
 from doubleread.config.settings import PathwaySettings
 from doubleread.errors import InputError
 from doubleread.fingerprints import file_digests, library_digest
 from doubleread.jobs import PROBLEM
 from doubleread.loading import analyses_of
+from doubleread.locations import PACKAGE
 from doubleread.locking import lock_folder
+from doubleread.report.provenance import disclosure_params, provenance
 
 STARTED = time.time()
 ENVIRONMENT = Path(workflow.basedir, "envs/environment.yaml")
+os.environ["DOUBLEREAD_LIBRARY"] = str(PACKAGE.parent)  # for envs/environment.post-deploy.sh
 
 # No `configfile:` directive: Snakemake's deep merge would keep the default cohorts beside the user's.
 try:
@@ -79,9 +83,34 @@ def pathway_params(wildcards):
     return sections(wildcards.cohort, *PathwaySettings.model_fields) | {"kept_reader": kept_reader}
 
 
+def figure_params(wildcards):
+    return disclosure_params(COHORTS[wildcards.cohort]) | {"library": library_digest(presentation=True)}
+
+
+def report_params(wildcards):
+    return {
+        "disclosure": {name: disclosure_params(cohort) for name, cohort in COHORTS.items()},
+        "provenance": {name: provenance(cohort) for name, cohort in COHORTS.items()},
+        "library": library_digest(presentation=True),
+    }
+
+
+def captioned(figure):
+    """A cohort's figure, marked for `snakemake --report`."""
+    caption = Path(workflow.basedir, "workflow/report", f"{figure}.rst")
+    path = f"results/{{cohort}}/figures/{figure}.png"
+    return report(path, caption=str(caption), category="{cohort}", labels={"figure": figure})
+
+
 def scaled(base, per_input_mb=0):
     """A resource that grows with a job's input, and with each new attempt."""
     return lambda wildcards, input, attempt: round(attempt * (base + per_input_mb * input.size_mb))
+
+
+def show_summary():
+    summary = Path("results/summary.txt")
+    if summary.exists() and summary.stat().st_mtime >= STARTED:
+        print("", summary.read_text(encoding="utf-8"), sep="\n")
 
 
 def show_problems():

@@ -3,8 +3,8 @@ rule fit_readers:
     input:
         cohort_data(),
     output:
-        model="results/{cohort}/data/readers.json",
         **tables("readers"),
+        model="results/{cohort}/data/readers.json",
     log:
         "results/logs/{cohort}/fit_readers.log",
     benchmark:
@@ -50,8 +50,8 @@ rule advise_pairing:
     input:
         "results/{cohort}/data/readers.json",
     output:
-        model="results/{cohort}/pairing_model.json",
         **tables("advice"),
+        model="results/{cohort}/pairing_model.json",
     log:
         "results/logs/{cohort}/advise_pairing.log",
     benchmark:
@@ -67,5 +67,3 @@ rule advise_pairing:
         lambda wildcards: sections(wildcards.cohort, "seed", "pairing", "inference"),
     script:
         "../../scripts/advise_pairing.py"
-
-

@@ -77,7 +77,11 @@ def pair(
     kept_apart = set(map(frozenset, apart))
     days = [
         pair_day(
-            fitted, label, shift.readers, kept_apart, fitted.sites | shift.sites | dict(site) if same_site else None
+            fitted,
+            label,
+            shift.readers,
+            kept_apart,
+            fitted.sites | fitted.pools | shift.sites | dict(site) if same_site else None,
         )
         for label, shift in shifts.items()
     ]

@@ -107,13 +107,13 @@ def _validated(model: type[Model], raw: Raw, where: tuple[str, ...], problems: l
 
 
 def _name_problems(names: Sequence[str]) -> list[str]:
+    """A cohort's name becomes a folder, and on a cluster a part of commands that others put together."""
     folded = [name.casefold() for name in names]
     return [
-        f'config, cohorts: "{name}" cannot name a folder of its own in results/. Rename it.'
+        f'config, cohorts: "{name}" cannot name a folder of its own in results/. Use a name that is not taken, made '
+        "of letters, digits, spaces and _ - . + & % #, with a letter or digit first."
         for name, key in zip(names, folded, strict=True)
-        if not re.fullmatch(r"[^\x00-\x1f/\\{}.\s-][^\x00-\x1f/\\{}]{0,79}", name)
-        or key in _FOLDERS_IN_USE
-        or folded.count(key) > 1
+        if not re.fullmatch(r"\w[\w .+&%#-]{0,79}(?<! )", name) or key in _FOLDERS_IN_USE or folded.count(key) > 1
     ]
 
 
@@ -172,12 +172,20 @@ def load_study(files: Sequence[str | Path] = (), overrides: Mapping[str, Any] | 
     return Study({cohort.name: cohort for cohort in loaded if cohort})
 
 
-def default_settings(**sections: Any) -> Settings:
-    """The default settings, with `sections` merged over them as a config's would be."""
-    defaults = read_yaml(CONFIG / "config.yaml")
-    del defaults["cohorts"]
+def changed_settings(settings: Settings | None = None, **sections: Any) -> Settings:
+    """`settings`, or else the defaults, with `sections` merged over them as a config's would be."""
+    base = read_yaml(CONFIG / "config.yaml")
+    del base["cohorts"]
+    named = base["pathways"]
+    if settings:
+        base = settings.model_dump(mode="json", exclude_unset=True)
+        named |= base["pathways"]
     problems: list[str] = []
-    settings = _validated(Settings, _with_named_defaults(merge(defaults, sections), defaults["pathways"]), (), problems)
-    if settings is None:
+    changed = _validated(Settings, _with_named_defaults(merge(base, sections), named), (), problems)
+    if changed is None:
         raise InputError(*problems)
-    return settings
+    return changed
+
+
+def default_settings(**sections: Any) -> Settings:
+    return changed_settings(None, **sections)

@@ -67,4 +67,4 @@ def save(figure: Figure, stem: Path, formats: tuple[str, ...] = ("png", "pdf")) 
     for suffix in formats:
         with atomic(stem.with_name(f"{stem.name}.{suffix}")) as scratch:
             options = {"metadata": {"CreationDate": None}} if suffix == "pdf" else {"pil_kwargs": {"compress_level": 3}}
-            figure.savefig(scratch, **options)  # type: ignore[arg-type]
+            figure.savefig(scratch, **options)

@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from doubleread.config.settings import Inference, PairingSettings
+from doubleread.errors import InputError
 from doubleread.pairing.optimal import TPR_WEIGHTS, Optimiser
-from doubleread.pairing.strategies import REFERENCE, Schedule, draw_rosters, paper_schedules
+from doubleread.pairing.strategies import REFERENCE, Rota, Schedule, paper_schedules
 from doubleread.readers.model import Posterior
 from doubleread.readers.model_file import FittedReaders
 from doubleread.stats.intervals import percentile_interval
@@ -29,25 +30,38 @@ _FINAL = (
     "today, whichever pair raised it. Pairing alike turns single flags into double ones, so fewer flags can still "
     "mean more final recalls."
 )
+_WITHIN = "The advice forms every pair within one site or group, and compares with random pairs formed likewise."
+_ACROSS = "As configured, the advice pairs across sites or groups, and so takes their cases to be equally hard."
 _VARIATION = "tpr_sd and fpr_sd show how much a woman's chances depend on the pair who happens to read her mammogram."
 
 
 @dataclass(frozen=True)
 class Plans:
-    """The rosters of the simulated days, each strategy's schedule on them, and the optimiser behind `optimal`."""
+    """Each strategy's schedule on the simulated days, and the optimiser and the lambda behind `optimal`."""
 
-    rosters: np.ndarray
     schedules: dict[str, Schedule]
     optimiser: Optimiser
     tpr_weight: float
 
 
-def plan_pairs(posterior: Posterior, settings: PairingSettings, rng: np.random.Generator) -> Plans:
-    rosters = draw_rosters(len(posterior.readers), settings.days, settings.readers_per_day, rng)
-    optimiser = Optimiser(rosters, posterior.mean_either)
+def _pools(fitted: FittedReaders, settings: PairingSettings) -> list[np.ndarray]:
+    """The readers of each pool. One who has a pool to themselves has nobody to be compared with."""
+    labels = np.array([fitted.pools.get(name, "") for name in fitted.posterior.readers])
+    if settings.across_sites:
+        return [np.arange(len(labels))]
+    pools = [pool for label in np.unique(labels) if len(pool := np.flatnonzero(labels == label)) > 1]
+    if not pools:
+        raise InputError(f"{fitted.cohort}: no two readers have the same main site. Set pairing.across_sites to true.")
+    return pools
+
+
+def plan_pairs(fitted: FittedReaders, settings: PairingSettings, rng: np.random.Generator) -> Plans:
+    posterior = fitted.posterior
+    rota = Rota.draw(_pools(fitted, settings), settings.days, settings.readers_per_day, rng)
+    optimiser = Optimiser(rota, posterior.mean_either)
     weight = optimiser.tpr_weight_for(settings.goal) if settings.tpr_weight is None else settings.tpr_weight
-    schedules = paper_schedules(rosters, posterior.rates.mean(axis=0)) | {"optimal": optimiser.schedule(weight)}
-    return Plans(rosters, schedules, optimiser, weight)
+    schedules = paper_schedules(rota, posterior.rates.mean(axis=0)) | {"optimal": optimiser.schedule(weight)}
+    return Plans(schedules, optimiser, weight)
 
 
 def judge(posterior: Posterior, schedules: dict[str, Schedule]) -> dict[str, np.ndarray]:
@@ -114,7 +128,7 @@ def verdict_table(advice: pd.DataFrame, inference: Inference) -> pd.DataFrame:
             found = standing(tpr["difference_low"], tpr["difference_high"], margins.tpr)
             spared = standing(-fpr["difference_high"], -fpr["difference_low"], margins.fpr)
             rows.append((name, found, spared, verdict(found, spared), margins.tpr, margins.fpr, inference.level))
-    return pd.DataFrame(rows, columns=["name", "tpr", "fpr", "verdict", "tpr_margin", "fpr_margin", "level"])
+    return pd.DataFrame(rows, columns=["name", "tpr", "fpr", "verdict", "tpr_margin", "fpr_margin", "confidence"])
 
 
 def _frontier(plans: Plans) -> pd.DataFrame:
@@ -129,7 +143,7 @@ def _frontier(plans: Plans) -> pd.DataFrame:
 
 def advice_table(fitted: FittedReaders, plans: Plans, level: float, rng: np.random.Generator) -> pd.DataFrame:
     posterior = fitted.posterior
-    on_duty = np.bincount(plans.rosters.ravel(), minlength=len(posterior.readers)) / plans.rosters.size
+    on_duty = plans.optimiser.rota.on_duty(len(posterior.readers))
     alone = posterior.rates @ on_duty
     judged = judge(posterior, plans.schedules)
     judged["single"] = np.stack([alone, np.sqrt((posterior.rates - alone[..., None]) ** 2 @ on_duty)], axis=1)
@@ -147,9 +161,11 @@ def advise(
 ) -> tuple[FittedReaders, Tables]:
     """The model with the lambda of `optimal` in it, and every table of `catalogue.TABLES["advice"]`."""
     rng = stream(seed, fitted.cohort, "advice")
-    plans = plan_pairs(fitted.posterior, settings, rng)
+    plans = plan_pairs(fitted, settings, rng)
     advice = advice_table(fitted, plans, inference.level, rng)
     notes = [("flags", _FLAGS), ("variation", _VARIATION), *[("final recalls", _FINAL)] * bool(fitted.final_recalls)]
+    if fitted.pools:
+        notes.append(("caution", _ACROSS if settings.across_sites else _WITHIN))
     return replace(fitted, tpr_weight=plans.tpr_weight), {
         "pairing_advice": advice,
         "pairing_verdicts": verdict_table(advice, inference),

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import rustworkx
 
-from doubleread.pairing.strategies import Schedule
+from doubleread.pairing.strategies import Rota, Schedule
 
 # The lambdas of the frontier. They also bracket the one that meets the goal.
 TPR_WEIGHTS = (0.0, *np.geomspace(1e-3, 10, 9).tolist(), 1e3)
@@ -41,23 +41,25 @@ def pair_cost(either: np.ndarray, tpr_weight: float) -> np.ndarray:
     return either[1] - tpr_weight * either[0]
 
 
+def best_schedule(rosters: np.ndarray, cost: np.ndarray) -> Schedule:
+    """Each day's cheapest pairs. Days with the same readers are matched once."""
+    distinct, day = np.unique(np.sort(rosters, axis=1), axis=0, return_inverse=True)
+    matcher = Matcher(rosters.shape[1])
+    return Schedule.of(np.array([roster[matcher.match(cost[roster[:, None], roster])] for roster in distinct])[day])
+
+
 @dataclass
 class Optimiser:
-    """Optimal schedules for these `rosters`, (days, readers a day), and pairs' rates `either`."""
+    """Optimal schedules for a `rota`, given the pairs' rates `either`."""
 
-    rosters: np.ndarray
+    rota: Rota
     either: np.ndarray
     schedules: dict[float, Schedule] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._distinct, self._day = np.unique(np.sort(self.rosters, axis=1), axis=0, return_inverse=True)
-        self._matcher = Matcher(self.rosters.shape[1])
 
     def schedule(self, tpr_weight: float) -> Schedule:
         if tpr_weight not in self.schedules:
             cost = pair_cost(self.either, tpr_weight)
-            pairs = [roster[self._matcher.match(cost[roster[:, None], roster])] for roster in self._distinct]
-            self.schedules[tpr_weight] = Schedule.of(np.array(pairs)[self._day])
+            self.schedules[tpr_weight] = self.rota.schedule(lambda rosters: best_schedule(rosters, cost))
         return self.schedules[tpr_weight]
 
     def tpr_weight_for(self, goal: str) -> float:
@@ -65,7 +67,7 @@ class Optimiser:
 
         Both rates rise with lambda, so it is found by bisection, to a thousandth of the bracket around it.
         """
-        tpr, fpr = Schedule.random(self.rosters).rates(self.either)
+        tpr, fpr = self.rota.schedule(Schedule.random).rates(self.either)
         wants_cancers = goal == "most_cancers"
 
         def high_side(weight: float) -> bool:

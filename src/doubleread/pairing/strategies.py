@@ -1,6 +1,6 @@
 """The paper's rules for pairing each day's readers, and the rates that a schedule of pairs gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from doubleread.stats.counting import distinct_rows
 from doubleread.stats.summaries import regression_line
 
 REFERENCE = "random"
+_LEAST_DAYS = 20
 
 
 def draw_rosters(readers: int, days: int, per_day: int, rng: np.random.Generator) -> np.ndarray:
@@ -85,13 +86,44 @@ class Schedule:
         return mean, np.sqrt((pairs - mean[:, None]) ** 2 @ self.share)
 
 
-def paper_schedules(rosters: np.ndarray, rates: np.ndarray) -> dict[str, Schedule]:
+@dataclass(frozen=True)
+class Rota:
+    """The `rosters` of each pool of readers, and each pool's share of the work. No pair spans two pools."""
+
+    rosters: Sequence[np.ndarray]
+    shares: Sequence[float] = (1.0,)
+
+    @classmethod
+    def draw(cls, pools: Sequence[np.ndarray], days: int, per_day: int, rng: np.random.Generator) -> "Rota":
+        """`pools` holds each pool's readers. Work and days are shared out by their numbers."""
+        shares = np.array([len(pool) for pool in pools]) / sum(map(len, pools))
+        own_days = np.maximum(np.rint(days * shares).astype(int), min(days, _LEAST_DAYS))
+        rosters = [pool[draw_rosters(len(pool), n, per_day, rng)] for pool, n in zip(pools, own_days, strict=True)]
+        return cls(rosters, shares.tolist())
+
+    def schedule(self, strategy: Callable[[np.ndarray], Schedule]) -> Schedule:
+        parts = [strategy(rosters) for rosters in self.rosters]
+        weighted = [
+            (part.first, part.second, part.share * share) for part, share in zip(parts, self.shares, strict=True)
+        ]
+        return Schedule(*map(np.concatenate, zip(*weighted, strict=True)))
+
+    def on_duty(self, readers: int) -> np.ndarray:
+        """Each reader's share of the reads."""
+        counts = [np.bincount(rosters.ravel(), minlength=readers) / rosters.size for rosters in self.rosters]
+        return np.array(self.shares) @ np.array(counts)
+
+
+def paper_schedules(rota: Rota, rates: np.ndarray) -> dict[str, Schedule]:
     """The paper's seven strategies on the same rosters."""
-    by_rank = {strategy: Schedule.of(sorted_pairs(strategy, rosters, rates)) for strategy in SORTING}
-    return by_rank | {REFERENCE: Schedule.random(rosters)}
+
+    def by_rank(strategy: str) -> Schedule:
+        return rota.schedule(lambda rosters: Schedule.of(sorted_pairs(strategy, rosters, rates)))
+
+    return {strategy: by_rank(strategy) for strategy in SORTING} | {REFERENCE: rota.schedule(Schedule.random)}
 
 
 def expected_rates(rosters: np.ndarray, rates: np.ndarray, either: np.ndarray) -> dict[str, np.ndarray]:
     """The exact TPR and FPR, over all cases, of each of the paper's strategies and of single reading."""
-    paired = {name: schedule.rates(either) for name, schedule in paper_schedules(rosters, rates).items()}
+    paired = {name: schedule.rates(either) for name, schedule in paper_schedules(Rota([rosters]), rates).items()}
     return paired | {"single": rates[:, rosters.ravel()].mean(axis=1)}

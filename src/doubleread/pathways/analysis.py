@@ -10,7 +10,7 @@ from doubleread.config.settings import Interaction, PathwaySettings
 from doubleread.errors import InputError
 from doubleread.pathways.arbiter import arbiter_notes, arbiter_tables
 from doubleread.pathways.breakdown import decisions_table, runs_table
-from doubleread.pathways.detection import detection_table
+from doubleread.pathways.detection import detection_table, with_kinds
 from doubleread.pathways.engine import Plan, Replay, replay
 from doubleread.pathways.inference import metric_rows
 from doubleread.pathways.interaction import SINGLE_WITH_AI, interaction_table
@@ -91,6 +91,9 @@ def analyse_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: Kep
     plans = {name: each.plan(scores[each.score]) for name, each in tuned.items() if not each.obstacle}
     replayed = replay(sample, plans, inference.bootstrap, rng("pathways"))
     rows = [row for name in replayed.effects for row in metric_rows(replayed, name, inference.level, settings.costs)]
+    by_kind = replayed
+    if (test["outcome"] == "cancer").any():
+        by_kind = replay(Sample.of(with_kinds(test), programme), plans, inference.bootstrap, rng("kinds of cancer"))
     groups = {group: test[column] for group, column in cohort.groupings.items()}
     notes = [*tuning_notes(tuner, tuned, test), *_notes(cohort, tuner, tuned, replayed, settings)]
     return {
@@ -98,7 +101,7 @@ def analyse_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: Kep
         **arbiter_tables(replayed, tuned, inference),
         **operating_point_tables(tuner, tuned, test, replayed),
         "score_comparison": _score_comparison(replayed, cohort.scores[0], settings),
-        "detection": detection_table(replayed, tuned, settings.detection.found_share, inference.level),
+        "detection": detection_table(replayed, by_kind, tuned, settings.detection.found_share, inference.level),
         "interaction": _interaction(sample, plans, tuned, tuner, scores, settings.interaction),
         "subgroups": subgroup_table(sample, plans, replayed, groups, inference, rng("subgroups")),
         **reader_threshold_tables(cohort, tuner, tuned, test, inference, rng("reader thresholds")),

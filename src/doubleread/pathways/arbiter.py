@@ -19,7 +19,7 @@ from doubleread.vocabulary import CLASSES, OUTCOMES
 DEPENDS = "depends on the arbiter"
 _EXTREMES = {"best_case": ArbiterRates(cancer=1, no_cancer=0), "worst_case": ArbiterRates(cancer=0, no_cancer=1)}
 _VERDICT_COLUMNS = ["name", "verdict", "imputed_share"]
-_VERDICT_COLUMNS += [f"{measure}_{part}" for measure in MEASURES for part in ("min", "max", "margin")] + ["level"]
+_VERDICT_COLUMNS += [f"{measure}_{part}" for measure in MEASURES for part in ("min", "max", "margin")] + ["confidence"]
 _TIPPING_COLUMNS = [
     "name",
     "class",
@@ -96,6 +96,9 @@ def _under_each_arbiter(
         "imputed_share": imputed / replay.size[0].sum(),
         "imputed_share_of_arbitrations": imputed / arbitrations if arbitrations else np.nan,
     }
+    # With no recorded arbitration in a class, the arbiters all fall back on one, and only the extremes give a range.
+    no_record = np.isnan(replay.rates(name, "pooled")[0])
+    unknown = {measure: no_record[outcomes_of(replay, kind)].all() for measure, kind in MEASURES.items()}
     rows, judged, changes = [], [], []
     for label, arbiter in (applying | _EXTREMES).items():
         accuracy = metric_rows(replay, name, inference.level, arbiter=arbiter, only=tuple(MEASURES))
@@ -111,11 +114,11 @@ def _under_each_arbiter(
         judged.append(
             {"name": name, "arbiter": label, "counts": counts, **standings, "verdict": verdict(*standings.values())}
         )
-        changes += [[row["difference"] for row in accuracy]] * counts
+        changes.append([row["difference"] if counts or unknown[row["metric"]] else np.nan for row in accuracy])
     verdicts = {row["verdict"] for row in judged if row["counts"]}
     overall = {"name": name, "verdict": verdicts.pop() if len(verdicts) == 1 else DEPENDS, **shares}
     for measure, values in zip(MEASURES, np.transpose(changes), strict=True):
-        overall |= {f"{measure}_min": values.min(), f"{measure}_max": values.max()}
+        overall |= {f"{measure}_min": np.nanmin(values), f"{measure}_max": np.nanmax(values)}
     return rows, judged, overall
 
 
@@ -130,7 +133,7 @@ def arbiter_tables(replay: Replay, tuned: dict[str, Tuned], inference: Inference
             rows += own_rows
             judged += own_judged
             tipping += [row for measure in MEASURES for row in _tipping_rows(replay, name, measure, inference)]
-        overall.append(summary | stated | {"level": inference.level})
+        overall.append(summary | stated | {"confidence": inference.level})
     return {
         "arbiter": metric_table(rows),
         "arbiter_verdicts": pd.DataFrame(judged, columns=["name", "arbiter", "counts", *MEASURES, "verdict"]),

@@ -12,7 +12,7 @@ from doubleread.stats.intervals import percentile_interval
 from doubleread.tables import Row
 from doubleread.vocabulary import OUTCOMES
 
-_KINDS = ("screen_detected", "interval", "next_round", "cancer")
+_KINDS = ("screen_detected", "interval", "next_round")
 _POTENTIAL = np.isin(OUTCOMES, ["interval", "next_round"])
 _COLUMNS = ["name", "arbiter", "kind", "counted", "difference", "difference_low", "difference_high"]
 
@@ -42,16 +42,35 @@ def _rows(replay: Replay, name: str, imputation: Imputation, found_share: float,
     return [*rows, total]
 
 
-def detection_table(replay: Replay, tuned: dict[str, Tuned], found_share: float, level: float) -> pd.DataFrame:
+def with_kinds(episodes: pd.DataFrame) -> pd.DataFrame:
+    """A plain `cancer` is screen-detected if the programme recalled it. If not, it surfaced later."""
+    plain, recalled = episodes["outcome"] == "cancer", episodes["final_recall"] == 1
+    return episodes.assign(
+        outcome=episodes["outcome"].mask(plain & recalled, "screen_detected").mask(plain & ~recalled, "interval")
+    )
+
+
+def _carried_over(replay: Replay, imputation: Imputation) -> Imputation:
+    """The rates for the kinds that `with_kinds` made out of plain cancers."""
+    made = np.isin(OUTCOMES, _KINDS) & (replay.size[0] == 0)
+    return Imputation(*(np.where(made, each[..., [OUTCOMES.index("cancer")]], each) for each in imputation))
+
+
+def detection_table(
+    replay: Replay, by_kind: Replay, tuned: dict[str, Tuned], found_share: float, level: float
+) -> pd.DataFrame:
     """Each pathway's change in recalled cancers by kind, under each arbiter that applies.
 
     The kind `found` is the change in all that count as cancer, with only `found_share` of the change in interval
-    and next-round cancers taken as real. Below its `vanishing_share`, that gain is gone.
+    and next-round cancers taken as real. Below its `vanishing_share`, that gain is gone. `by_kind` is
+    the `replay` of the episodes `with_kinds`.
     """
     rows = [
         {"name": name, "arbiter": label, **row}
         for name in replay.pathways
         for label, arbiter in arbiters_that_apply(tuned[name].routes, replay.arbiters[name]).items()
-        for row in _rows(replay, name, replay.imputation(name, level, arbiter), found_share, level)
+        for row in _rows(
+            by_kind, name, _carried_over(replay, replay.imputation(name, level, arbiter)), found_share, level
+        )
     ]
     return pd.DataFrame(rows, columns=[*_COLUMNS, "found_share", "vanishing_share"])

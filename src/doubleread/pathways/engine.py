@@ -11,7 +11,6 @@ from doubleread.pathways.imputation import Imputation, RecordedArbiters, by_outc
 from doubleread.pathways.records import Sample
 from doubleread.pathways.routes import ARBITRATIONS, EFFECTS, IMPUTED, READS, route_effects
 from doubleread.stats.counting import distinct_rows
-from doubleread.stats.intervals import effective_size
 from doubleread.stats.resampling import resampled_cells
 
 CURRENT = "current"
@@ -56,6 +55,7 @@ class Replay:
     cell_effects: dict[str, np.ndarray]
     effective: tuple[float, float, float]
     arbiters_per_weight: np.ndarray
+    without_ai: set[str]
 
     @property
     def cancer(self) -> np.ndarray:
@@ -108,13 +108,19 @@ class Replay:
             }
         if costs:
             metrics["cost"] = (
-                human_cost(costs, reads, arbitrations, tp + fp) + (name != CURRENT) * costs.ai_read * episodes
+                human_cost(costs, reads, arbitrations, tp + fp)
+                + (name not in self.without_ai) * costs.ai_read * episodes
             )
         return metrics
 
 
 def human_cost(costs: Costs, reads: np.ndarray, arbitrations: np.ndarray, assessments: np.ndarray) -> np.ndarray:
     return costs.read * reads + costs.arbitration * arbitrations + costs.assessment * assessments
+
+
+def _cautious_size(weights: np.ndarray) -> float:
+    """The number of episodes, had all the largest weight: a loss that was not seen may lie in that very stratum."""
+    return float(weights.sum() / weights.max()) if len(weights) else 0.0
 
 
 def _by_effect(totals: np.ndarray) -> np.ndarray:
@@ -165,8 +171,9 @@ def replay(
         cell_episodes=np.bincount(cell),
         cell_effects=cell_effects,
         effective=(
-            effective_size(sample.weight[cancer]),
-            effective_size(sample.weight[~cancer]),
-            effective_size(sample.weight),
+            _cautious_size(sample.weight[cancer]),
+            _cautious_size(sample.weight[~cancer]),
+            _cautious_size(sample.weight),
         ),
+        without_ai={name for name, plan in plans.items() if plan.routes in (("standard",), ("single",))},
     )

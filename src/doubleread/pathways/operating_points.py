@@ -99,6 +99,21 @@ def operating_point_tables(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataF
     }
 
 
+def _band_notes(tuner: Tuner, tuned: Tuned, test: pd.DataFrame) -> Iterator[str]:
+    """Say where the bands are not what the config would lead one to expect."""
+    used = np.bincount(tuned.plan(Scores.of(test, tuned.score)).bands[0], minlength=len(tuned.routes))
+    if empty := [route for route, count in zip(tuned.routes, used, strict=True) if not count]:
+        yield f"No test episode takes the route {' or '.join(empty)}, so the result says nothing about it."
+    given = tuned.pathway.thresholds
+    if given and given.score is None:
+        scores = Scores.of(tuner.episodes, tuned.score)
+        weight = scores.weight * (~scores.cancer if given.specificity else 1)
+        reached = np.bincount(tuned.plan(scores).bands[0], weight, len(tuned.routes)).cumsum()[:-1] / weight.sum()
+        if np.abs(reached - given.values).max() > 0.005:
+            asked, got = (", ".join(f"{share:.3g}" for share in shares) for shares in (given.values, reached))
+            yield f"The scores are tied, so the nearest level to the stated {asked} is {got}."
+
+
 def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> Iterator[tuple[str, str]]:
     for name, each in tuned.items():
         if each.obstacle == SKIPPED:
@@ -108,13 +123,10 @@ def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> I
                 name,
                 f"None of the {each.found.sets:,} sets of thresholds keeps the constraints, so it has no result.",
             )
-        elif each.uses_development and each.thresholds is not None:
-            lookup = tuner.lookup(each.score)
-            in_use = np.unique(Scores.of(test, each.score).device)
-            if pooled := [lookup.development.devices[device] for device in in_use if not lookup.own[device]]:
-                yield (
-                    "devices",
-                    f"Too little development data, or none, so the pooled threshold applies to: {', '.join(pooled)}.",
-                )
-            if each.found and not np.isfinite(each.thresholds).all():
-                yield name, "The best point leaves a band at the end of the scores empty; see the thresholds table."
+        else:
+            yield from ((name, note) for note in _band_notes(tuner, each, test))
+    for score in dict.fromkeys(each.score for each in tuned.values() if each.uses_development and not each.obstacle):
+        lookup = tuner.lookup(score)
+        in_use = np.flatnonzero(np.bincount(Scores.of(test, score).device))
+        if pooled := ", ".join(lookup.development.devices[device] for device in in_use if not lookup.own[device]):
+            yield "devices", f"Too little development data, or none, so the pooled threshold applies to: {pooled}."

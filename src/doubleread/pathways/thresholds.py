@@ -55,6 +55,19 @@ def score_at(score: np.ndarray, weight: np.ndarray, shares: np.ndarray) -> np.nd
     return np.where(shares > 0, found, -np.inf)
 
 
+def score_nearest(score: np.ndarray, weight: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The scores with most nearly these `shares` of the weight at or below them.
+
+    With tied scores, such as 1 to 10, rounding up would jump a whole score. Only a share of 0 or 1 leaves nothing on
+    one side.
+    """
+    values, place = np.unique(score, return_inverse=True)
+    below = np.cumsum(np.bincount(place, weight)) / weight.sum()
+    nearest = np.searchsorted((below[:-1] + below[1:]) / 2, shares)
+    found = values[np.where(shares < 1 - 1e-10, np.minimum(nearest, max(len(values) - 2, 0)), -1)]
+    return np.where(shares > 0, found, -np.inf)
+
+
 @dataclass(frozen=True)
 class Lookup:
     """Turns a specificity or a quantile into a threshold for each device.
@@ -74,11 +87,11 @@ class Lookup:
 
     def _at(self, among: np.ndarray, shares: np.ndarray) -> np.ndarray:
         scores = self.development
-        pooled = score_at(scores.score[among], scores.weight[among], shares)
+        pooled = score_nearest(scores.score[among], scores.weight[among], shares)
         thresholds = np.tile(pooled, (len(scores.devices), 1))
         for device in np.flatnonzero(self.own) if len(scores.devices) > 1 else ():
             rows = among & (scores.device == device)
-            thresholds[device] = score_at(scores.score[rows], scores.weight[rows], shares)
+            thresholds[device] = score_nearest(scores.score[rows], scores.weight[rows], shares)
         return thresholds
 
     def at_specificity(self, levels: np.ndarray) -> np.ndarray:

@@ -59,17 +59,20 @@ def analyse_readers(
     fit = _point_fit(reads, posterior, settings)
     model, everyone, classes = fit.model, reads.patterns, fit.reads.patterns
     used = np.bincount(reads.episode, minlength=len(reads.cancer)) > 0
+    prevalence = float(np.average(reads.cancer, weights=reads.weight * used))
+    pools = programme.pools(cohort, reads, posterior)
     fitted = FittedReaders(
         cohort=info.name,
         synthetic=info.synthetic,
-        prevalence=float(np.average(reads.cancer, weights=reads.weight * used)),
+        prevalence=prevalence,
         arbitration=info.arbitration,
         estimator=settings.estimator,
         model=model,
         posterior=posterior,
         sites=programme.main_sites(cohort, reads),
+        pools=pools,
         final_recalls=programme.final_recalls(cohort),
-        cautions=programme.cautions(cohort, everyone),
+        cautions=programme.cautions(cohort, reads, prevalence, bool(pools)),
     )
     shown = posterior if settings.estimator == "shrunk" else None
     model_fit = description.model_fit_table(model, classes, level)

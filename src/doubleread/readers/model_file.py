@@ -20,8 +20,9 @@ class FittedReaders:
     """All that pairing needs from a cohort.
 
     `model` comes from the configured `estimator`, and `posterior` always from `shrunk`. `sites` gives the site where
-    each reader read most. `final_recalls` is [class][flags 0, 1, 2][recalled, episodes], where the programme's
-    decisions are recorded. `tpr_weight` is the lambda of the `optimal` strategy, once the advice has chosen it.
+    each reader read most, and `pools` their pool if readers can be compared only within pools.
+    `final_recalls` is [class][flags 0, 1, 2][recalled, episodes], where the programme's decisions are recorded.
+    `tpr_weight` is the lambda of the `optimal` strategy, once the advice has chosen it.
     """
 
     cohort: str
@@ -32,6 +33,7 @@ class FittedReaders:
     model: ReaderModel
     posterior: Posterior
     sites: dict[str, str]
+    pools: dict[str, str]
     final_recalls: list[list[list[float]]] | None
     cautions: list[str]
     tpr_weight: float | None = None

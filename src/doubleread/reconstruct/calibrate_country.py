@@ -1,6 +1,6 @@
 """Find the population of readers with which a country, once sampled and refitted, gives the paper's Table 2."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import cache
 
 import numpy as np
@@ -22,7 +22,10 @@ CALIBRATED = (
     ("opposite_tpr", 0),
 )
 _LOWER = Population(-2, 0.01, 1, 0.01, -3, 0.01, 1, -0.9)
-_UPPER = Population(3, 1.0, 40, 2.0, 0, 1.0, 40, 0.9)
+_UPPER = Population(3, 1.5, 40, 3.0, 0, 1.0, 40, 0.9)
+_LEVEL_UNIT, _DIFFERENCE_UNIT = np.array([2, 0.1]), np.array([1, 0.06])  # percentage points of TPR and of FPR
+# How far, as a share of each parameter, the last stage looks around.
+_REACH = {"cancer_mean": 0.08, "cancer_spread": 0.25, "cancer_sigma": 0.35, "cancer_tail": 0.2}
 
 
 def published_entries(country: str) -> np.ndarray:
@@ -53,13 +56,19 @@ def refitted_entries(truth: ReaderModel, country: str, seeds: range) -> np.ndarr
     return np.array(entries)
 
 
+def _misfit(entries: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Random pairing's rates and the others' differences from them, less the target's, in units of their tolerance."""
+    kind, random = np.array([each[1] for each in CALIBRATED]), np.array([each[0] == "random" for each in CALIBRATED])
+    missed = entries - target
+    return np.where(random, missed / _LEVEL_UNIT[kind], (missed - missed[random][kind]) / _DIFFERENCE_UNIT[kind])
+
+
 def _solve(target: np.ndarray, readers: int, start: Population) -> Population:
-    """Least squares, with a point of TPR weighed like 0.06 points of FPR, as in the tolerances of the comparison."""
-    unit = np.array([0.06 if kind else 1.0 for _, kind in CALIBRATED])
+    """The population whose known readers come closest to the `target`."""
     span = np.subtract(astuple(_UPPER), astuple(_LOWER))
 
     def misfit(values: np.ndarray) -> np.ndarray:
-        return (expected_entries(Population(*values).readers(readers)) - target) / unit
+        return _misfit(expected_entries(Population(*values).readers(readers)), target)
 
     def slopes(values: np.ndarray) -> np.ndarray:
         # Ranks jump as the correlation moves, so the steps are wide.
@@ -70,15 +79,43 @@ def _solve(target: np.ndarray, readers: int, start: Population) -> Population:
     return Population(*least_squares(misfit, astuple(start), slopes, bounds, x_scale=span, max_nfev=20).x.tolist())
 
 
-def calibrate_country(country: str, rounds: int = 4, seeds: int = 16) -> Population:
-    """Noise in the readers' estimates widens their spread, so each round aims off by the mean shift of a refit."""
+def _polish(population: Population, country: str, readers: int, seeds: range) -> Population:
+    """Fit the cancers' parameters to the refitted entries themselves, through a plane fitted to nearby populations.
+
+    Where cancers are few, a refit follows the known readers only loosely. Not every entry can then be met, and
+    fourth powers share the misses out evenly.
+    """
+
+    def moved(step: np.ndarray) -> Population:
+        changes = {
+            name: getattr(population, name) * (1 + reach * x)
+            for (name, reach), x in zip(_REACH.items(), step, strict=True)
+        }
+        return replace(population, **changes)
+
+    steps = stream(seeds.start, country, "polish").uniform(-1, 1, (len(seeds), len(_REACH)))
+    entries = [
+        refitted_entries(moved(step).readers(readers), country, range(seed, seed + 1))[0]
+        for seed, step in zip(seeds, steps, strict=True)
+    ]
+    plane = np.linalg.lstsq(np.column_stack([np.ones(len(steps)), steps]), np.array(entries))[0]
+
+    def misfit(step: np.ndarray) -> np.ndarray:
+        missed = _misfit(plane[0] + step @ plane[1:], published_entries(country))
+        return np.append(missed * np.abs(missed), 0.03 * step)
+
+    return moved(least_squares(misfit, np.zeros(len(_REACH)), bounds=(-1, 1)).x)
+
+
+def calibrate_country(country: str) -> Population:
+    """Noise in the readers' estimates widens their spread, so the fit aims off by the mean shift of a refit."""
     target, readers = published_entries(country), published("gommers2024")[country]["table_1"]["readers"]
     population = Population(ndtri(target[0] / 100), 0.25, 8, 0.5, ndtri(target[1] / 100), 0.15, 5, 0.2)
     population = _solve(target, readers, population)
-    for turn in range(rounds):
+    for seeds in (range(10), range(10, 40)):
         truth = population.readers(readers)
-        # The last round has the last word, so it averages over more seeds.
-        count = 3 * seeds if turn == rounds - 1 else seeds
-        refitted = refitted_entries(truth, country, range(turn * seeds, turn * seeds + count)).mean(axis=0)
-        population = _solve(target - (refitted - expected_entries(truth)), readers, population)
+        shift = refitted_entries(truth, country, seeds).mean(axis=0) - expected_entries(truth)
+        population = _solve(target - shift, readers, population)
+    for seeds in (range(40, 120), range(120, 220)):
+        population = _polish(population, country, readers, seeds)
     return population

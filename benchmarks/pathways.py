@@ -1,0 +1,76 @@
+"""Searches and the bootstrap. The latter runs in a process of its own, so that its memory can be read."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import doubleread
+from benchmarks import Result
+from benchmarks.measure import command, timed
+from doubleread.config.load import default_settings
+from doubleread.config.settings import Pathway, Search
+from doubleread.pathways.engine import replay
+from doubleread.pathways.inference import metric_rows
+from doubleread.pathways.records import Programme, Sample
+from doubleread.pathways.thresholds import Scores
+from doubleread.pathways.tuning import Tuner
+from tests import literal
+
+SETTINGS, PROGRAMME = default_settings(), Programme("disagreements", "random")
+
+
+def _search(episodes: pd.DataFrame, name: str, least_sets: int) -> tuple[float, int]:
+    """The time from the episodes to the best point, on the smallest grid with so many sets, and their number."""
+
+    def sets(grid: int) -> int:
+        pathway = Pathway(routes=SETTINGS.pathways[name].routes, search=Search(grid=grid))
+        found = Tuner(episodes, PROGRAMME, SETTINGS.tuning).tune(pathway, "ai").found
+        assert found
+        return found.sets
+
+    # Grid points that coincide are merged, so a few more are needed than the count alone suggests.
+    grid = next(grid for grid in range(98, 200, 2) if sets(grid) >= least_sets)
+    return timed(lambda: sets(grid)), sets(grid)
+
+
+def _bootstrap() -> None:
+    """Every default pathway on 509,109 episodes, dealt out two to a client on average."""
+    development, test = doubleread.load_cohort("victoria").data.split()
+    rng = np.random.default_rng(0)
+    test = test.assign(client=rng.integers(len(test) // 2, size=len(test)))
+    tuned = Tuner(development, PROGRAMME, SETTINGS.tuning).tune_all(SETTINGS.pathways, ["ai"])
+
+    def intervals() -> None:
+        plans = {name: each.plan(Scores.of(test, "ai")) for name, each in tuned.items()}
+        replayed = replay(Sample.of(test, PROGRAMME), plans, 2000, rng)
+        for name in replayed.effects:
+            metric_rows(replayed, name, 0.95)
+
+    print(timed(intervals, 1))
+
+
+def run() -> list[Result]:
+    development, test = doubleread.load_cohort("victoria").data.split()
+    band_pass, points = _search(development, "band_pass", 4950)
+    routes = SETTINGS.pathways["band_pass"].routes
+    slow = points * timed(lambda: literal.replay(development, routes, [0.2, 0.6], "other_reader", PROGRAMME))
+    five_band, sets = _search(test, "five_band", 4_000_000)
+    with tempfile.TemporaryDirectory() as name:
+        script = f"import sys; sys.path.insert(0, {str(Path.cwd())!r}); import benchmarks.pathways as p; p._bootstrap()"
+        _, memory = command([sys.executable, "-c", script], Path(name))
+        seconds = float(Path(name, "run.log").read_text())
+    return [
+        (f"A band-pass search of {points:,} points on 60,183 episodes", f"{band_pass:.3f} s", "0.2 s", band_pass < 0.2),
+        (
+            "Against a literal replay (one point timed)",
+            f"{slow / band_pass:,.0f} times",
+            "1,000 times",
+            slow / band_pass >= 1000,
+        ),
+        (f"A five-band search of {sets:,} sets on 509,109 episodes", f"{five_band:.2f} s", "2 s", five_band <= 2),
+        ("2,000 replicates of all default pathways, 509,109 episodes", f"{seconds:.1f} s", "5 s", seconds <= 5),
+        ("Their peak memory, the cohort included", f"{memory:.2f} GB", "1 GB", memory <= 1),
+    ]

@@ -1,0 +1,75 @@
+"""The analyses for a notebook. With the same config they give the same tables as the workflow."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from doubleread.cohort import Cohort
+from doubleread.config import CohortConfig, Settings, load_study
+from doubleread.config.base import suggestion
+from doubleread.config.load import changed_settings
+from doubleread.datacheck import data_check
+from doubleread.errors import InputError
+from doubleread.loading import analyses_of, build_cohort
+from doubleread.pairing import comparison
+from doubleread.pairing.advice import advise
+from doubleread.pathways.analysis import analyse_pathways
+from doubleread.readers.analysis import analyse_readers
+from doubleread.readers.model_file import FittedReaders
+from doubleread.tables import Tables
+
+
+@dataclass(frozen=True, repr=False)
+class LoadedCohort:
+    """A cohort's `data`, the `config` that it came with, and the `tables` of its data check."""
+
+    data: Cohort
+    config: CohortConfig
+    tables: Tables
+
+
+@dataclass(frozen=True, repr=False)
+class Readers:
+    """The fitted `model`, its `tables`, and the `settings` that it was fitted under."""
+
+    model: FittedReaders
+    tables: Tables
+    settings: Settings
+
+
+def _labelled(tables: Tables, synthetic: bool) -> Tables:
+    return {name: table.assign(data="synthetic") for name, table in tables.items()} if synthetic else tables
+
+
+def load_cohort(name: str, config: str | Path | None = None) -> LoadedCohort:
+    """The cohort of this name in a `config` file, or else a bundled one."""
+    cohorts = load_study([config] if config else []).cohorts
+    if name not in cohorts:
+        raise InputError(f'There is no cohort "{name}". {suggestion(name, cohorts)}')
+    data = build_cohort(cohorts[name])
+    return LoadedCohort(data, cohorts[name], _labelled(data_check(data), data.info.synthetic))
+
+
+def fit_readers(cohort: LoadedCohort, **reader_model: Any) -> Readers:
+    """Fit the reader model. Keywords are those of the config's `reader_model`, such as `estimator`."""
+    settings = changed_settings(cohort.config.settings, reader_model=reader_model)
+    model, tables = analyse_readers(cohort.data, settings.reader_model, settings.inference.level, settings.seed)
+    return Readers(model, _labelled(tables, model.synthetic), settings)
+
+
+def compare_pairings(readers: Readers, **pairing: Any) -> Tables:
+    """The paper's simulated year and the advice. Keywords are those of the config's `pairing`, such as `days`."""
+    settings, model = changed_settings(readers.settings, pairing=pairing), readers.model
+    year = comparison.compare_pairings(model, settings.pairing, settings.inference.level, settings.seed)
+    return _labelled(year | advise(model, settings.pairing, settings.inference, settings.seed)[1], model.synthetic)
+
+
+def evaluate_pathway(cohort: LoadedCohort, name: str, **pathway: Any) -> Tables:
+    """One pathway against the current one: the config's or the shipped one of this `name`, or one given by keywords
+    as in the config, such as `routes` and `thresholds`.
+    """
+    if "pathways" not in analyses_of(cohort.config):
+        raise InputError(f"{cohort.config.name} has no pathway analysis. That needs both reads, decisions and a score.")
+    settings = changed_settings(cohort.config.settings, pathways={name: pathway})
+    tables = analyse_pathways(cohort.data, settings, cohort.config.source.programme.kept_reader)
+    return _labelled(tables, cohort.data.info.synthetic)

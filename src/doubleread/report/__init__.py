@@ -1,0 +1,1 @@
+"""What may leave the building: the report, the workbook, and the safeguards that they pass through."""

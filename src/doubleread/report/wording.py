@@ -1,0 +1,28 @@
+"""Numbers as a reader of the report meets them."""
+
+from typing import Any
+
+import pandas as pd
+
+
+def signed(value: float, digits: int) -> str:
+    text = f"{value:+,.{digits}f}"
+    return text[1:] if not text.strip("+-0.,") else text.replace("-", "−")
+
+
+def change(row: Any, digits: int, factor: float = 100) -> str:
+    """A row's difference with its interval, such as `−0.23 (−0.25 to −0.21)`; in points unless `factor` says not."""
+    if pd.isna(row["difference"]):
+        return ""
+    middle, low, high = (signed(factor * row[f"difference{end}"], digits) for end in ("", "_low", "_high"))
+    return middle if pd.isna(row["difference_low"]) else f"{middle} ({low} to {high})"
+
+
+def span(low: float, high: float, digits: int) -> str:
+    """A range of differences, in points."""
+    ends = dict.fromkeys(signed(100 * each, digits) for each in (low, high))
+    return " to ".join(ends)
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

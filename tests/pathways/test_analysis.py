@@ -1,0 +1,256 @@
+import literal
+import numpy as np
+import pandas as pd
+import pytest
+from builders import screening, with_columns
+
+from doubleread.catalogue import TABLES
+from doubleread.config.load import default_settings
+from doubleread.config.settings import ArbiterRates
+from doubleread.pathways.analysis import analyse_pathways
+from doubleread.pathways.reader_thresholds import shrunk_points
+from doubleread.pathways.records import Programme
+from doubleread.pathways.thresholds import score_nearest
+from doubleread.tables import wide
+
+REPLACEMENT = {"routes": ["ai_reader_no", "ai_reader_yes"], "thresholds": [1.0]}
+RANDOM = Programme("disagreements", "random")
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    return screening(9000, np.random.default_rng(0), prevalence=0.04)
+
+
+@pytest.fixture(scope="module")
+def defaults(cohort):
+    return analysed(with_columns(cohort, site=pd.Categorical(np.where(cohort.episodes["client"] % 2, "x", "y"))))
+
+
+def analysed(cohort, **sections):
+    return analyse_pathways(cohort, default_settings(**{"inference": {"bootstrap": 300}} | sections), "random")
+
+
+def test_every_default_pathway_gets_a_result_or_a_reason(defaults):
+    assert set(defaults) == set(TABLES["pathways"])
+    verdicts = defaults["verdicts"].set_index("name")["verdict"]
+    assert list(verdicts.index) == list(default_settings().pathways)
+    assert set(defaults["pathways"]["name"]) == {"current", *verdicts.index[verdicts != "no qualifying point"]}
+    assert "cost" not in set(defaults["pathways"]["metric"])
+    assert "never_recall" in defaults["pathway_notes"].query("name == 'safety_net'")["note"].item()
+
+
+def test_thresholds_come_from_the_development_set_alone(cohort, defaults):
+    episodes = cohort.episodes
+    scrambled = episodes["score:ai"].where(episodes["development"], -episodes["score:ai"])
+    pd.testing.assert_frame_equal(
+        analysed(with_columns(cohort, **{"score:ai": scrambled}))["thresholds"], defaults["thresholds"]
+    )
+
+
+def test_no_qualifying_point_is_said_and_never_replaced_by_the_nearest(cohort):
+    tables = analysed(cohort, pathways={"alone": {"routes": ["clear", "recall"]}})
+    assert set(tables["pathways"]["name"]) == {"current"}
+    assert tables["verdicts"]["verdict"].item() == "no qualifying point"
+
+
+def test_without_development_data_only_stated_scores_are_used(cohort):
+    pathways = {"fixed": REPLACEMENT, "band_pass": None, "triage_to_single": None}
+    verdicts = analysed(with_columns(cohort, development=False), pathways=pathways)["verdicts"]
+    assert (verdicts["verdict"] == "needs development data").tolist() == [False, True, True]
+
+
+def test_the_most_sensitive_of_equally_specific_thresholds_is_taken():
+    assert score_nearest(np.array([1.0, 2, 2, 9]), np.ones(4), np.array([0, 0.25, 0.6, 0.99, 1])).tolist() == [
+        -np.inf,
+        1,
+        2,
+        2,
+        9,
+    ]
+
+
+def test_each_device_gets_its_own_threshold_unless_it_has_too_little_data(cohort):
+    episodes = cohort.episodes
+    device = np.where(episodes.index % 2, "A", "B").astype(object)
+    device[episodes.index % 50 == 0] = "rare"
+    device[(episodes.index % 50 == 2) & ~episodes["development"]] = "unseen"
+    shifted = with_columns(
+        cohort, device=pd.Categorical(device), **{"score:ai": episodes["score:ai"] + 5 * (device == "B")}
+    )
+    tables = analysed(shifted, pathways={"p": REPLACEMENT | {"thresholds": {"specificity": [0.9]}}})
+    thresholds = tables["thresholds"].set_index("device")
+    assert thresholds["source"].tolist() == ["own", "own", "pooled", "pooled"]
+    assert thresholds["threshold"]["B"] - thresholds["threshold"]["A"] == pytest.approx(5, abs=0.15)
+    assert "rare, unseen" in tables["pathway_notes"].query("name == 'devices'")["note"].item()
+
+
+def test_clients_are_resampled_whole(cohort):
+    def width(each):
+        row = analysed(each, pathways={"p": REPLACEMENT}, inference={"bootstrap": 2000})["pathways"].iloc[-2]
+        return (row["difference_high"] - row["difference_low"]) / row["value"]
+
+    episodes = cohort.episodes
+    fourfold = type(cohort)(cohort.info, episodes.loc[episodes.index.repeat(4)].reset_index(drop=True))
+    assert width(fourfold) == pytest.approx(width(cohort), rel=0.1)
+
+
+def test_a_pathway_that_is_better_under_one_arbiter_only_depends_on_the_arbiter(cohort):
+    # With an arbiter who is never wrong, replacement gains; the recorded arbiters' pooled rate costs specificity.
+    tables = analysed(cohort, pathways={"p": REPLACEMENT | {"arbiter": {"cancer": 1, "no_cancer": 0}}})
+    each = tables["arbiter_verdicts"].set_index("arbiter")["verdict"]
+    assert (each["rates(1 0)"], each["pooled"]) == ("better", "trade-off")
+    assert tables["verdicts"]["verdict"].item() == "depends on the arbiter"
+    arbiter = wide(tables["arbiter"])
+    assert (arbiter["sensitivity"].idxmin(), arbiter["specificity"].idxmin()) == ("p/worst_case",) * 2
+
+    tip = tables["tipping"].query("`class` == 'no_cancer'").iloc[0]
+    for rate, expected in (
+        (tip["tipping_rate"] - 1e-4, tip["verdict_below"]),
+        (tip["tipping_rate"] + 1e-4, tip["verdict_above"]),
+    ):
+        moved = analysed(cohort, pathways={"p": REPLACEMENT | {"arbiter": {"cancer": 1, "no_cancer": rate}}})
+        assert moved["arbiter_verdicts"].query("arbiter.str.startswith('rates')")["verdict"].item() == expected
+    test, rates = cohort.split()[1], ArbiterRates(cancer=1, no_cancer=tip["break_even_rate"])
+    false_recalls = literal.replay(test, REPLACEMENT["routes"], [1.0], rates, RANDOM)[1]
+    assert false_recalls == pytest.approx((test["final_recall"] & ~test["cancer"]).sum())
+
+
+def test_imputed_rates_are_estimated_again_in_each_replicate(cohort):
+    def width(arbiter):
+        row = analysed(cohort, pathways={"p": REPLACEMENT | {"thresholds": [-9], "arbiter": arbiter}})["pathways"]
+        return np.ptp(row.query("name == 'p' and metric == 'fp'")[["low", "high"]].to_numpy())
+
+    assert width("pooled") > 3 * width({"cancer": 0.9, "no_cancer": 0.3})
+
+
+def test_detection_splits_the_change_and_finds_the_share_at_which_the_gain_vanishes(cohort):
+    pathway = {"p": {"routes": ["clear", "standard", "recall"], "thresholds": [1.3, 2.0]}}
+    tables = analysed(cohort, pathways=pathway)
+    rows = tables["detection"].query("arbiter == 'pooled'").set_index("kind")
+    test = cohort.split()[1]
+    now = (
+        np.select([test["score:ai"] > 2.0, test["score:ai"] > 1.3], [1, test["final_recall"]], 0) - test["final_recall"]
+    )
+    for kind in ("screen_detected", "interval"):
+        assert rows["difference"][kind] == pytest.approx(now[test["outcome"] == kind].sum())
+    assert rows["difference"]["found"] == pytest.approx(wide(tables["pathways"], "difference").loc["p", "tp"])
+    at_edge = analysed(cohort, pathways=pathway, detection={"found_share": rows["vanishing_share"]["found"]})
+    assert at_edge["detection"].query("kind == 'found'")["difference"].tolist() == pytest.approx([0] * 3, abs=1e-9)
+
+
+def test_interaction_at_p_zero_is_the_plain_pathway(defaults):
+    plain = wide(defaults["pathways"])
+    still = defaults["interaction"].query("p == 0 and name != 'single_with_ai'")
+    assert set(still["name"]) == set(plain.index) - {"current"}
+    for metric in ("sensitivity", "specificity", "human_reads", "arbitrations"):
+        assert still[metric].tolist() == pytest.approx(plain[metric][still["name"]].tolist())
+
+
+def test_interaction_equals_the_readers_coin_flips(cohort):
+    pathway = {"p": {"routes": ["standard"], "arbiter": "always_recall"}}
+    table = analysed(cohort, pathways=pathway, interaction={"p": [0.3], "threshold": 1.5})["interaction"]
+    table = table.set_index(["name", "interaction"])["sensitivity"]
+    cancers = cohort.split()[1].query("cancer")
+    ai, arbiter = cancers["score:ai"] > 1.5, cancers["recall_3"].replace(-1, 1)
+    for kind, swayed in (("positive", ai), ("negative", ~ai), ("neutral", True)):
+        one, two = (cancers[read] + 0.3 * swayed * (ai - cancers[read]) for read in ("recall_1", "recall_2"))
+        assert table["single_with_ai", kind] == pytest.approx((one + two).mean() / 2)
+        assert table["p", kind] == pytest.approx((one * two + (one + two - 2 * one * two) * arbiter).mean())
+
+
+def test_subgroups_add_up_to_the_whole(defaults):
+    rows = defaults["subgroups"].query("metric == 'sensitivity'")
+    cancers = (rows["difference"] * rows["episodes"]).groupby(rows["name"]).sum()
+    assert cancers.tolist() == pytest.approx(
+        wide(defaults["pathways"], "difference")["tp"][cancers.index].tolist(), abs=1e-9
+    )
+
+
+def test_several_scores_are_compared_on_the_same_episodes(cohort):
+    noisy = cohort.episodes["score:ai"] + np.random.default_rng(0).normal(0, 3, len(cohort.episodes))
+    tables = analysed(with_columns(cohort, **{"score:noisy": noisy}), pathways={"standalone": None})
+    values, row = wide(tables["pathways"]), tables["score_comparison"].query("metric == 'sensitivity'").iloc[0]
+    assert row["difference"] == pytest.approx(np.diff(values["sensitivity"][["standalone@ai", "standalone@noisy"]])[0])
+    assert row["difference_high"] < 0
+
+
+def test_reader_thresholds_move_toward_each_reader_s_best_point_by_their_weight():
+    fp = np.tile([40.0, 30, 20, 10, 0], (2, 1))
+    tp = np.array([[14.0, 12, 10, 8, 6], [10, 10, 10, 10, 10]])
+    assert [shrunk_points(tp, fp, 2, np.full(2, weight)).tolist() for weight in (0, 0.5, 1)] == [[2, 2], [1, 3], [0, 4]]
+
+
+def test_the_gain_from_reader_thresholds_equals_a_literal_replay(cohort):
+    tables = analysed(cohort, pathways={"p": REPLACEMENT}, tuning={"reader_prior_cancers": 5})
+    own = tables["reader_thresholds"].set_index("reader")["threshold"]
+    assert own.nunique() > 1
+    test, totals = cohort.split()[1], 0
+    for seat, (kept, other) in enumerate((("recall_1", "recall_2"), ("recall_2", "recall_1"))):
+        threshold = own[cohort.reads["reader"][seat::2]].to_numpy()[test.index]
+        seated = test.assign(recall_1=test[kept], recall_2=test[other], **{"score:ai": test["score:ai"] - threshold})
+        totals += literal.replay(seated, REPLACEMENT["routes"], [0], "pooled", Programme("disagreements", "first")) / 2
+    assert wide(tables["reader_threshold_gain"]).loc["p/pooled", ["tp", "fp"]].tolist() == pytest.approx(totals[:2])
+
+
+def test_the_decisions_and_the_simulated_runs_agree_with_the_expectation(defaults):
+    values, decisions = wide(defaults["pathways"]), defaults["decisions"]
+    assert decisions.query("cancer").groupby("name")["recalled"].sum()[values.index].tolist() == pytest.approx(
+        values["tp"].tolist()
+    )
+    assert decisions.groupby("name")["episodes"].sum().round(3).nunique() == 1
+    runs = defaults["pathway_runs"].query("metric == 'sensitivity'").set_index("name")
+    assert runs["mean"].tolist() == pytest.approx(values["sensitivity"][runs.index].tolist(), abs=0.002)
+    assert runs["sd"]["band_pass"] == 0 < runs["sd"]["replacement"]
+
+
+def test_tied_scores_take_the_nearest_level_on_every_device(cohort):
+    episodes = cohort.episodes
+    deciles = np.ceil(10 * episodes["score:ai"].rank(pct=True) + 0.02).clip(1, 10)
+    tied = with_columns(cohort, **{"score:ai": deciles})
+    pathways, tuning = {"triage_to_single": None, "safety_net": None, "ai_arbiter": None}, {"device_min_episodes": 100}
+    one = analysed(tied, pathways=pathways)
+    assert one["thresholds"]["threshold"].tolist()[:2] == [9, 9]
+    assert "nearest level" in " ".join(one["pathway_notes"].query("name == 'safety_net'")["note"])
+    four = analysed(
+        with_columns(tied, device=pd.Categorical((episodes.index % 4).astype(str))), pathways=pathways, tuning=tuning
+    )
+    assert wide(four["pathways"]).to_numpy() == pytest.approx(wide(one["pathways"]).to_numpy())
+
+
+def test_an_empty_band_is_said(cohort):
+    notes = analysed(cohort, pathways={"p": REPLACEMENT | {"thresholds": [99]}})["pathway_notes"]
+    assert "ai_reader_yes" in notes.query("name == 'p'")["note"].item()
+
+
+def test_a_few_heavy_weights_widen_the_score_bound(cohort):
+    cancers = cohort.split()[1].query("cancer").index
+    weight = np.where(cohort.episodes.index.isin(cancers[:10]), 10.0, 1)
+    table = analysed(with_columns(cohort, weight=weight), pathways={"p": {"routes": ["standard"]}})["pathways"]
+    size = weight[cancers].sum() / 10
+    assert wide(table, "difference_low").loc["p", "sensitivity"] == pytest.approx(-3.8415 / (size + 3.8415), abs=1e-5)
+
+
+def test_plain_cancers_that_the_programme_missed_are_potential_too(cohort):
+    outcome = cohort.episodes["outcome"]
+    sections = {"pathways": {"p": REPLACEMENT}, "detection": {"found_share": 0.2}}
+    typed, plain = (
+        analysed(each, **sections)["detection"].query("arbiter == 'pooled'").set_index("kind")["difference"]
+        for each in (cohort, with_columns(cohort, outcome=outcome.mask(cohort.episodes["cancer"], "cancer")))
+    )
+    assert plain.to_dict() == pytest.approx(typed.to_dict())
+
+
+def test_with_no_recorded_arbiter_the_range_runs_from_the_worst_case_to_the_best(cohort):
+    tables = analysed(with_columns(cohort, arbitrated=False, recall_3=np.int8(-1)), pathways={"p": REPLACEMENT})
+    extremes = wide(tables["arbiter"], "difference")["sensitivity"][["p/worst_case", "p/best_case"]]
+    assert tables["verdicts"].loc[0, ["sensitivity_min", "sensitivity_max"]].tolist() == pytest.approx(
+        extremes.tolist()
+    )
+    assert "fall back on `other_reader`" in tables["pathway_notes"].query("name == 'p'")["note"].item()
+
+
+def test_a_pathway_without_the_ai_pays_nothing_for_it(cohort):
+    costs = {"read": 1, "arbitration": 2, "assessment": 100, "ai_read": 5}
+    table = analysed(cohort, pathways={"p": {"routes": ["standard"]}}, costs=costs)["pathways"]
+    assert wide(table, "difference").loc["p", "cost"] == 0

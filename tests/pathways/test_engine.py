@@ -1,0 +1,123 @@
+from itertools import combinations_with_replacement
+from typing import get_args
+
+import literal
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from doubleread import vocabulary
+from doubleread.config.settings import ArbiterRates, Costs, Search
+from doubleread.pathways import enumeration
+from doubleread.pathways.engine import Plan, replay
+from doubleread.pathways.records import Programme, Sample
+from doubleread.pathways.routes import ROUTES
+from doubleread.pathways.search import search_thresholds
+from doubleread.pathways.thresholds import Scores
+
+METRICS = ("tp", "fp", "human_reads", "arbitrations")
+COSTS = Costs(read=10, arbitration=25, assessment=400, ai_read=3)
+routes = st.lists(st.sampled_from(list(ROUTES)), min_size=2, max_size=4).map(tuple)
+arbiters = st.sampled_from([*get_args(vocabulary.ArbiterName), ArbiterRates(cancer=0.7, no_cancer=0.2)])
+programmes = st.builds(
+    Programme, st.sampled_from(["disagreements", "any_recall"]), st.sampled_from(["first", "random"])
+)
+seeds = st.integers(0, 2**32 - 1)
+
+
+def unruly_episodes(seed, size=30):
+    """Tied scores, weights, missing third reads, and records that contradict each other."""
+    rng = np.random.default_rng(seed)
+    outcome = np.append(
+        ["normal", "interval"], rng.choice(["normal", "benign", "screen_detected", "interval"], size - 2)
+    )
+    frame = pd.DataFrame({column: rng.integers(2, size=size) for column in ("recall_1", "recall_2", "final_recall")})
+    return frame.assign(
+        outcome=pd.Categorical(outcome, vocabulary.OUTCOMES),
+        cancer=np.isin(outcome, ["screen_detected", "interval"]),
+        recall_3=np.where(rng.random(size) < rng.random() ** 3, rng.integers(2, size=size), -1),
+        arbitrated=rng.random(size) < rng.random() ** 3,
+        weight=rng.choice([1, 2, 3.5], size),
+        **{"score:ai": rng.integers(1, 6, size).astype(float)},
+    )
+
+
+def engine(frame, routes, thresholds, arbiter, programme):
+    plan = Plan(routes, Scores.of(frame, "ai").bands(np.array([thresholds], dtype=float))[None], arbiter)
+    return {
+        key: value[0] for key, value in replay(Sample.of(frame, programme), {"p": plan}).metrics("p", COSTS).items()
+    }
+
+
+def test_the_config_and_the_engine_know_the_same_routes():
+    assert set(ROUTES) == set(get_args(vocabulary.Route))
+
+
+@settings(max_examples=250, deadline=None, derandomize=True)
+@given(seeds, routes, st.lists(st.integers(0, 6), min_size=3, max_size=3), arbiters, programmes)
+def test_the_engine_equals_a_literal_replay(seed, routes, cuts, arbiter, programme):
+    frame, thresholds = unruly_episodes(seed), sorted(cuts[: len(routes) - 1])
+    found = engine(frame, routes, thresholds, arbiter, programme)
+    tp, fp, reads, arbitrations = expected = literal.replay(frame, routes, thresholds, arbiter, programme)
+    assert [found[metric] for metric in METRICS] == pytest.approx(expected)
+    cost = 10 * (reads - arbitrations) + 25 * arbitrations + 400 * (tp + fp) + 3 * frame["weight"].sum()
+    assert found["cost"] == pytest.approx(cost)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(seeds, routes, arbiters, programmes)
+def test_a_weight_of_two_equals_a_repeated_row(seed, routes, arbiter, programme):
+    frame, thresholds = unruly_episodes(seed), [2, 3, 4][: len(routes) - 1]
+    repeated = pd.concat([frame, frame[::3]], ignore_index=True)
+    frame.loc[::3, "weight"] *= 2
+    weighted = engine(frame, routes, thresholds, arbiter, programme)
+    assert weighted == pytest.approx(engine(repeated, routes, thresholds, arbiter, programme), nan_ok=True)
+
+
+def brute_force(frame, routes, grid, arbiter, programme, search):
+    """The goal's value at each qualifying set of grid points."""
+    cancers, total = frame["weight"][frame["cancer"]].sum(), frame["weight"].sum()
+    now = literal.replay(frame, ["standard"], [], arbiter, programme)
+    values = {}
+    for points in combinations_with_replacement(range(len(grid)), len(routes) - 1):
+        thresholds = grid[list(points)]
+        tp, fp, reads, arbitrations = literal.replay(frame, routes, thresholds, arbiter, programme)
+        no_loss = tp >= now[0] - 1e-9, fp <= now[1] + 1e-9
+        value, allowed = {
+            "youden": (tp / cancers - fp / (total - cancers), all(no_loss)),
+            "most_cancers": (tp, tp + fp <= now[0] + now[1] + 1e-9),
+            "fewest_recalls": (-tp - fp, no_loss[0]),
+            "fewest_reads": (-reads, all(no_loss)),
+            "lowest_cost": (-10 * reads - 15 * arbitrations - 400 * (tp + fp), all(no_loss)),
+        }[search.goal]
+        taken = {routes[(score > thresholds).sum()] for score in frame["score:ai"]}
+        open_bands = {route for route, width in zip(routes, np.diff([0, *points, len(grid) - 1]), strict=True) if width}
+        unseen = search.constraints.human_sees_all and open_bands & {"clear", "recall"}
+        cap = search.constraints.max_arbitration_rate
+        if allowed and taken != {"standard"} and not unseen and (cap is None or arbitrations <= cap * total + 1e-9):
+            values[points] = value
+    return values
+
+
+searches = st.builds(
+    Search,
+    goal=st.sampled_from(get_args(Search.model_fields["goal"].annotation)),
+    constraints=st.fixed_dictionaries(
+        {"human_sees_all": st.booleans(), "max_arbitration_rate": st.sampled_from([None, 0.3])}
+    ),
+)
+
+
+@settings(max_examples=70, deadline=None, derandomize=True)
+@given(seeds, routes, arbiters, programmes, searches, st.sampled_from([1, 25, 300_000]))
+def test_the_search_equals_brute_force(seed, routes, arbiter, programme, search, block):
+    frame, grid = unruly_episodes(seed, 20), np.array([-np.inf, 1, 2, 4, np.inf])
+    bins = Scores.of(frame, "ai").bands(grid[None])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(enumeration, "_BLOCK", block)
+        found = search_thresholds(Sample.of(frame, programme), bins, len(grid), routes, arbiter, search, COSTS)
+    values = brute_force(frame, routes, grid, arbiter, programme, search)
+    assert found.qualified == len(values)
+    assert values.get(found.points) == pytest.approx(max(values.values(), default=None))

@@ -1,0 +1,45 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from doubleread.report import small_counts
+from doubleread.report.pseudonyms import pseudonyms
+from doubleread.tables import metric_table
+
+
+def kept_levels(levels, limit=10):
+    """From each level's cancers, those that the programme found, and those that the pathway finds."""
+    rows = [("p", "area", level, "sensitivity", n, now / n, then / n) for level, (n, now, then) in levels.items()]
+    table = pd.DataFrame(rows, columns=["name", "group", "level", "metric", "episodes", "current", "value"])
+    return small_counts.safe_subgroups(table, limit)["level"].tolist()
+
+
+@pytest.mark.parametrize("small", [(9, 5, 5), (40, 37, 30), (40, 40, 30), (40, 30, 38)])
+def test_a_small_count_takes_the_next_smallest_level_with_it(small):
+    assert kept_levels({"large": (500, 400, 410), "small": small, "medium": (100, 80, 80)}) == ["large"]
+
+
+def test_nothing_goes_where_all_counts_are_large_or_the_limit_is_off():
+    assert kept_levels({"a": (500, 400, 0), "b": (20, 10, 10)}) == ["a", "b"]
+    assert kept_levels({"a": (500, 400, 410), "b": (3, 2, 2)}, limit=0) == ["a", "b"]
+
+
+def test_a_small_exclusion_cannot_be_had_by_subtraction():
+    flow = {"episodes": [1003, 52, 204], "cancers": [47, 3, 0], "remaining": [1003, 951, 747]}
+    safe = small_counts.safe_exclusions(pd.DataFrame(flow | {"remaining_cancers": [47, 44, 44]}), 10)
+    assert safe["episodes"].tolist() == flow["episodes"]
+    assert safe["cancers"].tolist() == pytest.approx([50, np.nan, 0], nan_ok=True)
+    assert safe["remaining_cancers"].tolist() == [50, 40, 40]
+
+
+def test_a_reader_s_few_cancers_cannot_be_had_from_their_other_reads():
+    values = {"tpr": 0.5, "reads_cancer": 4, "fpr": 0.03, "reads_no_cancer": 900}
+    table = metric_table({"name": "R1", "metric": metric, "value": value} for metric, value in values.items())
+    assert small_counts.safe_readers(table, 10)["metric"].tolist() == ["fpr"]
+
+
+def test_pseudonyms_are_distinct_and_follow_the_key():
+    readers = [str(number) for number in range(5000)]
+    codes = pseudonyms(b"one", "north", readers)
+    assert len(set(codes.values())) == 5000
+    assert codes == pseudonyms(b"one", "north", readers[::-1]) != pseudonyms(b"two", "north", readers)

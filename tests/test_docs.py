@@ -1,0 +1,30 @@
+import doctest
+import re
+
+import pytest
+
+from doubleread.catalogue import FIGURES, TABLES
+from doubleread.config import Settings
+from doubleread.locations import STUDY
+
+PAGES = [STUDY / "README.md", *sorted((STUDY / "docs").glob("*.md")), STUDY / "config" / "README.md"]
+
+
+def test_the_examples_of_the_api_give_what_the_page_shows(monkeypatch):
+    monkeypatch.chdir(STUDY)
+    result = doctest.testfile("docs/api.md", module_relative=False, optionflags=doctest.NORMALIZE_WHITESPACE)
+    assert result.attempted > 10
+    assert not result.failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: f"{page.parent.name}/{page.name}")
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_table_figure_and_section_is_in_the_manual():
+    results, config = ((STUDY / "docs" / name).read_text(encoding="utf-8") for name in ("results.md", "config.md"))
+    names = [name for group in (*TABLES.values(), *FIGURES.values()) for name in group]
+    assert [name for name in names if f"`{name}`" not in results] == []
+    assert [key for key in Settings.model_fields if f"`{key}" not in config] == []

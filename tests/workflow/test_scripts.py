@@ -1,0 +1,48 @@
+"""Each script's `main`, called without Snakemake, feeds the next."""
+
+import advise_pairing
+import build_cohort
+import evaluate_pathways
+import fit_readers
+import make_key
+import pytest
+import simulate_pairing
+from studies import write_extract
+
+from doubleread.catalogue import COHORT_FILES, TABLES
+from doubleread.config.load import default_settings
+from doubleread.readers.model_file import FittedReaders
+from doubleread.tables import METRIC_COLUMNS, read_table, wide
+
+
+def test_the_analysis_scripts_write_their_tables_in_the_shared_shape(tmp_path):
+    write_extract(tmp_path / "extract.csv", 1500)
+    params = default_settings(pairing={"days": 5}, inference={"bootstrap": 100}).model_dump(mode="json")
+    params |= {"name": "a", "source": {"file": str(tmp_path / "extract.csv")}, "analyses": ["pairing", "pathways"]}
+    data, fitted, final = [tmp_path / name for name in COHORT_FILES], tmp_path / "readers.json", tmp_path / "model.json"
+    outputs = {name: tmp_path / f"{name}.csv" for names in TABLES.values() for name in names}
+    build_cohort.main([], outputs | {"data": data}, params)
+    fit_readers.main(data, outputs | {"model": fitted}, params)
+    simulate_pairing.main([fitted], outputs, params)
+    advise_pairing.main([fitted], outputs | {"model": final}, params)
+    evaluate_pathways.main(data, outputs, params | {"kept_reader": "first"})
+    for name in ("reader_model", "readers", "pairing", "pairing_advice", "pathways", "arbiter"):
+        table = read_table(outputs[name])
+        assert tuple(table) == METRIC_COLUMNS
+        assert table["value"].notna().all()
+        assert not table.duplicated(["name", "metric"]).any()
+    assert FittedReaders.load(final).tpr_weight == pytest.approx(
+        read_table(outputs["pairing_frontier"]).query("chosen")["tpr_weight"].item()
+    )
+    check = wide(read_table(outputs["data_check"]))
+    assert (
+        wide(read_table(outputs["pathways"])).loc["current", ["tp", "fn"]].sum() == check.loc["split", "test_cancers"]
+    )
+
+
+def test_each_key_is_new_and_private(tmp_path):
+    keys = [tmp_path / "one", tmp_path / "other"]
+    for key in keys:
+        make_key.main([], [key], {})
+    assert keys[0].read_text() != keys[1].read_text()
+    assert keys[0].stat().st_mode & 0o077 == 0

@@ -1,0 +1,122 @@
+"""One run of the whole workflow on an extract, in a folder with a space in its name, and what may be shared of it."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+from python_calamine import CalamineWorkbook
+from studies import COHORT, DOUBLEREAD, LEVEL, MARKERS, planned, run, write_study
+
+import doubleread
+from doubleread.catalogue import FIGURES, tables_for
+from doubleread.tables import read_table, wide
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run") / "a study"
+    write_study(folder)
+    return folder, run(folder, "--cores", "2")
+
+
+@pytest.fixture
+def folder(study):
+    return study[0]
+
+
+def test_the_run_writes_every_table_and_figure_and_ends_with_its_findings(study):
+    folder, done = study
+    results = folder / "results" / COHORT
+    assert {path.stem for path in (results / "tables").iterdir()} == set(tables_for(["pairing", "pathways", "scores"]))
+    figures = {f"{name}.{kind}" for names in FIGURES.values() for name in names for kind in ("png", "pdf")}
+    assert {path.name for path in (results / "figures").iterdir()} == figures
+    assert "random" in done.stdout
+    assert "results/share/report.html" in done.stdout
+    assert planned(folder) == {}
+
+
+def test_the_api_gives_the_workflow_s_tables(folder):
+    cohort = doubleread.load_cohort(COHORT, folder / "study.yaml")
+    advice = doubleread.compare_pairings(doubleread.fit_readers(cohort))["pairing_advice"]
+    pathway = doubleread.evaluate_pathway(cohort, "band_pass")["pathways"]
+    for name, table in (("pairing_advice", advice), ("pathways", pathway)):
+        saved = wide(read_table(folder / "results" / COHORT / "tables" / f"{name}.csv"))
+        assert wide(table).to_numpy() == pytest.approx(saved.loc[table["name"].unique()].to_numpy(), rel=1e-6)
+
+
+def shared_text(folder):
+    page, book = ((folder / "results" / "share" / name).read_bytes() for name in ("report.html", "tables.xlsx"))
+    with zipfile.ZipFile(io.BytesIO(book)) as archive:
+        return (page + b"".join(map(archive.read, archive.namelist()))).decode()
+
+
+def test_no_id_path_or_small_subgroup_leaves_the_building(folder):
+    assert {path.name for path in (folder / "results" / "share").iterdir()} == {"report.html", "tables.xlsx"}
+    at_home = "".join(path.read_text(encoding="utf-8") for path in (folder / "results" / COHORT / "tables").iterdir())
+    assert all(marker in at_home for marker in ("READERMARK", "RARELEVEL"))
+    text, key = shared_text(folder), (folder / "results" / "private" / "pseudonyms.key").read_text()
+    assert [secret for secret in (*MARKERS, str(folder.parent), doubleread.__path__[0], key) if secret in text] == []
+    assert all(code in text for code in read_table(folder / "results" / "private" / "pseudonyms.csv")["pseudonym"])
+
+
+def test_figures_that_name_readers_or_subgroups_are_drawn_again_for_the_report(folder):
+    for analysis, name in (("pairing", "readers"), ("pairing", "funnel"), ("pathways", "subgroups")):
+        own = folder / "results" / COHORT / "figures" / f"{name}.png"
+        assert (
+            folder / "results" / "private" / "figures" / COHORT / analysis / own.name
+        ).read_bytes() != own.read_bytes()
+
+
+def test_names_stay_text_in_the_workbook(folder):
+    path = folder / "results" / "share" / "tables.xlsx"
+    cells = {
+        cell for row in CalamineWorkbook.from_path(path).get_sheet_by_name("subgroups").to_python() for cell in row
+    }
+    assert {COHORT, LEVEL} <= cells
+    assert "<f>" not in shared_text(folder)
+
+
+_PROBE = """<iframe src="report.html" style="width: WIDTHpx; height: 800px" onload="
+const page = this.contentDocument, images = [...page.images];
+document.title = JSON.stringify([page.documentElement.scrollWidth <= WIDTH, images.length > 8,
+  images.every(image => image.naturalWidth > 0), page.querySelectorAll('i, b, u, script').length == 0,
+  page.querySelector('#findings h3').textContent.includes('&amp;lt')])"></iframe>"""
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_the_report_in_a_browser_fits_shows_its_figures_and_keeps_names_as_text(folder, tmp_path, width):
+    if not (browser := shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH")
+    shutil.copy(folder / "results" / "share" / "report.html", tmp_path)
+    (tmp_path / "probe.html").write_text(_PROBE.replace("WIDTH", str(width)))
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync"
+    flags += " --disable-component-update --allow-file-access-from-files --dump-dom" + " --no-sandbox" * (
+        os.geteuid() == 0
+    )
+    command = [browser, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "probe.html").as_uri()]
+    page = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    assert re.findall("<title>(.*)</title>", page) == ["[true,true,true,true,true]"]
+
+
+def test_snakemake_s_own_report_has_the_captions(folder):
+    run(folder, "--report", "snakemake.html")
+    assert "arbiter who was never asked" in (folder / "snakemake.html").read_text(encoding="utf-8")
+
+
+def test_pairs_come_from_the_finished_run(folder):
+    readers = [f"READERMARKR{number}" for number in range(4)]
+    subprocess.run([DOUBLEREAD, "pair", *readers, "--day", "Monday"], cwd=folder, check=True)
+    pairs = read_table(folder / "results" / COHORT / "pairs" / "Monday.csv")
+    assert sorted([*pairs["reader"], *pairs["partner"]]) == readers
+
+
+def test_an_edit_of_costs_refits_no_reader_and_simulates_no_pairing(folder):
+    write_study(folder, costs={"read": 11, "arbitration": 20, "assessment": 500})
+    try:
+        assert set(planned(folder)) == {"evaluate_pathways", "draw_pathways", "frazer2022", "write_report"}
+    finally:
+        write_study(folder)

@@ -1,0 +1,76 @@
+KEY = "results/private/pseudonyms.key"
+
+
+rule make_key:
+    """Draw the key behind the readers' pseudonyms, once for the folder."""
+    output:
+        KEY,
+    log:
+        "results/logs/make_key.log",
+    benchmark:
+        "results/logs/make_key.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(300),
+        runtime=scaled(5),
+    params:
+        {},
+    script:
+        "../../scripts/make_key.py"
+
+
+for analysis, figures in FIGURES.items():
+
+    rule:
+        name:
+            f"draw_{analysis}"
+        input:
+            results=lambda wildcards, analysis=analysis: cohort_results(wildcards.cohort, [analysis]),
+            key=KEY,
+        output:
+            png=[captioned(figure) for figure in figures],
+            pdf=[f"results/{{cohort}}/figures/{figure}.pdf" for figure in figures],
+            for_report=directory(f"results/private/figures/{{cohort}}/{analysis}"),
+        log:
+            f"results/logs/{{cohort}}/draw_{analysis}.log",
+        benchmark:
+            f"results/logs/{{cohort}}/draw_{analysis}.tsv"
+        wildcard_constraints:
+            cohort=one_of(cohorts_with(analysis)),
+        conda:
+            ENVIRONMENT
+        resources:
+            mem_mb=scaled(1000, 40),
+            runtime=scaled(10, 0.2),
+        params:
+            figure_params,
+        script:
+            "../../scripts/draw_figures.py"
+
+
+rule write_report:
+    """Write what may leave the building. The last good report stays until a new one is whole."""
+    input:
+        results=[cohort_results(cohort) for cohort in COHORTS],
+        figures=[f"results/private/figures/{cohort}/{analysis}" for cohort in COHORTS for analysis in ANALYSES[cohort]],
+        reproduction=[path for path in paper_targets() if path.endswith("reproduction.csv")],
+        key=KEY,
+    output:
+        report=update("results/share/report.html"),
+        workbook=update("results/share/tables.xlsx"),
+        pseudonyms=update("results/private/pseudonyms.csv"),
+        summary=update("results/summary.txt"),
+    log:
+        "results/logs/write_report.log",
+    benchmark:
+        "results/logs/write_report.tsv"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 40),
+        runtime=scaled(10, 0.2),
+    params:
+        report_params,
+    script:
+        "../../scripts/write_report.py"
