@@ -10,7 +10,7 @@ import pandas as pd
 import doubleread
 from benchmarks import Result
 from benchmarks.measure import command, timed
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.config.settings import Pathway, Search
 from doubleread.pathways.engine import replay
 from doubleread.pathways.inference import metric_rows
@@ -19,7 +19,7 @@ from doubleread.pathways.thresholds import Scores
 from doubleread.pathways.tuning import Tuner
 from tests import literal
 
-SETTINGS, PROGRAMME = default_settings(), Programme("disagreements", "random")
+SETTINGS, PROGRAMME = settings_with(), Programme("disagreements", "random")
 
 
 def _search(episodes: pd.DataFrame, name: str, least_sets: int) -> tuple[float, int]:

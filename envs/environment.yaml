@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python>=3.11
   - charset-normalizer>=3.4
   - click>=8.2
   - filelock>=3.16

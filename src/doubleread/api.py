@@ -7,7 +7,7 @@ from typing import Any
 from doubleread.cohort import Cohort
 from doubleread.config import CohortConfig, Settings, load_study
 from doubleread.config.base import suggestion
-from doubleread.config.load import changed_settings
+from doubleread.config.load import settings_with
 from doubleread.datacheck import data_check
 from doubleread.errors import InputError
 from doubleread.loading import analyses_of, build_cohort
@@ -52,14 +52,14 @@ def load_cohort(name: str, config: str | Path | None = None) -> LoadedCohort:
 
 def fit_readers(cohort: LoadedCohort, **reader_model: Any) -> Readers:
     """Fit the reader model. Keywords are those of the config's `reader_model`, such as `estimator`."""
-    settings = changed_settings(cohort.config.settings, reader_model=reader_model)
+    settings = settings_with(cohort.config.settings, reader_model=reader_model)
     model, tables = analyse_readers(cohort.data, settings.reader_model, settings.inference.level, settings.seed)
     return Readers(model, _labelled(tables, model.synthetic), settings)
 
 
 def compare_pairings(readers: Readers, **pairing: Any) -> Tables:
     """The paper's simulated year and the advice. Keywords are those of the config's `pairing`, such as `days`."""
-    settings, model = changed_settings(readers.settings, pairing=pairing), readers.model
+    settings, model = settings_with(readers.settings, pairing=pairing), readers.model
     year = comparison.compare_pairings(model, settings.pairing, settings.inference.level, settings.seed)
     return _labelled(year | advise(model, settings.pairing, settings.inference, settings.seed)[1], model.synthetic)
 
@@ -70,6 +70,6 @@ def evaluate_pathway(cohort: LoadedCohort, name: str, **pathway: Any) -> Tables:
     """
     if "pathways" not in analyses_of(cohort.config):
         raise InputError(f"{cohort.config.name} has no pathway analysis. That needs both reads, decisions and a score.")
-    settings = changed_settings(cohort.config.settings, pathways={name: pathway})
+    settings = settings_with(cohort.config.settings, pathways={name: pathway})
     tables = analyse_pathways(cohort.data, settings, cohort.config.source.programme.kept_reader)
     return _labelled(tables, cohort.data.info.synthetic)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doubleread.catalogue import TABLES
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.pairing.advice import advise
 from doubleread.pairing.optimal import Matcher, Optimiser, pair_cost
 from doubleread.pairing.strategies import Rota, Schedule, draw_rosters
@@ -16,7 +16,7 @@ from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.shrunk import fit_shrunk
 from doubleread.tables import wide
 
-SETTINGS = default_settings(pairing={"days": 40})
+SETTINGS = settings_with(pairing={"days": 40})
 
 
 def matchings(readers):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from builders import fitted_readers, random_readers
 
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.pairing.comparison import compare_pairings
 from doubleread.pairing.simulate import STRATEGIES, daily_reads
 from doubleread.pairing.strategies import Schedule, draw_rosters, sorted_pairs
@@ -40,7 +40,7 @@ def test_random_pairing_is_the_mean_over_every_order_of_the_roster():
 
 
 def compared(readers, prevalence=0.05, **pairing):
-    model, settings = random_readers(readers, np.random.default_rng(0)), default_settings(pairing=pairing).pairing
+    model, settings = random_readers(readers, np.random.default_rng(0)), settings_with(pairing=pairing).pairing
     return model, settings, compare_pairings(fitted_readers(None, model, prevalence=prevalence), settings, 0.95, 1)
 
 

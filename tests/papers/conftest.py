@@ -4,7 +4,7 @@ import pytest
 from builders import screening, with_columns
 
 from doubleread.cohort import Cohort
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.datacheck import data_check
 from doubleread.pairing.comparison import compare_pairings
 from doubleread.pathways.analysis import analyse_pathways
@@ -14,7 +14,7 @@ from doubleread.scores.analysis import analyse_scores
 from doubleread.tables import TableFolder, write_table
 
 AWKWARD = "=a|b_$x$ & <i>"
-SETTINGS = default_settings(
+SETTINGS = settings_with(
     inference={"bootstrap": 100},
     reader_model={"draws": 100},
     pairing={"days": 40},

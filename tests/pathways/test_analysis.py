@@ -5,7 +5,7 @@ import pytest
 from builders import screening, with_columns
 
 from doubleread.catalogue import TABLES
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.config.settings import ArbiterRates
 from doubleread.pathways.analysis import analyse_pathways
 from doubleread.pathways.reader_thresholds import shrunk_points
@@ -28,13 +28,13 @@ def defaults(cohort):
 
 
 def analysed(cohort, **sections):
-    return analyse_pathways(cohort, default_settings(**{"inference": {"bootstrap": 300}} | sections), "random")
+    return analyse_pathways(cohort, settings_with(**{"inference": {"bootstrap": 300}} | sections), "random")
 
 
 def test_every_default_pathway_gets_a_result_or_a_reason(defaults):
     assert set(defaults) == set(TABLES["pathways"])
     verdicts = defaults["verdicts"].set_index("name")["verdict"]
-    assert list(verdicts.index) == list(default_settings().pathways)
+    assert list(verdicts.index) == list(settings_with().pathways)
     assert set(defaults["pathways"]["name"]) == {"current", *verdicts.index[verdicts != "no qualifying point"]}
     assert "cost" not in set(defaults["pathways"]["metric"])
     assert "never_recall" in defaults["pathway_notes"].query("name == 'safety_net'")["note"].item()

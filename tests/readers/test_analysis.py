@@ -9,7 +9,7 @@ from scipy import stats
 
 from doubleread.catalogue import TABLES
 from doubleread.cohort import Cohort, CohortInfo
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.errors import InputError
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.audit import funnel_limit
@@ -18,7 +18,7 @@ from doubleread.tables import wide
 
 
 def analysed(cohort, estimator="shrunk"):
-    settings = default_settings(reader_model={"estimator": estimator, "draws": 100}).reader_model
+    settings = settings_with(reader_model={"estimator": estimator, "draws": 100}).reader_model
     return analyse_readers(cohort, settings, 0.95, 1)
 
 

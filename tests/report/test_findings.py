@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from builders import screening
 
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.pathways.analysis import analyse_pathways
 from doubleread.report.findings import pathway_finding
 from doubleread.report.wording import signed
@@ -13,7 +13,7 @@ COHORT = screening(9000, np.random.default_rng(0), prevalence=0.04)
 
 
 def finding(**pathway):
-    tables = analyse_pathways(COHORT, default_settings(pathways={"p": pathway}, inference={"bootstrap": 200}))
+    tables = analyse_pathways(COHORT, settings_with(pathways={"p": pathway}, inference={"bootstrap": 200}))
     return pathway_finding(CohortResults(COHORT.info, tables)), tables
 
 

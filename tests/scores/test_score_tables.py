@@ -9,14 +9,14 @@ from builders import screening, with_columns
 
 from doubleread.catalogue import TABLES
 from doubleread.cohort import NO_READ, Cohort
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.errors import InputError
 from doubleread.pathways.analysis import analyse_pathways
 from doubleread.scores.analysis import POINT, analyse_scores
 from doubleread.scores.break_even import break_even, system_accuracy
 from doubleread.tables import wide
 
-SETTINGS = default_settings(
+SETTINGS = settings_with(
     inference={"bootstrap": 200},
     pathways={"mean": {"routes": ["ai_reader_no", "ai_reader_yes"], "search": {"against": "mean_reader"}}},
 )

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from builders import all_pairs, fitted_readers, random_readers, read_cases
 
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.pairing.advice import advice_table, plan_pairs, verdict_table
 from doubleread.readers.fit import fit_exact
 from doubleread.readers.shrunk import fit_shrunk
@@ -14,7 +14,7 @@ from doubleread.reconstruct.countries import draw_pairs
 pytestmark = pytest.mark.slow
 
 PROGRAMMES = 200
-SETTINGS = default_settings(pairing={"days": 100})
+SETTINGS = settings_with(pairing={"days": 100})
 # Readers, cancers and non-cancers.
 DESIGNS = {"england": (206, 4962, 430_319), "eight readers": (8, 600, 80_000)}
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from builders import screening
 
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.pathways.engine import Plan, replay
 from doubleread.pathways.inference import metric_rows
 from doubleread.pathways.records import Programme, Sample
@@ -21,7 +21,7 @@ COUNTS = ("human_reads", "arbitrations")
 def replayed(clients, prevalence, replicates, rng):
     episodes = screening(clients, rng, prevalence).episodes
     plans = {}
-    for name, pathway in default_settings().pathways.items():
+    for name, pathway in settings_with().pathways.items():
         bands = np.searchsorted(THRESHOLDS[len(pathway.routes) - 1], episodes["score:ai"]).astype(np.int8)[None]
         plans[name] = Plan(tuple(pathway.routes), bands)
         if name in ("replacement", "safety_net"):

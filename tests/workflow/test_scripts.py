@@ -10,14 +10,14 @@ import simulate_pairing
 from studies import write_extract
 
 from doubleread.catalogue import COHORT_FILES, TABLES
-from doubleread.config.load import default_settings
+from doubleread.config.load import settings_with
 from doubleread.readers.model_file import FittedReaders
 from doubleread.tables import METRIC_COLUMNS, read_table, wide
 
 
 def test_the_analysis_scripts_write_their_tables_in_the_shared_shape(tmp_path):
     write_extract(tmp_path / "extract.csv", 1500)
-    params = default_settings(pairing={"days": 5}, inference={"bootstrap": 100}).model_dump(mode="json")
+    params = settings_with(pairing={"days": 5}, inference={"bootstrap": 100}).model_dump(mode="json")
     params |= {"name": "a", "source": {"file": str(tmp_path / "extract.csv")}, "analyses": ["pairing", "pathways"]}
     data, fitted, final = [tmp_path / name for name in COHORT_FILES], tmp_path / "readers.json", tmp_path / "model.json"
     outputs = {name: tmp_path / f"{name}.csv" for names in TABLES.values() for name in names}

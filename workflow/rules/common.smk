@@ -19,7 +19,7 @@ from doubleread.report.provenance import disclosure_params, provenance
 
 STARTED = time.time()
 ENVIRONMENT = Path(workflow.basedir, "envs/environment.yaml")
-os.environ["DOUBLEREAD_LIBRARY"] = str(PACKAGE.parent)  # for envs/environment.post-deploy.sh
+os.environ.update(DOUBLEREAD_LIBRARY=str(PACKAGE.parent))  # for envs/environment.post-deploy.sh
 
 # No `configfile:` directive: Snakemake's deep merge would keep the default cohorts beside the user's.
 try:

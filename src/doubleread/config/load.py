@@ -172,7 +172,7 @@ def load_study(files: Sequence[str | Path] = (), overrides: Mapping[str, Any] | 
     return Study({cohort.name: cohort for cohort in loaded if cohort})
 
 
-def changed_settings(settings: Settings | None = None, **sections: Any) -> Settings:
+def settings_with(settings: Settings | None = None, **sections: Any) -> Settings:
     """`settings`, or else the defaults, with `sections` merged over them as a config's would be."""
     base = read_yaml(CONFIG / "config.yaml")
     del base["cohorts"]
@@ -185,7 +185,3 @@ def changed_settings(settings: Settings | None = None, **sections: Any) -> Setti
     if changed is None:
         raise InputError(*problems)
     return changed
-
-
-def default_settings(**sections: Any) -> Settings:
-    return changed_settings(None, **sections)

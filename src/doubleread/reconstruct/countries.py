@@ -13,6 +13,7 @@ from doubleread.reconstruct.population import Population, pattern_chances
 from doubleread.vocabulary import OUTCOMES
 
 MIN_PAIR_CANCERS = 17
+_CANDIDATES = 100
 # The paper does not say what becomes of flags. We take an arbiter to favour a double flag this much over a single.
 _DOUBLE_FLAG_PRIORITY = 4.0
 
@@ -32,6 +33,28 @@ def draw_pairs(readers: int, count: int, rng: np.random.Generator) -> np.ndarray
     return rng.permutation(readers)[np.array(sorted(map(sorted, pairs)))]
 
 
+def _passing_counts(pairs: np.ndarray, sizes: np.ndarray, chances: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """One class's episodes by pair and pattern, (pairs, 4), in which every reader both recalls and clears."""
+    counts, redraw = np.zeros(chances.shape, dtype=int), np.ones(len(pairs), dtype=bool)
+    reads = np.bincount(pairs.ravel(), np.repeat(sizes, 2))
+    while redraw.any():
+        counts[redraw] = rng.multinomial(sizes[redraw], chances[redraw])
+        recalls = np.bincount(pairs.ravel(), (counts[:, [2, 1]] + counts[:, [3]]).ravel())
+        redraw = ((recalls == 0) | (recalls == reads))[pairs].any(axis=1)
+    return counts
+
+
+def _typical_counts(pairs: np.ndarray, sizes: np.ndarray, chances: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Of many such samples, the one whose totals of single and double flags are nearest to their mean.
+
+    The paper fixes a country's overall rates, so those should not wander with the seed. Each reader and each pair
+    keeps the full sampling noise.
+    """
+    samples = np.array([_passing_counts(pairs, sizes, chances, rng) for _ in range(_CANDIDATES)])
+    totals = samples.sum(axis=1) @ np.array([[0, 0], [1, 0], [1, 0], [0, 1]])
+    return samples[np.argmin((((totals - totals.mean(axis=0)) / totals.std(axis=0)) ** 2).sum(axis=1))]
+
+
 def draw_counts(truth: ReaderModel, table: dict[str, Any], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The pairs, and the episodes of each class, pair and pattern of reads, (2, pairs, 4).
 
@@ -42,15 +65,8 @@ def draw_counts(truth: ReaderModel, table: dict[str, Any], rng: np.random.Genera
     volume = rng.lognormal(0, 0.8, len(pairs))
     positive = MIN_PAIR_CANCERS + rng.multinomial(cancers - MIN_PAIR_CANCERS * len(pairs), volume / volume.sum())
     negative = rng.multinomial(table["examinations"] - cancers, rng.dirichlet(positive))
-    sizes, chances = np.array([positive, negative]), pattern_chances(truth, pairs)
-    counts, redraw = np.zeros(chances.shape, dtype=int), np.ones(sizes.shape, dtype=bool)
-    while redraw.any():
-        counts[redraw] = rng.multinomial(sizes[redraw], chances[redraw])
-        for kind, drawn in enumerate(counts):
-            recalls = np.bincount(pairs.ravel(), (drawn[:, [2, 1]] + drawn[:, [3]]).ravel())
-            reads = np.bincount(pairs.ravel(), np.repeat(sizes[kind], 2))
-            redraw[kind] = ((recalls == 0) | (recalls == reads))[pairs].any(axis=1)
-    return pairs, counts
+    classes = zip((positive, negative), pattern_chances(truth, pairs), strict=True)
+    return pairs, np.array([_typical_counts(pairs, sizes, chances, rng) for sizes, chances in classes])
 
 
 def sample_reads(
