@@ -18,7 +18,7 @@ from doubleread.readers.patterns import Reads
 _LME4 = """
 suppressMessages(library(lme4))
 reads <- read.csv(commandArgs(TRUE)[1])
-fit <- function(part) glmer(y ~ 0 + factor(reader) + (1 | case), part, binomial, nAGQ = 25)
+fit <- function(part) glmer(y ~ 0 + factor(reader) + (1 | case), part, binomial, glmerControl("bobyqa"), nAGQ = 25)
 seconds <- system.time(fits <- suppressWarnings(lapply(split(reads, reads$cancer), fit)))[["elapsed"]]
 cat(seconds, sum(sapply(fits, logLik)))
 """

@@ -35,15 +35,16 @@ def compare_with_papers(reproduction: pd.DataFrame, cohorts: list[CohortResults]
         if results.info.synthetic and results.has("tipping") and _HEADLINE in set(results.tables["tipping"]["name"])
     ]
     columns = ["paper", "source", "cohort", "quantity", "published", "ours", "tolerance", "role", "agrees"]
-    reproduction = reproduction.assign(agrees=reproduction["agrees"].map({True: "yes", False: "no"}))
-    misses = reproduction[reproduction["agrees"] == "no"]
+    shown = reproduction[columns].assign(agrees=reproduction["agrees"].map({True: "yes", False: "no"}))
     views = [
         _view(
             "By role",
             "Only the held-out numbers are evidence; the calibrated ones were inputs.",
             role_summary(reproduction),
         ),
-        _view("Misses", "Published numbers that ours do not match within the tolerance.", misses[columns[:-1]]),
-        _view("Every published number", "", reproduction[columns], folded=True),
+        _view(
+            "Misses", "Published numbers that ours do not match within the tolerance.", shown[shown["agrees"] == "no"]
+        ),
+        _view("Every published number", "", shown, folded=True),
     ]
     return Comparison(sentences, [view for view in views if view.rows])

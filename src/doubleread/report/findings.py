@@ -41,15 +41,16 @@ def pairing_finding(results: CohortResults) -> Finding:
     advice, judged = _by_metric(table, name), verdicts.loc[name]
     effect = f"false-positive rate {change(advice['fpr'], 2)} points, true-positive rate {change(advice['tpr'], 2)}"
     if better:
-        headline = f"{labels.STRATEGIES[name]} pairing is better than random pairing: {effect}."
+        headline = f"{labels.STRATEGIES[name]} pairing is better than random before arbitration: {effect}."
+        if "final_false_recalls_per_100k" in advice and advice["final_false_recalls_per_100k"]["difference_low"] > 0:
+            headline += " After arbitration, it is projected to recall more women without cancer."
     else:
         headline = (
             f"No pairing is shown to be better than random. Optimal pairing: {effect}; verdict: {judged['verdict']}."
         )
     detail = [
         f"Per 100,000 examinations that is {change(advice['arbitrations_per_100k'], 0, 1)} arbitrations and "
-        f"{change(advice['cancers_per_100k'], 1, 1)} cancers flagged. These are flags by either reader, before "
-        "arbitration."
+        f"{change(advice['cancers_per_100k'], 1, 1)} cancers flagged by either reader."
     ]
     if "final_false_recalls_per_100k" in advice:
         detail.append(_final_recalls(advice, "final_recall" in results.info.illustrative))
@@ -62,8 +63,8 @@ def pairing_finding(results: CohortResults) -> Finding:
     notes = results.tables["advice_notes"]
     detail.append(
         f"The {judged['confidence']:.0%} intervals include the uncertainty in the readers. Verdicts accept a loss of "
-        f"up to {100 * judged['tpr_margin']:g} points of TPR and {100 * judged['fpr_margin']:g} of FPR. They rest on "
-        "a model in which two readers read independently."
+        f"up to {100 * judged['tpr_margin']:g} in TPR and {100 * judged['fpr_margin']:g} in FPR, in points. "
+        "They rest on a model in which two readers read independently."
     )
     return Finding("Who should read with whom?", headline, [*detail, *notes["note"][notes["name"] == "caution"]])
 
@@ -152,8 +153,8 @@ def pathway_finding(results: CohortResults) -> Finding:
         f"This rests on {current['tp']['value'] + current['fn']['value']:,.0f} cancers in the test set, and on readers "
         f"who behave with an AI as they did without. Verdicts use {stated['confidence']:.0%} intervals, "
         "with no correction for trying several pathways, and accept a loss of up to "
-        f"{100 * stated['sensitivity_margin']:g} points of "
-        f"sensitivity and {100 * stated['specificity_margin']:g} of specificity."
+        f"{100 * stated['sensitivity_margin']:g} in "
+        f"sensitivity and {100 * stated['specificity_margin']:g} in specificity, in points."
         + " With no follow-up, sensitivities are relative to the programme's."
         * (not results.info.follow_up)
     )

@@ -20,7 +20,9 @@ def _summary(chapters: list[Chapter]) -> Iterator[str]:
     for each in chapters:
         yield each.name + " (synthetic data)" * each.synthetic
         for finding in each.findings:
-            yield textwrap.fill(finding.headline, 110, initial_indent="  - ", subsequent_indent="    ")
+            yield textwrap.fill(
+                finding.headline, 110, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False
+            )
     yield "\nReport, safe to share:  results/share/report.html"
     yield "Tables and figures:     results/<cohort>/ and results/papers/"
 

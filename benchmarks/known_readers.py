@@ -1,0 +1,30 @@
+"""What the advice for each bundled country would really give, on the known readers behind its cohort."""
+
+import doubleread
+from benchmarks import Result
+from doubleread.pairing.advice import plan_pairs
+from doubleread.reconstruct.countries import known_readers
+from doubleread.stats.streams import stream
+from doubleread.vocabulary import COUNTRIES
+
+
+def run() -> list[Result]:
+    results = []
+    for country in COUNTRIES:
+        readers = doubleread.fit_readers(doubleread.load_cohort(country))
+        plans = plan_pairs(readers.model, readers.settings.pairing, stream(readers.settings.seed, country, "advice"))
+        for basis, either in (("advised", plans.optimiser.either), ("realised", known_readers(country).either)):
+            random = plans.schedules["random"].rates(either)
+            optimal, similar = (
+                100 * (plans.schedules[name].rates(either) - random) for name in ("optimal", "similar_fpr")
+            )
+            kept = optimal[1] / similar[1]
+            measured = (
+                f"TPR {optimal[0]:+.3f} against {similar[0]:+.3f}; FPR {optimal[1]:+.3f} against {similar[1]:+.3f} "
+                f"({kept:.0%})"
+            )
+            what = f"{country}, {basis}: `optimal` against `similar_fpr`, in points from random"
+            results.append(
+                (what, measured, "80% of the cut, no lower TPR", bool(kept >= 0.8 and optimal[0] >= similar[0]))
+            )
+    return results
