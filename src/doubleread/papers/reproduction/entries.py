@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from math import nan
 from typing import Any
 
+import numpy as np
+
 from doubleread.results import CohortResults
 
 CALIBRATED, HELD_OUT, NOT_REPRODUCIBLE = ROLES = ("calibrated", "held out", "not reproducible")
@@ -47,6 +49,7 @@ def lookup(results: CohortResults, table: str, column: str = "value", **keys: An
     if not results.has(table):
         return nan
     rows = results.tables[table]
+    chosen = np.ones(len(rows), dtype=bool)
     for key, wanted in keys.items():
-        rows = rows[rows[key] == wanted]
-    return float(rows[column].sum(min_count=1))
+        chosen &= (rows[key] == wanted).to_numpy()
+    return float(rows[column][chosen].sum(min_count=1))
