@@ -14,7 +14,7 @@ report: "workflow/report/workflow.rst"
 rule all:
     input:
         "results/share/report.html",
-        lambda wildcards: paper_targets(),
+        PAPER_TARGETS,
 
 
 include: "workflow/rules/cohorts.smk"

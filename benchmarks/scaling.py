@@ -52,7 +52,7 @@ def _inputs(folder: Path) -> dict[str, Callable[[], Any]]:
         ),
         **{
             f"north/{rule}": lambda: Cohort.load(results / "data")
-            for rule in ("fit_readers", "evaluate_scores", "evaluate_pathways")
+            for rule in ("check_data", "fit_readers", "evaluate_scores", "evaluate_pathways")
         },
         **{
             f"north/{rule}": lambda: FittedReaders.load(results / "data" / "readers.json")

@@ -62,6 +62,7 @@ def test_paths_start_at_the_config_and_codes_stay_as_typed(load, tmp_path):
         ("pairing: {days: 30000, exams_per_day: 900000}", "over the limit"),
         ("inference: {level: 95}", "less than 1"),
         ("seed: 1\nseed: 2", "given twice"),
+        ("cohorts: {a: {file: extract.csv, columns: {score: S}, pathways: {band_pass: {score: b}}}}", "one of: ai"),
         ("seed: [", "not valid YAML"),
     ],
 )

@@ -7,7 +7,7 @@ from doubleread.vocabulary import Analysis
 COHORT_FILES = ("episodes.parquet", "reads.parquet", "breasts.parquet", "cohort.json")
 
 TABLES = {
-    "cohort": ("data_check", "exclusions", "data_notes"),
+    "check": ("data_check", "exclusions", "data_notes"),
     "readers": (
         "reader_model",
         "readers",
@@ -67,7 +67,10 @@ FIGURES = {
 _STAGES = {"pairing": ("readers", "pairing", "advice"), "scores": ("scores",), "pathways": ("pathways",)}
 
 
+def stages_for(analyses: Collection[Analysis]) -> list[str]:
+    return ["check", *(stage for analysis, own in _STAGES.items() if analysis in analyses for stage in own)]
+
+
 def tables_for(analyses: Collection[Analysis]) -> list[str]:
     """Every table of a cohort on which these analyses run."""
-    stages = ["cohort", *(stage for analysis, own in _STAGES.items() if analysis in analyses for stage in own)]
-    return [table for stage in stages for table in TABLES[stage]]
+    return [table for stage in stages_for(analyses) for table in TABLES[stage]]

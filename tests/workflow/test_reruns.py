@@ -75,7 +75,7 @@ def test_an_edit_of_the_library_reruns_what_it_affects(tmp_path):
     write_study(tmp_path, cohorts={"a": SOURCE})
     target, options = "results/a/tables/data_check.csv", {"env": os.environ | {"PYTHONPATH": str(copy / "src")}}
     run(tmp_path, target, **options)
-    for module, jobs in (("figures/style.py", {}), ("datacheck.py", {"build_cohort": 1})):
+    for module, jobs in (("figures/style.py", {}), ("datacheck.py", {"build_cohort": 1, "check_data": 1})):
         with open(copy / "src" / "doubleread" / module, "a") as file:
             file.write("# edited\n")
         assert planned(tmp_path, target, **options) == jobs
@@ -99,3 +99,13 @@ def test_a_bad_extract_is_named_without_a_traceback_and_earlier_results_survive(
     assert '"nromal"' in done.stderr
     assert not any(word in done.stdout + done.stderr for word in ("Traceback", "CLIENTMARK"))
     assert tables_of(folder) == before
+    assert run(folder, *BOTH, check=False).returncode, "the old results were taken for those of the bad extract"
+
+
+def test_a_config_that_fails_fails_again_and_is_never_answered_with_the_old_results(tmp_path):
+    target = "results/a/tables/data_check.csv"
+    write_study(tmp_path, cohorts={"a": SOURCE})
+    run(tmp_path, target)
+    write_study(tmp_path, cohorts={"a": SOURCE | {"codes": {"recall": {"recall": ["R"], "clear": ["C"]}}}})
+    assert [run(tmp_path, target, check=False).returncode for _ in range(2)] == [1, 1]
+    assert (tmp_path / target).exists()

@@ -2,6 +2,7 @@
 
 import advise_pairing
 import build_cohort
+import check_data
 import evaluate_pathways
 import fit_readers
 import make_key
@@ -22,6 +23,7 @@ def test_the_analysis_scripts_write_their_tables_in_the_shared_shape(tmp_path):
     data, fitted, final = [tmp_path / name for name in COHORT_FILES], tmp_path / "readers.json", tmp_path / "model.json"
     outputs = {name: tmp_path / f"{name}.csv" for names in TABLES.values() for name in names}
     build_cohort.main([], outputs | {"data": data}, params)
+    check_data.main(data, outputs, params)
     fit_readers.main(data, outputs | {"model": fitted}, params)
     simulate_pairing.main([fitted], outputs, params)
     advise_pairing.main([fitted], outputs | {"model": final}, params)

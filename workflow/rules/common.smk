@@ -6,16 +6,17 @@ import sys
 import time
 from pathlib import Path
 
-from doubleread.catalogue import COHORT_FILES, FIGURES, TABLES, tables_for
+from doubleread.catalogue import COHORT_FILES, FIGURES, TABLES, stages_for, tables_for
 from doubleread.config import load_study
-from doubleread.config.settings import PathwaySettings
 from doubleread.errors import InputError
-from doubleread.fingerprints import file_digests, library_digest
+from doubleread.fingerprints import library_digest
 from doubleread.jobs import PROBLEM
 from doubleread.loading import analyses_of
 from doubleread.locations import PACKAGE
 from doubleread.locking import lock_folder
 from doubleread.report.provenance import disclosure_params, provenance
+from doubleread.stages import lineage, stage_params
+from doubleread.vocabulary import COUNTRIES
 
 STARTED = time.time()
 ENVIRONMENT = Path(workflow.basedir, "envs/environment.yaml")
@@ -39,6 +40,23 @@ def cohorts_with(analysis):
     return [name for name in COHORTS if analysis in ANALYSES[name]]
 
 
+REBUILDS = {name: cohort.source.reconstruct for name, cohort in COHORTS.items() if cohort.source.reconstruct}
+# Victoria's readers are illustrative, so they stay out of the panels where one of the paper's own countries is there.
+PAIRING_PANELS = [
+    name
+    for name in cohorts_with("pairing")
+    if REBUILDS.get(name) != "victoria" or set(REBUILDS.values()).isdisjoint(COUNTRIES)
+]
+AI_ANALYSES = ["scores", "pathways"]
+PAPER_COHORTS = {
+    "gommers2024": PAIRING_PANELS,
+    "frazer2022": cohorts_with("scores"),
+    "reproduction.csv": REBUILDS,
+    "reproduction.md": REBUILDS,
+}
+PAPER_TARGETS = [f"results/papers/{target}" for target, cohorts in PAPER_COHORTS.items() if cohorts]
+
+
 wildcard_constraints:
     cohort=one_of(COHORTS),
 
@@ -49,7 +67,8 @@ def tables(stage):
 
 
 def cohort_data():
-    return [f"results/{{cohort}}/data/{file}" for file in COHORT_FILES]
+    """A cohort's files, and last the mark that they are from a build that finished."""
+    return [*(f"results/{{cohort}}/data/{file}" for file in COHORT_FILES), "results/{cohort}/data/built"]
 
 
 def cohort_results(cohort, analyses=None):
@@ -58,33 +77,34 @@ def cohort_results(cohort, analyses=None):
     return [f"results/{cohort}/data/cohort.json", *(f"results/{cohort}/tables/{name}.csv" for name in names)]
 
 
-def sections(cohort, *names, **parts):
-    """A rule's params: just the sections of the config that it depends on, and a digest of the library."""
-    wanted = dict.fromkeys(names, True) | parts
-    return COHORTS[cohort].settings.model_dump(mode="json", include=wanted) | {"library": library_digest()}
+def stage(name):
+    """The params of a stage, for the rule's cohort."""
+    return lambda wildcards: stage_params(COHORTS[wildcards.cohort], ANALYSES[wildcards.cohort], name)
 
 
-def cohort_params(wildcards):
-    source = COHORTS[wildcards.cohort].source
-    stated = source.as_params()
-    stated.get("programme", {}).pop("kept_reader", None)
-    return {
-        "name": wildcards.cohort,
-        "source": stated,
-        "analyses": list(ANALYSES[wildcards.cohort]),
-        "seed": COHORTS[wildcards.cohort].settings.seed if source.reconstruct else None,
-        "files": file_digests(source.files),
-        "library": library_digest(),
+def behind(cohort, analyses):
+    """For the params of a rule that reads the tables of these analyses."""
+    return lineage(
+        COHORTS[cohort], ANALYSES[cohort], stages_for([each for each in analyses if each in ANALYSES[cohort]])
+    )
+
+
+def figure_params(analysis):
+    return lambda wildcards: disclosure_params(COHORTS[wildcards.cohort]) | {
+        "after": behind(wildcards.cohort, [analysis]),
+        "library": library_digest(presentation=True),
     }
 
 
-def pathway_params(wildcards):
-    kept_reader = COHORTS[wildcards.cohort].source.programme.kept_reader
-    return sections(wildcards.cohort, *PathwaySettings.model_fields) | {"kept_reader": kept_reader}
-
-
-def figure_params(wildcards):
-    return disclosure_params(COHORTS[wildcards.cohort]) | {"library": library_digest(presentation=True)}
+def paper_params(cohorts, analyses):
+    """The cohorts are listed because their order decides the panels and the files' names."""
+    return lambda wildcards: {
+        "cohorts": list(cohorts),
+        "levels": [COHORTS[name].settings.inference.level for name in cohorts],
+        "rebuilds": {name: REBUILDS[name] for name in cohorts if name in REBUILDS},
+        "after": [behind(name, analyses) for name in cohorts],
+        "library": library_digest(presentation=True),
+    }
 
 
 def report_params(wildcards):

@@ -17,7 +17,7 @@ rule fit_readers:
         mem_mb=scaled(1000, 60),
         runtime=scaled(15, 0.1),
     params:
-        lambda wildcards: sections(wildcards.cohort, "seed", "reader_model", inference={"level"}),
+        stage("readers"),
     script:
         "../../scripts/fit_readers.py"
 
@@ -40,7 +40,7 @@ rule simulate_pairing:
         mem_mb=scaled(800, 40),
         runtime=scaled(10, 0.2),
     params:
-        lambda wildcards: sections(wildcards.cohort, "seed", "pairing", inference={"level"}),
+        stage("pairing"),
     script:
         "../../scripts/simulate_pairing.py"
 
@@ -64,6 +64,6 @@ rule advise_pairing:
         mem_mb=scaled(800, 40),
         runtime=scaled(10, 0.5),
     params:
-        lambda wildcards: sections(wildcards.cohort, "seed", "pairing", "inference"),
+        stage("advice"),
     script:
         "../../scripts/advise_pairing.py"

@@ -1,29 +1,3 @@
-from doubleread.vocabulary import COUNTRIES
-
-REBUILDS = {name: cohort.source.reconstruct for name, cohort in COHORTS.items() if cohort.source.reconstruct}
-# Victoria's readers are illustrative, so they stay out of the panels where one of the paper's own countries is there.
-PAIRING_PANELS = [
-    name
-    for name in cohorts_with("pairing")
-    if REBUILDS.get(name) != "victoria" or set(REBUILDS.values()).isdisjoint(COUNTRIES)
-]
-AI_ANALYSES = ["scores", "pathways"]
-PAPER_COHORTS = {
-    "gommers2024": PAIRING_PANELS,
-    "frazer2022": cohorts_with("scores"),
-    "reproduction.csv": REBUILDS,
-    "reproduction.md": REBUILDS,
-}
-
-paper_targets = lambda: [f"results/papers/{target}" for target, cohorts in PAPER_COHORTS.items() if cohorts]
-# The cohorts are listed because their order decides the panels and the files' names.
-paper_params = lambda cohorts: {
-    "cohorts": cohorts,
-    "levels": [COHORTS[name].settings.inference.level for name in cohorts],
-    "library": library_digest(presentation=True),
-}
-
-
 if PAIRING_PANELS:
 
     rule gommers2024:
@@ -42,7 +16,7 @@ if PAIRING_PANELS:
             mem_mb=scaled(1000, 20),
             runtime=scaled(10, 0.2),
         params:
-            paper_params(PAIRING_PANELS),
+            paper_params(PAIRING_PANELS, ["pairing"]),
         script:
             "../../scripts/gommers2024.py"
 
@@ -65,7 +39,7 @@ if cohorts_with("scores"):
             mem_mb=scaled(1000, 20),
             runtime=scaled(10, 0.2),
         params:
-            paper_params(cohorts_with("scores")),
+            paper_params(cohorts_with("scores"), AI_ANALYSES),
         script:
             "../../scripts/frazer2022.py"
 
@@ -89,6 +63,6 @@ if REBUILDS:
             mem_mb=scaled(800),
             runtime=scaled(5),
         params:
-            {"rebuilds": REBUILDS, "library": library_digest(presentation=True)},
+            paper_params(REBUILDS, ["pairing", *AI_ANALYSES]),
         script:
             "../../scripts/reproduction.py"

@@ -16,6 +16,6 @@ rule evaluate_pathways:
         mem_mb=scaled(1200, 60),
         runtime=scaled(15, 0.2),
     params:
-        pathway_params,
+        stage("pathways"),
     script:
         "../../scripts/evaluate_pathways.py"

@@ -16,6 +16,6 @@ rule evaluate_scores:
         mem_mb=scaled(1200, 60),
         runtime=scaled(15, 0.2),
     params:
-        lambda wildcards: sections(wildcards.cohort, "seed", "inference", "tuning"),
+        stage("scores"),
     script:
         "../../scripts/evaluate_scores.py"

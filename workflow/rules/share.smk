@@ -44,23 +44,23 @@ for analysis, figures in FIGURES.items():
             mem_mb=scaled(1000, 40),
             runtime=scaled(10, 0.2),
         params:
-            figure_params,
+            figure_params(analysis),
         script:
             "../../scripts/draw_figures.py"
 
 
 rule write_report:
-    """Write what may leave the building. The last good report stays until a new one is whole."""
+    """Write what may leave the building."""
     input:
         results=[cohort_results(cohort) for cohort in COHORTS],
         figures=[f"results/private/figures/{cohort}/{analysis}" for cohort in COHORTS for analysis in ANALYSES[cohort]],
-        reproduction=[path for path in paper_targets() if path.endswith("reproduction.csv")],
+        reproduction=["results/papers/reproduction.csv"] if REBUILDS else [],
         key=KEY,
     output:
-        report=update("results/share/report.html"),
-        workbook=update("results/share/tables.xlsx"),
-        pseudonyms=update("results/private/pseudonyms.csv"),
-        summary=update("results/summary.txt"),
+        report="results/share/report.html",
+        workbook="results/share/tables.xlsx",
+        pseudonyms="results/private/pseudonyms.csv",
+        summary="results/summary.txt",
     log:
         "results/logs/write_report.log",
     benchmark:

@@ -139,6 +139,14 @@ def _cohort(name: str, raw: Any, shared: Raw | None, shipped: Raw, problems: lis
         return None
     own = {key: value for key, value in raw.items() if key in Settings.model_fields}
     settings = _validated(Settings, _with_named_defaults(merge(shared, own), shipped), where, problems)
+    if settings and source and source.columns:
+        scores = [*source.columns.score, *([source.images.name] if source.images else [])]
+        problems += [
+            f'config, cohorts.{name}: the pathway {pathway} asks for the score "{spec.score}". '
+            + suggestion(spec.score, scores)
+            for pathway, spec in settings.pathways.items()
+            if scores and spec.score and spec.score not in scores
+        ]
     if settings and not settings.costs:
         problems += [
             f"config, cohorts.{name}: the pathway {pathway} seeks the lowest cost. Set `costs`."
