@@ -159,7 +159,7 @@ def _notes(cohort: Cohort, figures: dict[str, Figures]) -> list[str]:
     if not cohort.info.follow_up:
         notes.append("There is no follow-up, so sensitivities are relative to the cancers that the programme found.")
     if "weighted_episodes" in figures["cohort"]:
-        notes.append("Rates use the sampling weights; counts are of the episodes in the files.")
+        notes.append("Rates use the sampling weights; the data check's counts are of the episodes in the files.")
     if cohort.double_read and (undecided := int((cohort.episodes["final_recall"] == NO_READ).sum())):
         effect = "leave them out" if "recall_rate" in figures["programme"] else "are not shown"
         notes.append(f"{undecided:,} episodes have no final decision, so the programme's recall figures {effect}.")

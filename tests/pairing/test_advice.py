@@ -97,3 +97,9 @@ def test_sites_with_harder_cases_are_not_taken_for_readers_who_differ(site_is_kn
         pairing = SETTINGS.pairing.model_copy(update={"across_sites": across_sites})
         verdicts = advise(fitted, pairing, SETTINGS.inference, 1)[1]["pairing_verdicts"]
         assert ("better" in set(verdicts["verdict"])) == across_sites
+
+
+def test_with_no_choice_of_pairs_there_is_no_verdict_on_them():
+    pools = {f"R{number:03d}": str(number // 3) for number in range(12)}
+    verdicts = advised(pools=pools)[2]["pairing_verdicts"].query("name != 'single'")
+    assert set(verdicts["verdict"]) == {"no choice of pairs"}

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from doubleread.cli import cli
 from doubleread.errors import InputError
 from doubleread.pairing.optimal import Matcher, pair_cost
+from doubleread.pairing.strategies import sorted_pairs
 from doubleread.readers.shrunk import fit_shrunk
 from doubleread.tables import read_table
 
@@ -19,7 +20,12 @@ def fitted():
     rng = np.random.default_rng(0)
     reads = replace(read_cases(random_readers(8, rng), all_pairs(8), 1000, 50_000, rng), names=NAMES)
     sites = {name: "north" if i < 3 else "south" for i, name in enumerate(NAMES)}
-    return fitted_readers(fit_shrunk(reads, 100, rng), tpr_weight=0.05, sites=sites)
+    return fitted_readers(
+        fit_shrunk(reads, 100, rng),
+        tpr_weight=0.05,
+        sites=sites,
+        verdicts={"optimal": "worse", "similar_fpr": "better"},
+    )
 
 
 @pytest.fixture
@@ -43,6 +49,17 @@ def test_it_prints_and_saves_the_best_pairs_whatever_the_order_of_the_names(pair
     assert pairs == {frozenset((NAMES[j], NAMES[k])) for j, k in best}
     assert f"FPR {100 * table['day_fpr_change'][0]:+.2f} points" in printed
     assert "Synthetic" in printed
+
+
+@pytest.mark.parametrize("strategy", ["similar_fpr", "opposite_tpr", "similar_total"])
+def test_the_paper_s_rules_can_be_asked_for(pair, fitted, strategy):
+    (expected,) = sorted_pairs(strategy, np.arange(8)[None], fitted.posterior.rates.mean(axis=0))
+    assert pair(*NAMES, "--strategy", strategy)[0] == {frozenset((NAMES[j], NAMES[k])) for j, k in expected}
+
+
+def test_it_says_when_the_run_favours_another_strategy(pair):
+    assert "--strategy similar_fpr" in pair(*NAMES)[2]
+    assert "Caution" not in pair(*NAMES, "--strategy", "similar_fpr")[2]
 
 
 def test_the_spare_reader_changes_from_day_to_day(pair):
@@ -69,15 +86,22 @@ def test_a_new_reader_must_be_declared(pair):
 
 
 def test_a_rota_gives_a_list_for_each_day(pair, tmp_path):
-    rows = [f"{day};{name}" for day, names in (("Mon", NAMES[:4]), ("Tue", NAMES[2:])) for name in names]
+    rows = [
+        f"{day};{name}" for day, names in (("Mon", NAMES[:4]), ("Tue", NAMES[2:]), ("Wed", NAMES[:1])) for name in names
+    ]
     (tmp_path / "rota.csv").write_text("\n".join(["Day;Reader", *rows]), encoding="utf-8-sig")
     table = pair("--rota", "rota.csv")[1]
-    assert table.groupby("day").size().to_dict() == {"Mon": 2, "Tue": 3}
+    assert table.groupby("day").size().to_dict() == {"Mon": 2, "Tue": 3, "Wed": 1}
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["R4"], "not 1"), (["R4", "R4"], "twice"), (["R4", "R5", "--apart", "R4", "R5"], "allow no two"), ([], "--rota")],
+    [
+        (["R4"], "No pair can"),
+        (["R4", "R4"], "twice"),
+        (["R4", "R5", "--apart", "R4", "R5"], "No pair can"),
+        ([], "--rota"),
+    ],
 )
 def test_an_impossible_day_gets_a_message(pair, arguments, message):
     with pytest.raises(InputError, match=message):

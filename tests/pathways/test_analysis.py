@@ -11,6 +11,7 @@ from doubleread.pathways.analysis import analyse_pathways
 from doubleread.pathways.reader_thresholds import shrunk_points
 from doubleread.pathways.records import Programme
 from doubleread.pathways.thresholds import score_nearest
+from doubleread.pathways.tuning import threshold_warnings
 from doubleread.tables import wide
 
 REPLACEMENT = {"routes": ["ai_reader_no", "ai_reader_yes"], "thresholds": [1.0]}
@@ -221,6 +222,8 @@ def test_tied_scores_take_the_nearest_level_on_every_device(cohort):
 def test_an_empty_band_is_said(cohort):
     notes = analysed(cohort, pathways={"p": REPLACEMENT | {"thresholds": [99]}})["pathway_notes"]
     assert "ai_reader_yes" in notes.query("name == 'p'")["note"].item()
+    (warning,) = threshold_warnings(cohort, settings_with(pathways={"p": REPLACEMENT | {"thresholds": [99]}}).pathways)
+    assert "not to 99" in warning
 
 
 def test_a_few_heavy_weights_widen_the_score_bound(cohort):

@@ -120,3 +120,10 @@ def test_an_edit_of_costs_refits_no_reader_and_simulates_no_pairing(folder):
         assert set(planned(folder)) == {"evaluate_pathways", "draw_pathways", "frazer2022", "write_report"}
     finally:
         write_study(folder)
+
+
+def test_a_report_is_made_even_if_every_reader_s_and_subgroup_s_counts_are_withheld(tmp_path):
+    write_study(tmp_path, min_count=400)
+    run(tmp_path, "results/share/report.html")
+    assert "village" not in shared_text(tmp_path)
+    assert (tmp_path / "results" / COHORT / "figures" / "subgroups.png").stat().st_size > 20_000

@@ -13,19 +13,21 @@ def check(config: Path) -> None:
     """Validate CONFIG and its extracts, and print the data check. Nothing is written."""
     from doubleread.config import load_study
     from doubleread.datacheck import data_check, describe_check
-    from doubleread.ingest.roles import choose_analyses
-    from doubleread.loading import build_cohort
+    from doubleread.loading import analyses_of, build_cohort
+    from doubleread.pathways.tuning import threshold_warnings
 
     problems: list[str] = []
     for name, cohort in load_study([config]).cohorts.items():
         try:
-            tables = data_check(build_cohort(cohort))
+            data = build_cohort(cohort)
         except InputError as error:
             problems += error.problems
             continue
-        analyses = choose_analyses(name, cohort.source, cohort.analyses) if cohort.source.file else ()
-        click.secho(f"== {name}" + (f" (analyses: {', '.join(analyses)})" if analyses else ""), bold=True)
-        click.echo(f"\n{describe_check(tables)}\n")
+        analyses = analyses_of(cohort)
+        click.secho(f"== {name} (analyses: {', '.join(analyses)})", bold=True)
+        click.echo(f"\n{describe_check(data_check(data))}\n")
+        for warning in threshold_warnings(data, cohort.settings.pathways) if "pathways" in analyses else ():
+            click.secho(f"{warning}\n", bold=True)
     if problems:
         raise InputError(*dict.fromkeys(problems))
     click.echo("The config and its data can be used. Run it if you recognise these figures as your programme's.")

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import click
 
+from doubleread import labels
 from doubleread.errors import InputError
 
+_STRATEGIES = [name for name in labels.STRATEGIES if name not in ("random", "single")]
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -18,7 +20,7 @@ def _find_model(cohort: str | None) -> Path:
     if cohort is None and len(found) == 1:
         return found.popitem()[1]
     if cohort not in found:
-        raise InputError(f"Say which cohort with --cohort: {', '.join(found)}.")
+        raise InputError(f"The cohorts with a model in results/ are: {', '.join(found)}. Name one with --cohort.")
     return found[cohort]
 
 
@@ -45,6 +47,7 @@ def _check_names(named: Collection[str], known: Collection[str], new: Collection
 @click.option("--apart", multiple=True, nargs=2, metavar="READER READER", help="Two who must not read together.")
 @click.option("--same-site", is_flag=True, help="Pair only within a site: where each reader read most, unless told.")
 @click.option("--site", multiple=True, nargs=2, metavar="READER SITE", help="A reader's site, for --same-site.")
+@click.option("--strategy", type=click.Choice(_STRATEGIES), default="optimal", show_default=True)
 @click.option("--day", help="The day's name, which also draws the lot for a spare reader.  [default: today's date]")
 @click.option("--output", type=click.Path(dir_okay=False), help="[default: pairs/<first day>.csv beside the model]")
 def pair(
@@ -56,6 +59,7 @@ def pair(
     apart: tuple[tuple[str, str], ...],
     same_site: bool,
     site: tuple[tuple[str, str], ...],
+    strategy: str,
     day: str | None,
     output: str | None,
 ) -> None:
@@ -82,13 +86,17 @@ def pair(
             shift.readers,
             kept_apart,
             fitted.sites | fitted.pools | shift.sites | dict(site) if same_site else None,
+            strategy,
         )
         for label, shift in shifts.items()
     ]
+    if not any(each.pairs for each in days):
+        raise InputError("No pair can be formed: that takes two readers whom the rules allow to read together.")
     stem = "".join(each if each.isalnum() else "-" for each in days[0].label)[:60]
     saved = Path(output) if output else path.parent / "pairs" / f"{stem}.csv"
     if saved.resolve() in {Path(given).resolve() for given in (path, rota or path)}:
         raise InputError(f"{saved} is an input. Choose another --output.")
+    replaced = saved.exists()
     write_table(pairs_table(days), saved, fitted.synthetic)
-    click.echo("\n".join(describe_days(fitted, days)))
-    click.echo(f"Saved in {saved}")
+    click.echo("\n".join(describe_days(fitted, days, strategy)))
+    click.echo(f"Saved in {saved}" + ", in place of an earlier list" * replaced)

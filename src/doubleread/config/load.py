@@ -90,6 +90,10 @@ def _problems(error: ValidationError, where: tuple[str, ...]) -> list[str]:
         if found["type"] == "literal_error":
             valid = re.findall(r"'(.*?)'", found["ctx"]["expected"])
             message = f'"{found["input"]}" is not allowed. {suggestion(found["input"], valid)}'
+        elif found["type"].startswith("date"):
+            message = f'Write "{found["input"]}" as year-month-day, as in 2019-06-01.'
+        elif found["type"] == "less_than_equal" and found["ctx"]["le"] <= 1:
+            message += f", not {found['input']}. Rates are fractions here: 2 points are 0.02."
         elif found["type"] == "missing":
             message = "This key is needed. Add it."
         elif found["type"] != "value_error" and isinstance(found["input"], str | int | float):

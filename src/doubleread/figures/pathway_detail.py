@@ -4,6 +4,7 @@ import textwrap
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from doubleread.figures.common import forest, grid_shape, hide_rest, legend_above, name_lines
 from doubleread.figures.pathways import MEASURES
@@ -62,24 +63,44 @@ def subgroups_figure(results: CohortResults) -> Figure:
     names = table["name"].unique()
     rows, columns = grid_shape(len(names), 4)
     lines = table["line"].unique().tolist()[: _MOST_LINES // rows]
+    extent = np.fmax(table["difference_low"].abs(), table["difference_high"].abs())
+    reach = (
+        extent.groupby(table["metric"])
+        .quantile(0.9)
+        .combine(table["difference"].abs().groupby(table["metric"]).max(), max)
+    )
+    zoom = {
+        "sensitivity": 1,
+        "specificity": max(n for n in (1, 2, 5, 10, 20) if n == 1 or n * reach.get("specificity", 0) <= reach.max()),
+    }
     figure, axes = panels(rows, columns, 0.7 + rows * (0.55 + 0.115 * len(lines)), sharex=True)
     for plot, name in zip(axes.ravel(), names, strict=False):
         plot.axvline(0, color="black", linewidth=0.6)
         for measure, colour, marker, shift in zip(MEASURES, (VERMILLION, BLUE), "os", (-0.17, 0.17), strict=True):
             part = table[(table["name"] == name) & (table["metric"] == measure) & table["line"].isin(lines)]
             style: dict = {"color": colour, "marker": marker, "markersize": 2, "elinewidth": 0.6}
-            forest(plot, part, part["line"].map(lines.index) + shift, label=measure.capitalize(), **style)
+            label = f"{measure.capitalize()} ({'upper' if shift < 0 else 'lower'} scale)"
+            forest(
+                plot,
+                part,
+                [lines.index(line) + shift for line in part["line"]],
+                100 * zoom[measure],
+                label=label,
+                **style,
+            )
         first_of_group = np.flatnonzero(~table.drop_duplicates("line")["group"][: len(lines)].duplicated())
         plot.hlines(first_of_group[1:] - 0.5, 0, 1, transform=plot.get_yaxis_transform(), color=GREY, linewidth=0.4)
         plot.set(yticks=[], ylim=(len(lines) - 0.4, -0.6))
         plot.set_title(_wrapped(name, 20), fontsize=6)
-        plot.tick_params(labelbottom=True, labelsize=6)
+        plot.tick_params(axis="x", which="both", labelbottom=True, labelsize=6, labelcolor=VERMILLION)
+        plot.xaxis.remove_overlapping_locs = False
+        plot.tick_params(axis="x", which="minor", pad=12, labelcolor=BLUE)
     for plot in axes[:, 0]:
         name_lines(plot, lines, 30)
-    reach = 100 * max(
-        table["difference"].abs().max(), table[["difference_low", "difference_high"]].abs().stack().quantile(0.95)
-    )
-    axes[0, 0].set_xlim(-1.1 * reach - 0.1, 1.1 * reach + 0.1)
+    edge, shared = 110 * reach.max() + 0.1, axes[0, 0]
+    ticks = [tick for tick in MaxNLocator(4, symmetric=True).tick_values(-edge, edge) if abs(tick) < edge]
+    shared.set(xlim=(-edge, edge), xticks=ticks)
+    shared.set_xticks(ticks, [f"{tick / zoom['specificity']:g}".replace("-", "−") for tick in ticks], minor=True)
     hide_rest(axes, len(names))
     cut = f"; the first {len(lines)} levels" if len(lines) < table["line"].nunique() else ""
     legend_above(figure, axes[0, 0], title=f"Change from the current pathway by subgroup, in points{cut}")

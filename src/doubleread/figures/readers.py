@@ -72,7 +72,7 @@ def funnel_figure(results: CohortResults) -> Figure:
         ):
             plot.plot(rows["effective_reads"], factor * rows[metric], marker, color=colour, markersize=2.6, label=name)
         plot.set(title=title, xlabel="Reads", ylabel=f"{title} ({unit})", xscale="log")
-        plot.set_ylim(0, 1.2 * factor * max(audit[metric].max(), curves["high_998"].min()))
+        plot.set_ylim(0, 1.2 * factor * np.fmax(audit[metric].max(), curves["high_998"].min()))
         plot.xaxis.set_major_locator(
             LogLocator(subs=(1, 3) if np.ptp(np.log10(curves["effective_reads"])) > 0.8 else "all")
         )

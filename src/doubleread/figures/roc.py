@@ -62,7 +62,9 @@ def _draw_overall(axes: Axes, results: CohortResults, areas: pd.DataFrame, human
     matched, first = results.tables["matched_points"], overall.index[0]
     for held, point in matched[(matched["score"] == first) & (matched["against"] == "mean_reader")].groupby("matched"):
         marker, other = _MATCHES[held]
-        label = f"{score_label(first)} at the mean reader's {held}: {other} {point[other].item():.1%}"
+        apart = point[held].item() - humans.set_index("who")[held]["mean_reader"] > 0.01
+        where = f"its nearest {held}, {point[held].item():.1%}" if apart else f"the mean reader's {held}"
+        label = f"{score_label(first)} at {where}: {other} {point[other].item():.1%}"
         plot_points(axes, point, marker=marker, color=SCORE_COLOURS[0], mfc="white", label=label)
 
 

@@ -30,7 +30,7 @@ _FINAL = (
     "today, whichever pair raised it. Pairing alike turns single flags into double ones, so fewer flags can still "
     "mean more final recalls."
 )
-_WITHIN = "The advice forms every pair within one site or group, and compares with random pairs formed likewise."
+_WITHIN = "The advice forms every pair within one site or group, which takes four readers to leave a choice."
 _ACROSS = "As configured, the advice pairs across sites or groups, and so takes their cases to be equally hard."
 _VARIATION = "tpr_sd and fpr_sd show how much a woman's chances depend on the pair who happens to read her mammogram."
 
@@ -127,7 +127,19 @@ def verdict_table(advice: pd.DataFrame, inference: Inference) -> pd.DataFrame:
             tpr, fpr = (limits.loc[name, metric] for metric in ("tpr", "fpr"))
             found = standing(tpr["difference_low"], tpr["difference_high"], margins.tpr)
             spared = standing(-fpr["difference_high"], -fpr["difference_low"], margins.fpr)
-            rows.append((name, found, spared, verdict(found, spared), margins.tpr, margins.fpr, inference.level))
+            # Where no day has more than two readers to pair, every strategy is the random one.
+            forced = not limits.loc[name].loc[["tpr", "fpr"], ["difference_low", "difference_high"]].any(axis=None)
+            rows.append(
+                (
+                    name,
+                    found,
+                    spared,
+                    "no choice of pairs" if forced else verdict(found, spared),
+                    margins.tpr,
+                    margins.fpr,
+                    inference.level,
+                )
+            )
     return pd.DataFrame(rows, columns=["name", "tpr", "fpr", "verdict", "tpr_margin", "fpr_margin", "confidence"])
 
 
@@ -159,16 +171,18 @@ def advice_table(fitted: FittedReaders, plans: Plans, level: float, rng: np.rand
 def advise(
     fitted: FittedReaders, settings: PairingSettings, inference: Inference, seed: int
 ) -> tuple[FittedReaders, Tables]:
-    """The model with the lambda of `optimal` in it, and every table of `catalogue.TABLES["advice"]`."""
+    """The model with its lambda and verdicts, and every table of `catalogue.TABLES["advice"]`."""
     rng = stream(seed, fitted.cohort, "advice")
     plans = plan_pairs(fitted, settings, rng)
     advice = advice_table(fitted, plans, inference.level, rng)
     notes = [("flags", _FLAGS), ("variation", _VARIATION), *[("final recalls", _FINAL)] * bool(fitted.final_recalls)]
     if fitted.pools:
         notes.append(("caution", _ACROSS if settings.across_sites else _WITHIN))
-    return replace(fitted, tpr_weight=plans.tpr_weight), {
+    verdicts = verdict_table(advice, inference)
+    stored = replace(fitted, tpr_weight=plans.tpr_weight, verdicts=dict(verdicts[["name", "verdict"]].to_numpy()))
+    return stored, {
         "pairing_advice": advice,
-        "pairing_verdicts": verdict_table(advice, inference),
+        "pairing_verdicts": verdicts,
         "pairing_frontier": _frontier(plans),
         "advice_notes": notes_table([*notes, *(("caution", caution) for caution in fitted.cautions)]),
     }

@@ -9,7 +9,7 @@ import numpy as np
 from doubleread import limits
 from doubleread.errors import InputError
 from doubleread.pairing.optimal import Matcher, pair_cost
-from doubleread.pairing.strategies import Schedule
+from doubleread.pairing.strategies import SORTING, Schedule
 from doubleread.readers.model_file import FittedReaders
 from doubleread.stats.streams import stream
 
@@ -35,14 +35,26 @@ def _random_schedule(paired: list[int], sites: list[str]) -> Schedule:
     return Schedule(first, second, share / share.sum())
 
 
+def _rank_cost(strategy: str, rates: np.ndarray, paired: list[int], sites: list[str]) -> np.ndarray:
+    """A cost that is least for a sorting strategy's own pairs within each site, and next least for pairs like them."""
+    cost = np.zeros((len(sites), len(sites)))
+    for site in {sites[j] for j in paired}:
+        own = np.array([j for j in paired if sites[j] == site])
+        seat = np.argsort(np.argsort(SORTING[strategy][0](rates)[own], kind="stable"))
+        gap = 1 if strategy.startswith("similar") else len(own) // 2
+        cost[np.ix_(own, own)] = (np.abs(seat[:, None] - seat) - gap) ** 2
+    return cost
+
+
 def pair_day(
     fitted: FittedReaders,
     label: str,
     readers: Collection[str],
     apart: Collection[frozenset[str]] = (),
     sites: Mapping[str, str] | None = None,
+    strategy: str = "optimal",
 ) -> Day:
-    """The pairs with the least FPR - lambda × TPR, never two who are to be kept `apart`, within `sites` if given.
+    """The pairs of a `strategy`, never two who are to be kept `apart`, within `sites` if given.
 
     A reader who is not in the model is taken for a typical one, with the population's uncertainty. Where someone has
     to sit out, a lottery on the day's `label` says who: letting the matching choose would always bench the same one.
@@ -50,8 +62,8 @@ def pair_day(
     names = sorted(readers)
     if twice := sorted({name for name in names if names.count(name) > 1}):
         raise InputError(f"{label}: {', '.join(twice)} listed twice. List each reader once.")
-    if not 2 <= len(names) <= limits.READERS_PER_DAY:
-        raise InputError(f"{label}: pairing takes 2 to {limits.READERS_PER_DAY} readers, not {len(names)}.")
+    if len(names) > limits.READERS_PER_DAY:
+        raise InputError(f"{label}: pairing takes at most {limits.READERS_PER_DAY} readers, not {len(names)}.")
     if sites is not None and (unplaced := [name for name in names if name not in sites]):
         raise InputError(f"{label}: no site is known for {', '.join(unplaced)}. Give it with --site READER SITE.")
     if fitted.tpr_weight is None:
@@ -69,8 +81,13 @@ def pair_day(
     either, lottery = draws.mean(axis=0), stream(0, label, "spare").permutation(len(names)) + 1
     pairs = Matcher(len(names), allowed).match(pair_cost(either, fitted.tpr_weight), lottery)
     if not pairs:
-        raise InputError(f"{label}: the rules allow no two of these readers to read together.")
+        return Day(label, [], names, np.empty((0, 2)), np.zeros((len(posterior), 2)))
     paired = sorted(j for pair in pairs for j in pair)
+    if strategy != "optimal":
+        # The measure comes from all the model's readers, since its slope does.
+        rates = np.hstack([posterior.rates.mean(axis=0), fitted.posterior.rates.mean(axis=0)])
+        cost = _rank_cost(strategy, rates, paired, place)
+        pairs = Matcher(len(names), [pair for pair in allowed if set(pair) <= set(paired)]).match(cost)
     chosen, random = Schedule.of(np.array(pairs)), _random_schedule(paired, place)
     return Day(
         label,

@@ -12,6 +12,7 @@ from doubleread.pairing.advice import PER
 from doubleread.pairing.daily import Day
 from doubleread.readers.model_file import FittedReaders
 from doubleread.stats.intervals import percentile_interval
+from doubleread.stats.verdicts import BETTER
 
 
 @dataclass
@@ -58,12 +59,12 @@ def pairs_table(days: list[Day]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["day", "reader", "partner", "tpr", "fpr", "day_tpr_gain", "day_fpr_change"])
 
 
-def describe_days(fitted: FittedReaders, days: list[Day]) -> Iterator[str]:
+def describe_days(fitted: FittedReaders, days: list[Day], strategy: str) -> Iterator[str]:
     """The pair lists and their expected gain, as lines for the terminal."""
     if fitted.synthetic:
         yield f"{labels.SYNTHETIC}."
     for day in days:
-        width = max(len(f"{one} + {other}") for one, other in day.pairs)
+        width = max(len(f"{one} + {other}") for one, other in day.pairs) if day.pairs else 0
         yield f"\n{day.label}"
         for (one, other), (tpr, fpr) in zip(day.pairs, day.rates, strict=True):
             yield f"  {f'{one} + {other}':<{width}}   TPR {tpr:5.1%}   FPR {fpr:5.2%}"
@@ -76,4 +77,9 @@ def describe_days(fitted: FittedReaders, days: list[Day]) -> Iterator[str]:
         low, high = (100 * limit for limit in percentile_interval(draws, 0.95))
         count = f"{PER * share * draws.mean():+.0f} {what} per 100,000"
         yield f"  {rate} {100 * draws.mean():+.2f} points ({low:+.2f} to {high:+.2f}): {count}"
+    verdicts = fitted.verdicts or {}
+    if verdicts.get(strategy, BETTER) != BETTER:
+        better = " or ".join(name for name, verdict in verdicts.items() if verdict == BETTER)
+        instead = f" It rates as better: --strategy {better}." if better else ""
+        yield f'Caution: against random pairs, the run\'s verdict on {strategy} is "{verdicts[strategy]}".{instead}'
     yield from (f"Caution: {caution}" for caution in fitted.cautions)

@@ -10,6 +10,7 @@ from doubleread.pathways.thresholds import Scores
 from doubleread.pathways.tuning import NO_POINT, SKIPPED, Tuned, Tuner
 from doubleread.tables import Row, Tables
 
+_FEW_CANCERS = 100
 _SIDE_BY_SIDE = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv")
 _PER_EPISODE = {"reads_per_episode": "human_reads", "arbitration_rate": "arbitrations"}
 
@@ -125,6 +126,9 @@ def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> I
             )
         else:
             yield from ((name, note) for note in _band_notes(tuner, each, test))
+    cancers = int(tuner.episodes["cancer"].sum())
+    if 0 < cancers < _FEW_CANCERS and any(each.found for each in tuned.values()):
+        yield "development", f"Thresholds were searched on only {cancers} cancers, so they may be far from the best."
     for score in dict.fromkeys(each.score for each in tuned.values() if each.uses_development and not each.obstacle):
         lookup = tuner.lookup(score)
         in_use = np.flatnonzero(np.bincount(Scores.of(test, score).device))

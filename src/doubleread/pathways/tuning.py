@@ -1,10 +1,12 @@
 """From the pathways in a config to thresholds for each device."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from doubleread.cohort import SCORE, Cohort
 from doubleread.config.base import suggestion
 from doubleread.config.settings import Costs, Pathway, Tuning
 from doubleread.errors import InputError
@@ -15,6 +17,16 @@ from doubleread.pathways.thresholds import Lookup, Scores
 
 NO_POINT = "no qualifying point"
 SKIPPED = "needs development data"
+
+
+def threshold_warnings(cohort: Cohort, pathways: dict[str, Pathway]) -> Iterator[str]:
+    """Stated thresholds that lie outside the scores, as when one is a percentage and the other a fraction."""
+    for score in cohort.scores:
+        low, high = cohort.episodes[SCORE + score].agg(["min", "max"])
+        for name, pathway in pathways.items():
+            stated = pathway.thresholds.score if pathway.thresholds and pathway.score in (None, score) else None
+            if outside := ", ".join(f"{each:g}" for each in stated or () if not low <= each < high):
+                yield f'The pathway {name} has an empty band: "{score}" runs {low:g} to {high:g}, not to {outside}.'
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,11 @@ def funnel_limit(tail: float, reads: np.ndarray, rate: float) -> np.ndarray:
 def audit_tables(classes: Classes, posterior: Posterior, level: float) -> Tables:
     """`reader_audit` and `funnel`. With sampling weights, `effective_reads` is Kish's number; otherwise the reads."""
     (detected, cancers), (false, others) = (patterns.by_reader() for patterns in classes)
-    seen = [patterns.by_reader("cases")[1] for patterns in classes]
+    flagged, seen = zip(*(patterns.by_reader("cases") for patterns in classes), strict=True)
     total = cancers + others
     effective = total**2 / sum(patterns.by_reader("square")[1] for patterns in classes)
     audit = pd.DataFrame({"reader": posterior.readers, "reads": seen[0] + seen[1], "cancers": seen[0]})
-    audit["effective_reads"] = effective
+    audit = audit.assign(recalls=flagged[0] + flagged[1], detected=flagged[0], effective_reads=effective)
     volumes, funnels = np.geomspace(max(1, 0.8 * effective.min()), 1.1 * effective.max(), 80), []
     for metric, events in (("recall_rate", detected + false), ("detection_rate", detected)):
         overall, rate = events.sum() / total.sum(), events / total

@@ -22,7 +22,7 @@ class FittedReaders:
     `model` comes from the configured `estimator`, and `posterior` always from `shrunk`. `sites` gives the site where
     each reader read most, and `pools` their pool if readers can be compared only within pools.
     `final_recalls` is [class][flags 0, 1, 2][recalled, episodes], where the programme's decisions are recorded.
-    `tpr_weight` is the lambda of the `optimal` strategy, once the advice has chosen it.
+    The advice adds `tpr_weight`, the lambda of the `optimal` strategy, and each strategy's verdict.
     """
 
     cohort: str
@@ -37,6 +37,7 @@ class FittedReaders:
     final_recalls: list[list[list[float]]] | None
     cautions: list[str]
     tpr_weight: float | None = None
+    verdicts: dict[str, str] | None = None
 
     def save(self, path: str | Path) -> None:
         def plain(value: Any) -> Any:

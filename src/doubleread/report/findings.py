@@ -9,6 +9,7 @@ from doubleread.pathways.arbiter import DEPENDS
 from doubleread.report.wording import change, listed, signed, span
 from doubleread.results import CohortResults
 from doubleread.stats.verdicts import BETTER
+from doubleread.tables import wide
 
 
 @dataclass(frozen=True)
@@ -133,21 +134,31 @@ def pathway_finding(results: CohortResults) -> Finding:
         top = better.iloc[0]
         headline = (
             f"{len(better)} of {len(judged)} pathways {'is' if len(better) == 1 else 'are'} better than the current "
-            f"one under each imputed arbiter, if every flagged cancer would be found. The most sensitive is "
+            f"one under each imputed arbiter, if every flagged cancer would be found. Of those, the most sensitive is "
             f"{top['name']}: {_best(results, top)}."
         )
         others = [f"Also better: {listed(better['name'].tolist()[1:])}."] if len(better) > 1 else []
         detail = [_kinds_of_cancer(results, top["name"]), *others, *detail]
     else:
         headline = (
-            f"None of {len(judged)} pathways is shown to be better than the current one under every imputed arbiter."
+            f"None of {len(judged)} pathways with a result is shown to be better than the current one under every "
+            "imputed arbiter."
         )
         rest = ranked[ranked["verdict"] != DEPENDS].groupby("verdict", sort=False)
         detail = [*(f"{verdict.capitalize()}: {listed(part['name'].tolist())}." for verdict, part in rest), *detail]
+    reads = wide(results.tables["pathways"])["human_reads"]
+    no_worse = ranked[(ranked["verdict"] == "non-inferior") & (ranked["name"].map(reads) < reads["current"])]
+    if len(no_worse):
+        leanest = no_worse.loc[no_worse["name"].map(reads).idxmin()]
+        detail.append(
+            f"The non-inferior pathway with the fewest reads is {leanest['name']}: {_best(results, leanest)}."
+        )
     if len(depends):
         widest = depends.loc[depends["sensitivity_max"].idxmax(), "name"]
         names = listed(depends["name"].tolist())
         detail.append(f"The verdict depends on the arbiter for {names}. {arbiter_sentence(results, widest)}")
+    notes = results.tables["pathway_notes"]
+    detail += notes["note"][notes["name"] == "development"].tolist()
     current, stated = _by_metric(results.tables["pathways"], "current"), judged.iloc[0]
     detail.append(
         f"This rests on {current['tp']['value'] + current['fn']['value']:,.0f} cancers in the test set, and on readers "

@@ -23,7 +23,7 @@ def _summary(chapters: list[Chapter]) -> Iterator[str]:
             yield textwrap.fill(
                 finding.headline, 110, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False
             )
-    yield "\nReport, safe to share:  results/share/report.html"
+    yield "\nReport:                 results/share/report.html"
     yield "Tables and figures:     results/<cohort>/ and results/papers/"
 
 

@@ -40,7 +40,7 @@ def safe_subgroups(table: pd.DataFrame, limit: int) -> pd.DataFrame:
             dropped[np.argmin(dropped)] = True
         keep[part.index] = ~part["level"].isin(first.index[dropped])
     # Rounding blunts subtraction between groupings that overlap, such as a site and its one large device.
-    kept = table[keep].assign(episodes=_rounded(table["episodes"], limit))
+    kept = table[keep].assign(episodes=_rounded(table["episodes"][keep], limit))
     rates = kept.columns[kept.columns.get_loc("current") :]
     kept[rates] = kept[rates].round(3).where(kept["metric"] == "sensitivity", kept[rates].round(4), axis=0)
     return kept
@@ -68,9 +68,9 @@ def safe_exclusions(table: pd.DataFrame, limit: int) -> pd.DataFrame:
 def safe_audit(table: pd.DataFrame, limit: int) -> pd.DataFrame:
     """Readers with too few reads are dropped, and a count or a raw rate that rests on too few is blanked."""
     table = table[table["reads"] >= limit].copy()
-    for rate in ("recall_rate", "detection_rate"):
-        table.loc[table[rate] * table["reads"] < limit - _SLACK, [rate, f"{rate}_flag"]] = np.nan
-    return table.assign(cancers=table["cancers"].mask(table["cancers"] < limit))
+    for rate, count in (("recall_rate", "recalls"), ("detection_rate", "detected")):
+        table[[rate, f"{rate}_flag"]] = table[[rate, f"{rate}_flag"]].mask(table[count] < limit, axis=0)
+    return table.assign(cancers=table["cancers"].mask(table["cancers"] < limit)).drop(columns=["recalls", "detected"])
 
 
 def safe_readers(table: pd.DataFrame, limit: int) -> pd.DataFrame:

@@ -41,6 +41,7 @@ def _change(rows: pd.DataFrame, metric: str, digits: int, factor: float = 100) -
 def data_views(results: CohortResults, min_count: int) -> Iterator[View]:
     hidden, tables = f"under {min_count}", results.tables
     about = f"Counts under {min_count} are not shown here, and those beside them are rounded."
+    about = about if min_count > 1 else "Small counts are not withheld anywhere in this report, as the config asks."
     rows = [[title, label, figure or hidden] for title, label, figure in check_lines(tables["data_check"])]
     rows = [[title * (not i or rows[i - 1][0] != title), *rest] for i, (title, *rest) in enumerate(rows)]
     yield View("Data check", "The programme should recognise these figures. " + about, ["", "Figure", "Value"], rows)
@@ -101,9 +102,7 @@ def _audit(results: CohortResults) -> View:
         for r in results.tables["reader_audit"].itertuples()
     ]
     header = ["Reader", "Reads", "Recall rate", "Detected per 1,000", "TPR", "FPR"]
-    return View(
-        "Reader audit", "Readers go by pseudonyms. A rate that rests on few events is withheld.", header, rows, True
-    )
+    return View("Reader audit", "Readers go by pseudonyms. A blank is a rate that is withheld.", header, rows, True)
 
 
 def _pathways(results: CohortResults) -> View:
@@ -137,7 +136,10 @@ def _pathways(results: CohortResults) -> View:
         *["Cost"] * priced,
         "Verdict",
     ]
+    episodes = parts["current"].loc[["tp", "fp", "fn", "tn"], "value"].sum()
+    weighted = " under the sampling weights" * ("weighted_episodes" in set(results.tables["data_check"]["metric"]))
     about = (
+        f"Totals are for the test set's {episodes:,.0f} episodes{weighted}, and cost is in the config's currency. "
         "Accuracy is the change in points from the current pathway: with its interval or, where decisions are imputed, "
         "as the range across arbiters. Assessments and cost are under the pathway's own arbiter."
     )

@@ -37,7 +37,13 @@ def _improved_mean_readers(cohort: Cohort, development: pd.DataFrame, tuning: Tu
             recalls = Scores.of(cohort.episodes, name).bands(tuned.thresholds)
             judges.append(Judge(AI, recalls, np.ones_like(recalls), name))
         elif tuned.obstacle == NO_POINT:
-            notes.append((POINT, f'{unset}: no threshold of "{name}" matches the mean reader in the development set.'))
+            notes.append(
+                (
+                    POINT,
+                    f'{unset}: no threshold of "{name}" is both as sensitive and as specific as the mean reader '
+                    "in the development set.",
+                )
+            )
         else:
             notes.append((POINT, f"{unset}: that needs a development set with cancers."))
     return judges, notes
@@ -73,7 +79,7 @@ def _notes(cohort: Cohort, test: pd.DataFrame, humans: list[Judge]) -> Iterator[
     if not cohort.info.follow_up:
         yield "follow-up", "With no follow-up, areas and sensitivities cover only the cancers that the programme found."
     if humans:
-        yield "matched points", "They are read off the test set's own curve, so they are no thresholds to adopt."
+        yield "matched points", "The AI's points beside the mean reader are read off the test curve: do not adopt them."
         if unread := (humans[0].reads[test.index] == 0).sum():
             yield "mean reader", f"{unread:,} test episodes have a score and no read. Only the AI is judged on those."
     if cohort.double_read and len(humans) < 2:

@@ -33,7 +33,9 @@ def _matched_rows(name: str, fpr: np.ndarray, tpr: np.ndarray, humans: pd.DataFr
             ("sensitivity", np.searchsorted(tpr, human.sensitivity - _ROUNDING)),
         ):
             found = {"sensitivity": tpr[point], "specificity": 1 - fpr[np.searchsorted(tpr, tpr[point])]}
-            yield {"score": name, "against": human.who, "matched": matched, **found}
+            # With tied scores, the only threshold that qualifies may be to recall nobody, or everybody.
+            if min(found.values()) > _ROUNDING:
+                yield {"score": name, "against": human.who, "matched": matched, **found}
 
 
 def curve_tables(episodes: pd.DataFrame, scores: list[str], humans: pd.DataFrame) -> Tables:
