@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from doubleread.footnotes import level_text
 from doubleread.jobs import run_job
 from doubleread.papers.gommers.contents import write_gommers
-from doubleread.papers.provenance import level_text
 from doubleread.results import load_results
 
 if TYPE_CHECKING:

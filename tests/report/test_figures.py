@@ -12,4 +12,6 @@ def test_subgroups_are_drawn_and_stamped_where_only_specificity_is_left(tmp_path
     figure = DRAWINGS["subgroups"].make(CohortResults(info, {"subgroups": table}))
     figure.savefig(tmp_path / "figure.png")
     assert [label.get_text() for label in figure.axes[0].get_yticklabels()] == ["site: $x^$"]
-    assert figure.texts[-1].get_text() == "Synthetic data, not a real programme's. Illustrative only: site"
+    assert (
+        figure.texts[-1].get_text() == "Synthetic data, not a real programme's. Made up, and illustrative only: site."
+    )

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from doubleread.figures import pairing, pathway_detail, pathways, readers
 from doubleread.figures.roc import roc_figure
 from doubleread.figures.style import WIDTH, stamp
+from doubleread.footnotes import footnotes
 from doubleread.results import CohortResults
 
 
@@ -33,8 +34,7 @@ class Drawing:
             return figure
         figure = self.draw(results)
         uses = {*self.uses, *(results.tables["subgroups"]["group"] if "subgroups" in self.tables else ())}
-        made_up = ", ".join(sorted(name.replace("_", " ") for name in uses & set(results.info.illustrative)))
-        stamp(figure, results.info.synthetic, f"Illustrative only: {made_up}" * bool(made_up))
+        stamp(figure, " ".join(footnotes([results], uses)))
         return figure
 
 

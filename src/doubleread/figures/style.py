@@ -50,9 +50,9 @@ def short(name: str, width: int = 32) -> str:
     return name if len(name) <= width else name[: width - 1] + "…"
 
 
-def stamp(figure: Figure, synthetic: bool, note: str = "") -> None:
-    """Make room at the foot of a figure for the synthetic label and a `note`."""
-    lines = textwrap.wrap(". ".join(filter(None, [labels.SYNTHETIC * synthetic, note])), 150)
+def stamp(figure: Figure, note: str) -> None:
+    """Make room at the foot of a figure for a `note`, since the figure may travel without its caption."""
+    lines = textwrap.wrap(note, 150)
     if lines:
         share = _FOOTER * (0.3 + 0.7 * len(lines)) / figure.get_figheight()
         figure.get_layout_engine().set(rect=(0, share, 1, 1 - share))  # type: ignore[union-attr, call-arg]

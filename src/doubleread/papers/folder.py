@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from doubleread.figures import style
 from doubleread.files import write_text
+from doubleread.footnotes import Cohorts, footnotes, synthetic_note
 from doubleread.papers.formatted import latex_table, markdown_page, markdown_table, markdown_text
-from doubleread.papers.provenance import Cohorts, follow_up_note, illustrative_note, synthetic_note
 from doubleread.tables import SYNTHETIC_COLUMN, write_table
 
 
@@ -45,10 +45,7 @@ class Folder:
     index: list[str] = field(default_factory=list)
 
     def _notes(self, note: str, uses: Collection[str]) -> list[str]:
-        cohorts = self.cohorts
-        return [
-            *filter(None, [synthetic_note(cohorts), illustrative_note(cohorts, uses), follow_up_note(cohorts), note])
-        ]
+        return [*footnotes(self.cohorts, uses), *filter(None, [note])]
 
     def _list(self, stem: str, formats: Sequence[str], caption: str) -> None:
         links = ", ".join(f"[{each}]({quote(stem + self.suffix)}.{each})" for each in formats)
@@ -63,7 +60,7 @@ class Folder:
     def figure(self, stem: str, figure: Figure, caption: str, note: str = "", uses: Collection[str] = ()) -> None:
         """The `note` is printed on the figure, which may travel without its caption."""
         notes = " ".join(self._notes(note, uses))
-        style.stamp(figure, synthetic=False, note=notes)
+        style.stamp(figure, notes)
         style.save(figure, self.path / (stem + self.suffix))
         self._list(stem, ("png", "pdf"), f"{caption} {notes}")
 

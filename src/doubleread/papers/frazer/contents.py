@@ -4,11 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from doubleread.figures.roc import roc_figure
+from doubleread.footnotes import REBUILT, Cohorts, title
 from doubleread.papers.folder import Folder
 from doubleread.papers.frazer import flows, reader_plots, tables
 from doubleread.papers.frazer.operating_points import LOOKS, operating_point_figure
 from doubleread.papers.frazer.scenarios import BAND_PASS, pathways_with, scenarios
-from doubleread.papers.provenance import REBUILT, Cohorts, title
 from doubleread.pathways.engine import CURRENT
 from doubleread.pathways.routes import REPLACEMENT
 from doubleread.results import CohortResults

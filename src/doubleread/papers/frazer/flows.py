@@ -4,11 +4,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from doubleread.figures import style
+from doubleread.footnotes import title
 from doubleread.papers import diagrams
 from doubleread.papers.diagrams import Flow, arrow, box
 from doubleread.papers.formatted import number
 from doubleread.papers.frazer.scenarios import decisions_of, pathway_label, stage_label, under_each_arbiter
-from doubleread.papers.provenance import title
 from doubleread.results import CohortResults
 from doubleread.tables import wide
 

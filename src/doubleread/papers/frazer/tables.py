@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from doubleread import labels
+from doubleread.footnotes import Cohorts, title
 from doubleread.papers.folder import PaperTable
 from doubleread.papers.formatted import BLANK, number, with_interval
 from doubleread.papers.frazer.scenarios import decisions_of, pathway_label, stage_label, under_each_arbiter
-from doubleread.papers.provenance import Cohorts, title
 from doubleread.pathways.engine import CURRENT
 from doubleread.results import CohortResults
 from doubleread.tables import wide

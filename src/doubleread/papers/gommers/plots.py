@@ -10,9 +10,9 @@ from matplotlib.lines import Line2D
 
 from doubleread import labels
 from doubleread.figures import style
+from doubleread.footnotes import Cohorts, title
 from doubleread.papers.formatted import number
 from doubleread.papers.overlap import marked
-from doubleread.papers.provenance import Cohorts, title
 from doubleread.tables import wide
 
 _ABREAST = 3

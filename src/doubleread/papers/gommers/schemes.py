@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 
 from doubleread import labels
 from doubleread.figures import style
+from doubleread.footnotes import Cohorts, title
 from doubleread.pairing.strategies import sorted_pairs
 from doubleread.papers import diagrams
 from doubleread.papers.diagrams import Flow, arrow, box
-from doubleread.papers.provenance import Cohorts, title
 from doubleread.results import CohortResults
 from doubleread.tables import wide
 

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from doubleread import labels
+from doubleread.footnotes import Cohorts, title
 from doubleread.papers.folder import PaperTable
 from doubleread.papers.formatted import number, with_interval
 from doubleread.papers.overlap import marked
-from doubleread.papers.provenance import Cohorts, title
 
 # For each row of the `sample` table: its label, its unit and its decimals.
 _SAMPLE = {

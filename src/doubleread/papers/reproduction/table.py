@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 
 import pandas as pd
 
-from doubleread.papers.provenance import Cohorts
+from doubleread.footnotes import Cohorts
 from doubleread.papers.reproduction.entries import ROLES, Entry
 from doubleread.vocabulary import COUNTRIES
 

@@ -36,6 +36,11 @@ def follow_up_note(cohorts: Cohorts) -> str:
     return names and f"No follow-up in {names}: sensitivities count only the cancers that the programme found."
 
 
+def footnotes(cohorts: Cohorts, columns: Collection[str] = ()) -> list[str]:
+    """All that applies to an item which shows these `columns` of the cohorts."""
+    return [*filter(None, [synthetic_note(cohorts), illustrative_note(cohorts, columns), follow_up_note(cohorts)])]
+
+
 def level_text(levels: Iterable[float]) -> str:
     """The confidence level, or each of them where cohorts differ."""
     return " or ".join(f"{100 * level:g}%" for level in sorted(set(levels)))
