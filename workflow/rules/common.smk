@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 import time
 from pathlib import Path
@@ -21,6 +22,11 @@ from doubleread.vocabulary import COUNTRIES
 STARTED = time.time()
 ENVIRONMENT = Path(workflow.basedir, "envs/environment.yaml")
 os.environ.update(DOUBLEREAD_LIBRARY=str(PACKAGE.parent))  # for envs/environment.post-deploy.sh
+
+# Snakemake puts the interpreter's path into a shell command unquoted, so one with a space has to go by the PATH.
+if shlex.quote(sys.executable) != sys.executable:
+    folder, sys.executable = os.path.split(sys.executable)
+    os.environ.update(PATH=os.pathsep.join([folder, *os.get_exec_path()]))
 
 # No `configfile:` directive: Snakemake's deep merge would keep the default cohorts beside the user's.
 try:
