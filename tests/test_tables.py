@@ -26,6 +26,7 @@ def test_an_undefined_value_is_no_row():
 
 def test_a_write_that_fails_leaves_the_old_file(tmp_path):
     (tmp_path / "t.csv").write_text("old")
+    (tmp_path / ".partial-1-t.csv").write_text("left by a killed job")
     with pytest.raises(OSError, match="full"), atomic(tmp_path / "t.csv") as scratch:
         scratch.write_text("half")
         raise OSError("full")

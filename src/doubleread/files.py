@@ -1,5 +1,6 @@
 """Writing a file whole or not at all, and fingerprinting one."""
 
+import glob
 import hashlib
 import os
 from collections.abc import Iterator
@@ -12,6 +13,8 @@ def atomic(path: str | Path) -> Iterator[Path]:
     """Yield a scratch path beside `path`, which takes its place only if the block finishes."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
+    for left_by_a_crash in path.parent.glob(f".partial-*-{glob.escape(path.name)}"):
+        left_by_a_crash.unlink(missing_ok=True)
     scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:
         yield scratch

@@ -44,7 +44,8 @@ def pairing_finding(results: CohortResults) -> Finding:
     if better:
         headline = f"{labels.STRATEGIES[name]} pairing is better than random before arbitration: {effect}."
         if "final_false_recalls_per_100k" in advice and advice["final_false_recalls_per_100k"]["difference_low"] > 0:
-            headline += " After arbitration, it is projected to recall more women without cancer."
+            headline += " After arbitration, it is projected to recall more women without cancer"
+            headline += " (on made-up arbitrations)." if "final_recall" in results.info.illustrative else "."
     else:
         headline = (
             f"No pairing is shown to be better than random. Optimal pairing: {effect}; verdict: {judged['verdict']}."
