@@ -13,6 +13,7 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r envs/requirements.txt -e .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 run: install

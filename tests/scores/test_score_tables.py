@@ -13,7 +13,7 @@ from doubleread.config.load import settings_with
 from doubleread.errors import InputError
 from doubleread.pathways.analysis import analyse_pathways
 from doubleread.scores.analysis import POINT, analyse_scores
-from doubleread.scores.break_even import break_even, system_accuracy
+from doubleread.scores.break_even import break_even
 from doubleread.tables import wide
 
 SETTINGS = settings_with(
@@ -116,7 +116,8 @@ def test_break_even(tables, test_set):
     model, disagreed = wide(tables["break_even"]), test_set[test_set["mean_reader"] == 0.5]
     assert model.loc["arbiter"].tolist() == pytest.approx(accuracy(disagreed, disagreed["recall_3"]))
     for _, (reader, arbiter, ai) in model.items():
-        assert system_accuracy(ai, reader, arbiter) == pytest.approx(ai)
+        # The system is right if both are, or if one is and the arbiter sides with that one.
+        assert ai * reader + (ai * (1 - reader) + reader * (1 - ai)) * arbiter == pytest.approx(ai)
 
 
 @pytest.mark.parametrize(

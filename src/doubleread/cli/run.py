@@ -27,10 +27,10 @@ def snakemake_command(arguments: tuple[str, ...]) -> list[str]:
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[CONFIG] [SNAKEMAKE FLAGS]...")
 def run(arguments: tuple[str, ...]) -> None:
     """Run the study of CONFIG, or the bundled one, into results/. Other flags go to Snakemake."""
-    from doubleread.config import load_study
-
     command = snakemake_command(arguments)
     if "--configfile" in command[-2:] and "--config" not in command:
+        from doubleread.config import load_study
+
         load_study(command[-1:])
     # Snakemake takes this process's place, so that stopping one stops the other.
     os.execv(sys.executable, command)

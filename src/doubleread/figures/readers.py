@@ -1,9 +1,13 @@
 """The readers: their rates, the audit, and whether the model holds."""
 
+from collections.abc import Iterable
+
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from numpy.typing import ArrayLike
 
 from doubleread.figures.common import legend_above
 from doubleread.figures.style import BLUE, GREY, SKY, VERMILLION, panels, short
@@ -20,17 +24,30 @@ _QUANTITIES = {
 }
 
 
-def _label_apart(axes: Axes, x: np.ndarray, y: np.ndarray, names: list[str]) -> None:
-    """Name points in the order given, but none whose label would run into an earlier one."""
+def _label_apart(axes: Axes, x: ArrayLike, y: ArrayLike, names: pd.Series, wanted: Iterable[int]) -> None:
+    """Name the `wanted` points, each on a side where the name can be taken for no other point's; else not at all."""
     axes.autoscale_view()
-    places = axes.transAxes.inverted().transform(axes.transData.transform(np.column_stack([x, y])))
-    taken: list[np.ndarray] = []
-    for point, place, name in zip(zip(x, y, strict=True), places, names, strict=True):
-        if len(taken) < _MOST_LABELS and all((np.abs(place - other) > [0.16, 0.05]).any() for other in taken):
-            side = "right" if place[0] > 0.85 else "left"
-            offset = (-3 if side == "right" else 3, 2)
-            axes.annotate(short(name, 12), point, offset, textcoords="offset points", fontsize=6, ha=side)
-            taken.append(place)
+    points = np.column_stack([x, y])
+    inches = axes.transData.transform(points) / axes.figure.dpi
+    obstacles, right_edge = list(inches), axes.bbox.x1 / axes.figure.dpi
+    for index in list(wanted)[:_MOST_LABELS]:
+        name = short(names.iloc[index], 12)
+        half = np.array([0.03 * len(name) + 0.03, 0.06])
+        for side in np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]):
+            centre = inches[index] + side * half
+            others = np.delete(obstacles, index, axis=0)
+            if centre[0] + half[0] < right_edge and not (np.abs(others - centre) < half + 0.05).all(axis=1).any():
+                axes.annotate(
+                    name,
+                    points[index],
+                    72 * side * half,
+                    textcoords="offset points",
+                    fontsize=6,
+                    ha="center",
+                    va="center",
+                )
+                obstacles += [centre + half * [end, 0] for end in (-1, 0, 1)]
+                break
 
 
 def readers_figure(results: CohortResults) -> Figure:
@@ -47,7 +64,7 @@ def readers_figure(results: CohortResults) -> Figure:
     unusual = np.argsort(-np.hypot((fpr - fpr.mean()) / (np.ptp(fpr) or 1), (tpr - tpr.mean()) / (np.ptp(tpr) or 1)))[
         :20
     ]
-    _label_apart(plot, fpr[unusual], tpr[unusual], audit["reader"].iloc[unusual].tolist())
+    _label_apart(plot, fpr, tpr, audit["reader"], unusual)
     title = f"Each reader's rates, partially pooled (the largest dot is {most:,.0f} reads)"
     plot.set(title=title, xlabel="False-positive rate (%)", ylabel="True-positive rate (%)")
     return figure
@@ -77,10 +94,8 @@ def funnel_figure(results: CohortResults) -> Figure:
             LogLocator(subs=(1, 3) if np.ptp(np.log10(curves["effective_reads"])) > 0.8 else "all")
         )
         plot.xaxis.set(major_formatter=FuncFormatter(lambda x, _: f"{x:,.0f}"), minor_formatter=NullFormatter())
-        far = audit[outside].iloc[np.argsort(-(audit[metric][outside] - curves["overall"].iloc[0]).abs().to_numpy())][
-            :8
-        ]
-        _label_apart(plot, far["effective_reads"].to_numpy(), factor * far[metric].to_numpy(), far["reader"].tolist())
+        far = (audit[metric][outside] - curves["overall"].iloc[0]).abs().dropna().sort_values(ascending=False)
+        _label_apart(plot, audit["effective_reads"], factor * audit[metric], audit["reader"], far.index)
     legend_above(figure, axes[0, 0])
     return figure
 

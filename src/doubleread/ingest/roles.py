@@ -112,11 +112,6 @@ def allowed_by(source: Source, columns: Columns) -> tuple[Analysis, ...]:
     return tuple(analysis for analysis in get_args(Analysis) if not _lacking(analysis, source, columns))
 
 
-def possible_analyses(source: Source) -> tuple[Analysis, ...]:
-    """The analyses that an extract's columns allow."""
-    return allowed_by(source, columns_of(source))
-
-
 def checked_columns(name: str, source: Source, requested: Collection[Analysis] | None) -> Columns:
     """The extract's columns, once they are known to make a layout that allows the `requested` analyses."""
     columns = columns_of(source)

@@ -36,7 +36,8 @@ def _point_fit(reads: Reads, posterior: Posterior, settings: ReaderModelSettings
 
 
 def _notes(fit: Fit, classes: description.Classes, estimator: str) -> Iterator[tuple[str, str]]:
-    yield "estimator", f"The readers were fitted with the `{estimator}` estimator; audit and advice use `shrunk`."
+    if estimator != "shrunk":
+        yield "estimator", f"The simulated year uses the `{estimator}` estimator; the audit and advice use `shrunk`."
     for name, sigma, patterns in zip(CLASSES, fit.model.sigma, classes, strict=True):
         if np.isclose(sigma, SIGMA_BOUNDS).any():
             yield name, f"Sigma reached its bound of {sigma:g}: the data do not pin it down. The readers' rates hold."

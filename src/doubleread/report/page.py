@@ -66,7 +66,9 @@ def _notes(results: CohortResults, tables: Iterable[str]) -> list[str]:
     named = {"cancer": "Cancers", "no_cancer": "Non-cancers", "interaction": "Interaction"}
     named |= {"reader thresholds": "Reader thresholds"} | {name: name for name in pathways}
     return [
-        ": ".join(filter(None, [", ".join(named[name] for name in part["name"] if name in named), note]))
+        ": ".join(
+            filter(None, [", ".join(named[name] for name in part["name"] if name in named), note.replace("`", "")])
+        )
         for note, part in pd.concat(parts).groupby("note", sort=False)
     ]
 

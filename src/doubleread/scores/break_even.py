@@ -7,16 +7,11 @@ from doubleread.scores.accuracy import Judge
 from doubleread.tables import metric_table
 
 
-def system_accuracy(ai: np.ndarray | float, reader: float, arbiter: float) -> np.ndarray | float:
-    """The chance of a right decision when an AI and a reader read independently and an arbiter settles disagreements.
-
-    All are sensitivities, or all are specificities.
-    """
-    return ai * reader + (ai * (1 - reader) + reader * (1 - ai)) * arbiter
-
-
 def break_even(reader: float, arbiter: float) -> float:
-    """The AI's accuracy that equals `system_accuracy`: its odds are the reader's times the arbiter's."""
+    """The sensitivity, or specificity, at which the AI alone equals the AI, a reader and an arbiter together.
+
+    With independent reads, that is where its odds are the reader's times the arbiter's.
+    """
     right, wrong = reader * arbiter, (1 - reader) * (1 - arbiter)
     return right / (right + wrong) if right + wrong else np.nan
 
