@@ -1,7 +1,5 @@
 """Time and peak memory of `doubleread check` on a large CSV extract, in a fresh process."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -10,14 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from benchmarks import Result
+from benchmarks.measure import DOUBLEREAD, command
+
 _BLOCK = 500_000
-# A child's peak memory starts from its parent's, so a small process stands between the benchmarks and the check.
-_MEASURED = """\
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run([sys.executable, "-c", "from doubleread.cli.check import check; check()", sys.argv[1]], check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 _CONFIG = """\
 cohorts:
   large:
@@ -78,15 +72,14 @@ def measure(episodes: int) -> tuple[float, float]:
     """Seconds and peak gigabytes."""
     with tempfile.TemporaryDirectory() as folder:
         config = write_extract(Path(folder), episodes)
-        command = [sys.executable, "-c", _MEASURED, str(config)]
-        output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+        measured = command([DOUBLEREAD, "check", str(config)], Path(folder))
+        output = Path(folder, "run.log").read_text()
     if f"{episodes:,}" not in output:
         raise RuntimeError(f"The check did not count {episodes:,} episodes:\n{output}")
-    seconds, peak = map(float, output.split()[-2:])
-    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    return measured
 
 
-def run() -> list[tuple[str, str, str, bool]]:
+def run() -> list[Result]:
     (seconds, memory), (long_seconds, long_memory) = measure(2_000_000), measure(20_000_000)
     ratio = long_seconds / seconds
     return [

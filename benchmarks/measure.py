@@ -1,6 +1,5 @@
 """Clocks and memory gauges."""
 
-import os
 import subprocess
 import sys
 import time
@@ -9,6 +8,13 @@ from pathlib import Path
 from typing import Any
 
 DOUBLEREAD = str(Path(sys.executable).with_name("doubleread"))
+# A child's peak memory starts from its parent's, so a small process stands between the benchmarks and the command.
+_MEASURED = """\
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=open("run.log", "w"), stderr=subprocess.STDOUT, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def timed(work: Callable[[], Any], repeats: int = 3) -> float:
@@ -23,10 +29,8 @@ def timed(work: Callable[[], Any], repeats: int = 3) -> float:
 
 def command(arguments: list[str], folder: Path) -> tuple[float, float]:
     """A command's wall time, and the peak memory in GB of the largest process under it. Its output is in run.log."""
-    start, log = time.perf_counter(), folder / "run.log"
-    with log.open("w") as output:
-        process = subprocess.Popen(arguments, cwd=folder, stdout=output, stderr=subprocess.STDOUT)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(log.read_text()[-3000:])
-    return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    done = subprocess.run([sys.executable, "-c", _MEASURED, *arguments], cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError((folder / "run.log").read_text()[-3000:] + done.stderr)
+    seconds, peak = map(float, done.stdout.split())
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9

@@ -11,6 +11,7 @@ from doubleread.readers.model_file import FittedReaders
 from doubleread.stats.intervals import z_value
 from doubleread.stats.streams import stream
 from doubleread.tables import Row, Tables, metric_table, notes_table
+from doubleread.vocabulary import CLASSES
 
 # For each metric: the classes whose flags it counts, and those that it divides by. Cancers come first.
 _METRICS = {
@@ -55,9 +56,10 @@ def _expected_rows(expected: dict[str, np.ndarray]) -> list[Row]:
 def _flag_counts(year: Year) -> pd.DataFrame:
     """The Bernoulli-sampled counts of Figure 7."""
     flagged = year.flags[..., 1] + year.flags[..., 2]
+    random = flagged[:, STRATEGIES.index(REFERENCE)]
     rows = [
-        (name, label, *year.flags[kind, i], flagged[kind, i], flagged[kind, i] - flagged[kind, -2])
-        for kind, label in enumerate(("cancer", "no_cancer"))
+        (name, label, *year.flags[kind, i], flagged[kind, i], flagged[kind, i] - random[kind])
+        for kind, label in enumerate(CLASSES)
         for i, name in enumerate(STRATEGIES[:-1])
     ]
     counts = ["concordant_negative", "discordant", "concordant_positive", "flagged", "difference"]

@@ -6,9 +6,9 @@ import pandas as pd
 from doubleread.pathways.arbiter import arbiters_that_apply
 from doubleread.pathways.engine import CURRENT, Replay
 from doubleread.pathways.imputation import Imputation
-from doubleread.pathways.inference import CANCERS, recall_change
+from doubleread.pathways.inference import CANCERS, Change, recall_change
 from doubleread.pathways.tuning import Tuned
-from doubleread.stats.intervals import percentile_interval
+from doubleread.stats.intervals import combined, percentile_interval, wider
 from doubleread.tables import Row
 from doubleread.vocabulary import OUTCOMES
 
@@ -29,14 +29,14 @@ def _rows(replay: Replay, name: str, imputation: Imputation, found_share: float,
     observed, potential = moved @ (replay.cancer & ~_POTENTIAL), moved @ (replay.cancer & _POTENTIAL)
     found = observed + found_share * potential
     # The parts' score bounds, combined as independent errors, keep the interval from collapsing.
-    parts = [(row, found_share if row["kind"] in ("interval", "next_round") else 1) for row in rows if row["counted"]]
-    down, up = (
-        np.sqrt(sum((share * (row[limit] - row["difference"])) ** 2 for row, share in parts))
-        for limit in ("difference_low", "difference_high")
-    )
-    low, high = percentile_interval(found[1:], level)
-    total = {"kind": "found", "counted": True, "difference": found[0], "found_share": found_share}
-    total |= {"difference_low": np.fmin(low, found[0] - down), "difference_high": np.fmax(high, found[0] + up)}
+    reaches = [
+        np.diff([row["difference_low"], row["difference"], row["difference_high"]])
+        * (1 if row["kind"] == "screen_detected" else found_share)
+        for row in rows
+        if row["counted"]
+    ]
+    interval = wider(percentile_interval(found[1:], level), combined(found[0], *reaches))
+    total = {"kind": "found", "counted": True, "found_share": found_share, **Change(found[0], *interval).as_row()}
     if observed[0] <= 0 < potential[0] and -observed[0] <= potential[0]:
         total["vanishing_share"] = -observed[0] / potential[0] + 0.0
     return [*rows, total]

@@ -9,7 +9,7 @@ import numpy as np
 from doubleread.config.settings import Arbiter, Costs
 from doubleread.pathways.engine import CURRENT, Replay
 from doubleread.pathways.imputation import Imputation, imputed_recalls
-from doubleread.stats.intervals import percentile_interval, tango, wider, wilson
+from doubleread.stats.intervals import combined, percentile_interval, tango, wider, wilson
 from doubleread.tables import Row
 
 CANCERS, OTHERS, ALL = range(3)
@@ -54,12 +54,6 @@ def _from_rates(replay: Replay, name: str, imputation: Imputation, outcomes: np.
     return np.diff(recalled) / (replay.size[0] @ outcomes)
 
 
-def _around(centre: float, *reaches: np.ndarray) -> tuple[float, float]:
-    """An interval from independent errors, each given as its reach down and up (Zou and Donner's method)."""
-    down, up = np.sqrt(np.square(reaches).sum(axis=0))
-    return centre - down, centre + up
-
-
 def recall_change(
     replay: Replay,
     name: str,
@@ -84,7 +78,7 @@ def recall_change(
     low, high = tango(share @ np.maximum(moved, 0), share @ np.maximum(-moved, 0), pairs, level)
     # Between two pathways with the same imputed arbiter, only the difference in imputed decisions is at stake.
     imputed = _from_rates(replay, name, imputation, outcomes) - _from_rates(replay, base, imputation, outcomes)
-    score = _around(change[0], np.diff([low, change[0], high]), imputed if imputed.sum() >= 0 else imputed[::-1])
+    score = combined(change[0], np.diff([low, change[0], high]), imputed if imputed.sum() >= 0 else imputed[::-1])
     return Change(change[0], *wider(percentile_interval(change[1:], level), score))
 
 
@@ -110,7 +104,7 @@ def _score_bounds(
         share = metrics[("tp", "fp", "assessments")[kind]][0] / size
         low, high = map(float, wilson(share, pairs, level))
         low, high = np.clip(
-            _around(share, np.diff([low, share, high]), _from_rates(replay, name, imputation, outcomes)), 0, 1
+            combined(share, np.diff([low, share, high]), _from_rates(replay, name, imputation, outcomes)), 0, 1
         )
         change = recall_change(replay, name, imputation, outcomes, pairs, level, base)
         return size * np.diff([[low, share, high], [change.low, change.difference, change.high]])

@@ -68,3 +68,9 @@ def percentile_interval(replicates: np.ndarray, level: float) -> tuple[float, fl
 def wider(one: tuple[float, float], other: tuple[float, float]) -> tuple[float, float]:
     """The smallest interval that holds both."""
     return float(np.fmin(one[0], other[0])), float(np.fmax(one[1], other[1]))
+
+
+def combined(centre: float, *reaches: np.ndarray) -> tuple[float, float]:
+    """An interval from independent errors, each given as its reach down and up (Zou and Donner's method)."""
+    down, up = np.sqrt(np.square(reaches).sum(axis=0))
+    return centre - down, centre + up
