@@ -36,7 +36,7 @@ bench: install
 	$(BIN)/python -m benchmarks $(ONLY)
 
 calibrate: install
-	$(BIN)/python -m doubleread.reconstruct.calibrate
+	$(BIN)/python -m doubleread.papers.cohorts.calibrate
 
 pins:
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \

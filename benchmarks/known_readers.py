@@ -2,10 +2,10 @@
 
 import doubleread
 from benchmarks import Result
+from doubleread.config.vocabulary import COUNTRIES
 from doubleread.pairing.advice import plan_pairs
-from doubleread.reconstruct.countries import known_readers
+from doubleread.papers.cohorts.countries import known_readers
 from doubleread.stats.streams import stream
-from doubleread.vocabulary import COUNTRIES
 
 
 def run() -> list[Result]:

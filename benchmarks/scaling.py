@@ -13,11 +13,12 @@ import pyarrow.csv
 import doubleread
 from benchmarks import Result
 from benchmarks.measure import DOUBLEREAD, command, timed
-from doubleread.catalogue import tables_for
 from doubleread.cohort import Cohort
+from doubleread.config.vocabulary import Analysis
 from doubleread.readers.model_file import FittedReaders
-from doubleread.tables import read_table
-from doubleread.vocabulary import Analysis
+from doubleread.results.catalogue import tables_for
+from doubleread.results.tables import read_table
+from doubleread.runner.cohort_files import saved_cohort
 
 _CONFIG = "cohorts: {north: {file: extract.csv, subgroups: [round], development: {share: 0.1}, synthetic: true}}"
 
@@ -51,7 +52,7 @@ def _inputs(folder: Path) -> dict[str, Callable[[], Any]]:
             folder / "extract.csv", pyarrow.csv.ReadOptions(use_threads=False)
         ),
         **{
-            f"north/{rule}": lambda: Cohort.load(results / "data")
+            f"north/{rule}": lambda: saved_cohort(results / "data")
             for rule in ("check_data", "fit_readers", "evaluate_scores", "evaluate_pathways")
         },
         **{

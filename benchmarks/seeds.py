@@ -3,13 +3,13 @@
 import pandas as pd
 
 from doubleread.config import load_study
-from doubleread.loading import build_cohort
+from doubleread.config.vocabulary import COUNTRIES
 from doubleread.pairing.comparison import compare_pairings
 from doubleread.papers.reproduction.gommers import table_2_entries
 from doubleread.papers.reproduction.table import judged
 from doubleread.readers.analysis import analyse_readers
-from doubleread.results import CohortResults
-from doubleread.vocabulary import COUNTRIES
+from doubleread.results.loaded import CohortResults
+from doubleread.runner.loading import build_cohort
 
 SEEDS = range(2, 7)
 

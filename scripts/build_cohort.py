@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doubleread.config import Source
-from doubleread.jobs import run_job
-from doubleread.loading import cohort_from
+from doubleread.runner.cohort_files import save_cohort
+from doubleread.runner.jobs import run_job
+from doubleread.runner.loading import cohort_from
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     cohort = cohort_from(params["name"], Source(**params["source"]), tuple(params["analyses"]), params["seed"])
-    cohort.save(Path(outputs["data"][0]).parent)
+    save_cohort(cohort, Path(outputs["data"][0]).parent)
 
 
 if __name__ == "__main__":

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from doubleread.jobs import run_job
-from doubleread.report.disclosure import Rules
-from doubleread.report.illustrations import draw_figures
-from doubleread.results import load_results
+from doubleread.present.report.illustrations import draw_figures
+from doubleread.results.loaded import load_results
+from doubleread.runner.jobs import run_job
+from doubleread.sharing.disclosure import Rules
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from doubleread.cohort import Cohort
 from doubleread.config.settings import Inference, Tuning
-from doubleread.jobs import run_job
+from doubleread.results.tables import write_tables
+from doubleread.runner.cohort_files import saved_cohort
+from doubleread.runner.jobs import run_job
 from doubleread.scores.analysis import analyse_scores
-from doubleread.tables import write_tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    cohort = Cohort.load(Path(inputs[0]).parent)
+    cohort = saved_cohort(Path(inputs[0]).parent)
     tables = analyse_scores(cohort, Inference(**params["inference"]), Tuning(**params["tuning"]), params["seed"])
     write_tables(tables, outputs, cohort.info.synthetic)
 

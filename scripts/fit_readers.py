@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from doubleread.cohort import Cohort
 from doubleread.config.settings import ReaderModelSettings
-from doubleread.jobs import run_job
 from doubleread.readers.analysis import analyse_readers
-from doubleread.tables import write_tables
+from doubleread.results.tables import write_tables
+from doubleread.runner.cohort_files import saved_cohort
+from doubleread.runner.jobs import run_job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    cohort, settings = Cohort.load(Path(inputs[0]).parent), ReaderModelSettings(**params["reader_model"])
+    cohort, settings = saved_cohort(Path(inputs[0]).parent), ReaderModelSettings(**params["reader_model"])
     fitted, tables = analyse_readers(cohort, settings, params["inference"]["level"], params["seed"])
     fitted.save(outputs["model"])
     write_tables(tables, outputs, fitted.synthetic)

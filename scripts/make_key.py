@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from doubleread.jobs import run_job
-from doubleread.report.pseudonyms import write_key
+from doubleread.runner.jobs import run_job
+from doubleread.sharing.pseudonyms import write_key
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

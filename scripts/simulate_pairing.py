@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Any
 
 from doubleread.config.settings import PairingSettings
-from doubleread.jobs import run_job
 from doubleread.pairing.comparison import compare_pairings
 from doubleread.readers.model_file import FittedReaders
-from doubleread.tables import write_tables
+from doubleread.results.tables import write_tables
+from doubleread.runner.jobs import run_job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

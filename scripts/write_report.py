@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from doubleread.jobs import run_job
-from doubleread.report.disclosure import Rules
-from doubleread.report.publish import publish
-from doubleread.results import load_results
-from doubleread.tables import read_table
+from doubleread.present.report.publish import publish
+from doubleread.results.loaded import load_results
+from doubleread.results.tables import read_table
+from doubleread.runner.jobs import run_job
+from doubleread.sharing.disclosure import Rules
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

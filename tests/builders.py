@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import NO_READ, Cohort, CohortInfo
+from doubleread.config.vocabulary import OUTCOMES
+from doubleread.papers.cohorts.assemble import double_read_cohort
 from doubleread.readers.model import ReaderModel
 from doubleread.readers.model_file import FittedReaders
 from doubleread.readers.patterns import Reads
-from doubleread.reconstruct.assemble import double_read_cohort
-from doubleread.vocabulary import OUTCOMES
 
 
 def random_readers(count, rng, sigma=(8.0, 5.0), spread=(0.3, 0.18), correlation=0.4):

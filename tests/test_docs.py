@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from doubleread.catalogue import FIGURES, TABLES
 from doubleread.config import Settings
-from doubleread.locations import STUDY
+from doubleread.config.locations import STUDY
+from doubleread.results.catalogue import FIGURES, TABLES
 
 PAGES = [STUDY / "README.md", *sorted((STUDY / "docs").glob("*.md")), STUDY / "config" / "README.md"]
 
@@ -25,6 +25,6 @@ def test_links_lead_somewhere(page):
 
 def test_every_table_figure_and_section_is_in_the_manual():
     results, config = ((STUDY / "docs" / name).read_text(encoding="utf-8") for name in ("results.md", "config.md"))
-    names = [name for group in (*TABLES.values(), *FIGURES.values()) for name in group]
+    names = [name for group in (TABLES, *FIGURES.values()) for name in group]
     assert [name for name in names if f"`{name}`" not in results] == []
     assert [key for key in Settings.model_fields if f"`{key}" not in config] == []

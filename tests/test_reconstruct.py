@@ -5,16 +5,16 @@ import pandas as pd
 import pytest
 
 from doubleread.config import load_study
-from doubleread.loading import build_cohort
+from doubleread.papers.cohorts.calibrate_country import CALIBRATED, published_entries, refitted_entries
+from doubleread.papers.cohorts.calibrate_victoria import count_misfit
+from doubleread.papers.cohorts.countries import known_readers
+from doubleread.papers.published import calibrated, published
 from doubleread.pathways.analysis import analyse_pathways
-from doubleread.published import calibrated, published
 from doubleread.readers.description import sample_table
 from doubleread.readers.fit import fit_paper
 from doubleread.readers.patterns import Reads
-from doubleread.reconstruct.calibrate_country import CALIBRATED, published_entries, refitted_entries
-from doubleread.reconstruct.calibrate_victoria import count_misfit
-from doubleread.reconstruct.countries import known_readers
-from doubleread.tables import wide
+from doubleread.results.tables import wide
+from doubleread.runner.loading import build_cohort
 
 STUDY = load_study().cohorts
 

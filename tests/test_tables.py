@@ -3,8 +3,8 @@ import csv
 import numpy as np
 import pytest
 
-from doubleread.files import atomic
-from doubleread.tables import METRIC_COLUMNS, metric_table, read_table, write_table
+from doubleread.results.files import atomic
+from doubleread.results.tables import METRIC_COLUMNS, metric_table, read_table, write_table
 
 NAMES = ["007", "NA", "=1+1", "@cmd", "-x", "'quoted", 'a,"b"', "Åse"]
 

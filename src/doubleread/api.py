@@ -8,15 +8,15 @@ from doubleread.cohort import Cohort
 from doubleread.config import CohortConfig, Settings, load_study
 from doubleread.config.base import suggestion
 from doubleread.config.load import settings_with
-from doubleread.datacheck import data_check
 from doubleread.errors import InputError
-from doubleread.loading import analyses_of, build_cohort
+from doubleread.ingest.datacheck import data_check
 from doubleread.pairing import comparison
 from doubleread.pairing.advice import advise
 from doubleread.pathways.analysis import analyse_pathways
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.model_file import FittedReaders
-from doubleread.tables import Tables
+from doubleread.results.tables import Tables
+from doubleread.runner.loading import analyses_of, build_cohort
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 from ingest.extracts import assert_same, excluded, per_read, read, table
 
-from doubleread import limits
-from doubleread.config import Source
+from doubleread.config import Source, limits
 from doubleread.errors import InputError
 from doubleread.ingest.roles import choose_analyses
 

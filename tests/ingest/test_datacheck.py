@@ -2,7 +2,8 @@ import pytest
 from ingest.extracts import table
 
 from doubleread.cohort import Cohort, CohortInfo
-from doubleread.datacheck import data_check, describe_check
+from doubleread.ingest.datacheck import data_check, describe_check
+from doubleread.runner.cohort_files import save_cohort, saved_cohort
 
 
 def figures(cohort):
@@ -57,7 +58,7 @@ def test_the_flow_leads_from_the_files_to_each_analysis(folder):
 
 def test_any_saved_cohort_can_be_checked(folder):
     episodes = folder.read(table()).episodes[["outcome", "cancer", "weight", "development", "in_pathways"]]
-    Cohort(CohortInfo("bare", synthetic=True), episodes).save(folder.path)
-    text = describe_check(data_check(Cohort.load(folder.path)))
+    save_cohort(Cohort(CohortInfo("bare", synthetic=True), episodes), folder.path)
+    text = describe_check(data_check(saved_cohort(folder.path)))
     assert "synthetic" in text
     assert "300.0 per 1,000" in text

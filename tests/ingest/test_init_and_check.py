@@ -10,8 +10,8 @@ from ingest.extracts import per_read, table
 from doubleread.cli.check import check
 from doubleread.cli.init import init
 from doubleread.config import load_study
+from doubleread.config.locations import CONFIG
 from doubleread.errors import InputError
-from doubleread.locations import CONFIG
 
 EXAMPLES = CONFIG / "examples"
 

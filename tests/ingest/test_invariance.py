@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from ingest.extracts import assert_same, per_read, read, save, table
 
 from doubleread.config.source import Acceptable
-from doubleread.datacheck import data_check
+from doubleread.ingest.datacheck import data_check
 from doubleread.ingest.hashing import hash_order, hash_text
 
 _DECISION, _READER = st.sampled_from(["0", "0", "1", "1", "", "TR"]), st.sampled_from(["A", "B", "007", "7", "NA", ""])

@@ -7,14 +7,14 @@ from builders import all_pairs, cohort_of, fitted_readers, random_readers, read_
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from doubleread.catalogue import TABLES
 from doubleread.config.load import settings_with
 from doubleread.pairing.advice import advise
 from doubleread.pairing.optimal import Matcher, Optimiser, pair_cost
 from doubleread.pairing.strategies import Rota, Schedule, draw_rosters
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.shrunk import fit_shrunk
-from doubleread.tables import wide
+from doubleread.results.catalogue import tables_of
+from doubleread.results.tables import wide
 
 SETTINGS = settings_with(pairing={"days": 40})
 
@@ -57,7 +57,7 @@ def advised(cancers=3000, others=200_000, spread=(0.3, 0.18), **facts):
 
 def test_the_advice_covers_the_true_gain_and_stores_its_lambda():
     truth, fitted, tables = advised()
-    assert set(tables) == set(TABLES["advice"])
+    assert set(tables) == set(tables_of("advice"))
     roster = np.arange(12)[None]
     chosen = Optimiser(Rota([roster]), fitted.posterior.mean_either).schedule(fitted.tpr_weight)
     gain = chosen.rates(truth.either) - Schedule.random(roster).rates(truth.either)

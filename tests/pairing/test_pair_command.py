@@ -10,7 +10,7 @@ from doubleread.errors import InputError
 from doubleread.pairing.optimal import Matcher, pair_cost
 from doubleread.pairing.strategies import sorted_pairs
 from doubleread.readers.shrunk import fit_shrunk
-from doubleread.tables import read_table
+from doubleread.results.tables import read_table
 
 NAMES = ("007", "7", "=A1", "NA", "R4", "R5", "R6", "R7")
 

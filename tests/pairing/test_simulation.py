@@ -8,8 +8,8 @@ from doubleread.config.load import settings_with
 from doubleread.pairing.comparison import compare_pairings
 from doubleread.pairing.simulate import STRATEGIES, daily_reads
 from doubleread.pairing.strategies import Schedule, draw_rosters, sorted_pairs
+from doubleread.results.tables import wide
 from doubleread.stats.streams import stream
-from doubleread.tables import wide
 
 RATES = np.array([[0.9, 0.5, 0.7, 0.6, 0.8, 0.4], [0.01, 0.02, 0.03, 0.04, 0.06, 0.05]])
 

@@ -5,13 +5,13 @@ from builders import screening, with_columns
 
 from doubleread.cohort import Cohort
 from doubleread.config.load import settings_with
-from doubleread.datacheck import data_check
+from doubleread.ingest.datacheck import data_check
 from doubleread.pairing.comparison import compare_pairings
 from doubleread.pathways.analysis import analyse_pathways
 from doubleread.readers.analysis import analyse_readers
-from doubleread.results import CohortResults
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import TableFolder, write_table
 from doubleread.scores.analysis import analyse_scores
-from doubleread.tables import TableFolder, write_table
 
 AWKWARD = "=a|b_$x$ & <i>"
 SETTINGS = settings_with(

@@ -8,8 +8,6 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
-from doubleread import labels
-from doubleread.figures import style
 from doubleread.papers.formatted import latex_text, markdown_text, number
 from doubleread.papers.frazer import flows
 from doubleread.papers.frazer.contents import write_frazer
@@ -17,7 +15,9 @@ from doubleread.papers.frazer.scenarios import scenarios
 from doubleread.papers.gommers import plots, schemes
 from doubleread.papers.gommers.contents import write_gommers
 from doubleread.papers.overlap import marked
-from doubleread.tables import metric_table, read_table, wide
+from doubleread.present.figures import style
+from doubleread.results import labels
+from doubleread.results.tables import metric_table, read_table, wide
 
 
 def named(results, name, **changes):

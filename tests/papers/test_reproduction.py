@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from doubleread.config.vocabulary import COUNTRIES
+from doubleread.papers.cohorts.calibrate_country import CALIBRATED
 from doubleread.papers.overlap import marked
+from doubleread.papers.published import published
 from doubleread.papers.reproduction import reproduction_table, role_summary
 from doubleread.papers.reproduction.entries import Entry
 from doubleread.papers.reproduction.gommers import table_2_entries
 from doubleread.papers.reproduction.page import reproduction_page
 from doubleread.papers.reproduction.table import judged
-from doubleread.published import published
-from doubleread.reconstruct.calibrate_country import CALIBRATED
-from doubleread.results import CohortResults
-from doubleread.tables import metric_table, read_table, write_table
-from doubleread.vocabulary import COUNTRIES
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import metric_table, read_table, write_table
 
 
 def printed_table_2(country):

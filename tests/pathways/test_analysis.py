@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 from builders import screening, with_columns
 
-from doubleread.catalogue import TABLES
 from doubleread.config.load import settings_with
 from doubleread.config.settings import ArbiterRates
 from doubleread.pathways.analysis import analyse_pathways
@@ -12,7 +11,8 @@ from doubleread.pathways.reader_thresholds import shrunk_points
 from doubleread.pathways.records import Programme
 from doubleread.pathways.thresholds import score_nearest
 from doubleread.pathways.tuning import threshold_warnings
-from doubleread.tables import wide
+from doubleread.results.catalogue import tables_of
+from doubleread.results.tables import wide
 
 REPLACEMENT = {"routes": ["ai_reader_no", "ai_reader_yes"], "thresholds": [1.0]}
 RANDOM = Programme("disagreements", "random")
@@ -33,7 +33,7 @@ def analysed(cohort, **sections):
 
 
 def test_every_default_pathway_gets_a_result_or_a_reason(defaults):
-    assert set(defaults) == set(TABLES["pathways"])
+    assert set(defaults) == set(tables_of("pathways"))
     verdicts = defaults["verdicts"].set_index("name")["verdict"]
     assert list(verdicts.index) == list(settings_with().pathways)
     assert set(defaults["pathways"]["name"]) == {"current", *verdicts.index[verdicts != "no qualifying point"]}

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from doubleread import vocabulary
+from doubleread.config import vocabulary
 from doubleread.config.settings import ArbiterRates, Costs, Search
 from doubleread.pathways import enumeration
 from doubleread.pathways.engine import Plan, replay

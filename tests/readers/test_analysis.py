@@ -7,14 +7,14 @@ import pytest
 from builders import all_pairs, cohort_of, random_readers, read_cases
 from scipy import stats
 
-from doubleread.catalogue import TABLES
 from doubleread.cohort import Cohort, CohortInfo
 from doubleread.config.load import settings_with
 from doubleread.errors import InputError
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.audit import funnel_limit
 from doubleread.readers.model_file import FittedReaders
-from doubleread.tables import wide
+from doubleread.results.catalogue import tables_of
+from doubleread.results.tables import wide
 
 
 def analysed(cohort, estimator="shrunk"):
@@ -35,7 +35,7 @@ def dated(reads):
 
 def test_the_sample_and_the_audit_equal_plain_counts(reads):
     _, tables = analysed(cohort_of(reads), "exact")
-    assert set(tables) == set(TABLES["readers"])
+    assert set(tables) == set(tables_of("readers"))
     frame = pd.DataFrame({"reader": reads.reader, "recall": reads.recall, "cancer": reads.cancer[reads.episode]})
     sample, audit = wide(tables["sample"]), tables["reader_audit"]
     assert sample.loc["readers", "tpr"] == pytest.approx(

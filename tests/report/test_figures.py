@@ -1,8 +1,8 @@
 import pandas as pd
 
 from doubleread.cohort import CohortInfo
-from doubleread.figures.gallery import DRAWINGS
-from doubleread.results import CohortResults
+from doubleread.present.figures.gallery import DRAWINGS
+from doubleread.results.loaded import CohortResults
 
 
 def test_subgroups_are_drawn_and_stamped_where_only_specificity_is_left(tmp_path):

@@ -4,10 +4,10 @@ from builders import screening
 
 from doubleread.config.load import settings_with
 from doubleread.pathways.analysis import analyse_pathways
-from doubleread.report.findings import pathway_finding
-from doubleread.report.wording import signed
-from doubleread.results import CohortResults
-from doubleread.tables import wide
+from doubleread.present.report.findings import pathway_finding
+from doubleread.present.report.wording import signed
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import wide
 
 COHORT = screening(9000, np.random.default_rng(0), prevalence=0.04)
 

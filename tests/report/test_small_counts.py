@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from doubleread.report import small_counts
-from doubleread.report.pseudonyms import pseudonyms
-from doubleread.tables import metric_table
+from doubleread.results.tables import metric_table
+from doubleread.sharing import small_counts
+from doubleread.sharing.pseudonyms import pseudonyms
 
 
 def kept_levels(levels, limit=10):

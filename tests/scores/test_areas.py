@@ -7,9 +7,9 @@ from builders import screening
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from doubleread.results.tables import metric_table
 from doubleread.scores.areas import EPISODE_CONTRASTS, Contrast, area_rows
 from doubleread.stats.roc import Ranking, auc_score_interval, rank_bins, roc_curve, thinned
-from doubleread.tables import metric_table
 
 ROWS = st.lists(st.tuples(st.integers(0, 6), st.sampled_from("pnx"), st.floats(0.1, 5)), max_size=25)
 

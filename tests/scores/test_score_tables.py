@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 from builders import screening, with_columns
 
-from doubleread.catalogue import TABLES
 from doubleread.cohort import NO_READ, Cohort
 from doubleread.config.load import settings_with
 from doubleread.errors import InputError
 from doubleread.pathways.analysis import analyse_pathways
+from doubleread.results.catalogue import tables_of
+from doubleread.results.tables import wide
 from doubleread.scores.analysis import POINT, analyse_scores
 from doubleread.scores.break_even import break_even
-from doubleread.tables import wide
 
 SETTINGS = settings_with(
     inference={"bootstrap": 200},
@@ -60,7 +60,7 @@ def test_set(cohort):
 
 
 def test_it_gives_the_catalogue_and_counts_every_episode(cohort, tables):
-    assert set(tables) == set(TABLES["scores"])
+    assert set(tables) == set(tables_of("scores"))
     counts = tables["outcome_counts"]
     assert counts["episodes"].sum() == len(cohort.episodes)
     assert counts.loc[counts["year"] == 2021, "episodes"].sum() == (cohort.episodes["date"] > "2020-12-31").sum()

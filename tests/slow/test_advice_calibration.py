@@ -7,9 +7,9 @@ from builders import all_pairs, fitted_readers, random_readers, read_cases
 
 from doubleread.config.load import settings_with
 from doubleread.pairing.advice import advice_table, plan_pairs, verdict_table
+from doubleread.papers.cohorts.countries import draw_pairs
 from doubleread.readers.fit import fit_exact
 from doubleread.readers.shrunk import fit_shrunk
-from doubleread.reconstruct.countries import draw_pairs
 
 pytestmark = pytest.mark.slow
 

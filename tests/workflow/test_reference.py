@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import doubleread
-from doubleread.locations import STUDY
-from doubleread.tables import read_table, wide
+from doubleread.config.locations import STUDY
+from doubleread.results.tables import read_table, wide
 
 REFERENCE = os.environ.get("DOUBLEREAD_REFERENCE", "")
 pytestmark = pytest.mark.skipif(not REFERENCE, reason="DOUBLEREAD_REFERENCE does not name the reference cases' folder")

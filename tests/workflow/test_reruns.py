@@ -9,7 +9,7 @@ import time
 import pytest
 from studies import DOUBLEREAD, planned, run, tables_of, write_study
 
-from doubleread.locations import PACKAGE, STUDY
+from doubleread.config.locations import PACKAGE, STUDY
 
 SOURCE = {"file": "FILEMARK.csv"}
 COHORTS = {"a": SOURCE, "b": SOURCE}
@@ -75,7 +75,10 @@ def test_an_edit_of_the_library_reruns_what_it_affects(tmp_path):
     write_study(tmp_path, cohorts={"a": SOURCE})
     target, options = "results/a/tables/data_check.csv", {"env": os.environ | {"PYTHONPATH": str(copy / "src")}}
     run(tmp_path, target, **options)
-    for module, jobs in (("figures/style.py", {}), ("datacheck.py", {"build_cohort": 1, "check_data": 1})):
+    for module, jobs in (
+        ("present/figures/style.py", {}),
+        ("ingest/datacheck.py", {"build_cohort": 1, "check_data": 1}),
+    ):
         with open(copy / "src" / "doubleread" / module, "a") as file:
             file.write("# edited\n")
         assert planned(tmp_path, target, **options) == jobs

@@ -10,10 +10,10 @@ import pytest
 import simulate_pairing
 from studies import write_extract
 
-from doubleread.catalogue import COHORT_FILES, TABLES
 from doubleread.config.load import settings_with
 from doubleread.readers.model_file import FittedReaders
-from doubleread.tables import METRIC_COLUMNS, read_table, wide
+from doubleread.results.catalogue import COHORT_FILES, TABLES
+from doubleread.results.tables import METRIC_COLUMNS, read_table, wide
 
 
 def test_the_analysis_scripts_write_their_tables_in_the_shared_shape(tmp_path):
@@ -21,7 +21,7 @@ def test_the_analysis_scripts_write_their_tables_in_the_shared_shape(tmp_path):
     params = settings_with(pairing={"days": 5}, inference={"bootstrap": 100}).model_dump(mode="json")
     params |= {"name": "a", "source": {"file": str(tmp_path / "extract.csv")}, "analyses": ["pairing", "pathways"]}
     data, fitted, final = [tmp_path / name for name in COHORT_FILES], tmp_path / "readers.json", tmp_path / "model.json"
-    outputs = {name: tmp_path / f"{name}.csv" for names in TABLES.values() for name in names}
+    outputs = {name: tmp_path / f"{name}.csv" for name in TABLES}
     build_cohort.main([], outputs | {"data": data}, params)
     check_data.main(data, outputs, params)
     fit_readers.main(data, outputs | {"model": fitted}, params)

@@ -12,8 +12,8 @@ from python_calamine import CalamineWorkbook
 from studies import COHORT, DOUBLEREAD, LEVEL, MARKERS, planned, run, write_study
 
 import doubleread
-from doubleread.catalogue import FIGURES, tables_for
-from doubleread.tables import read_table, wide
+from doubleread.results.catalogue import FIGURES, tables_for
+from doubleread.results.tables import read_table, wide
 
 
 @pytest.fixture(scope="module")

@@ -7,17 +7,17 @@ import sys
 import time
 from pathlib import Path
 
-from doubleread.catalogue import COHORT_FILES, FIGURES, TABLES, stages_for, tables_for
+from doubleread.results.catalogue import COHORT_FILES, FIGURES, stages_for, tables_for, tables_of
 from doubleread.config import load_study
 from doubleread.errors import InputError
-from doubleread.fingerprints import library_digest
-from doubleread.jobs import PROBLEM
-from doubleread.loading import analyses_of
-from doubleread.locations import PACKAGE
-from doubleread.locking import lock_folder
-from doubleread.report.provenance import disclosure_params, provenance
-from doubleread.stages import lineage, stage_params
-from doubleread.vocabulary import COUNTRIES
+from doubleread.runner.fingerprints import library_digest
+from doubleread.runner.jobs import PROBLEM
+from doubleread.runner.loading import analyses_of
+from doubleread.config.locations import PACKAGE
+from doubleread.runner.locking import lock_folder
+from doubleread.runner.provenance import disclosure_params, provenance
+from doubleread.runner.stages import lineage, stage_params
+from doubleread.config.vocabulary import COUNTRIES
 
 STARTED = time.time()
 ENVIRONMENT = Path(workflow.basedir, "envs/environment.yaml")
@@ -69,7 +69,7 @@ wildcard_constraints:
 
 def tables(stage):
     """A stage's tables, as named outputs."""
-    return {table: f"results/{{cohort}}/tables/{table}.csv" for table in TABLES[stage]}
+    return {table: f"results/{{cohort}}/tables/{table}.csv" for table in tables_of(stage)}
 
 
 def cohort_data():
@@ -78,7 +78,7 @@ def cohort_data():
 
 
 def cohort_results(cohort, analyses=None):
-    """What `doubleread.results.load_results` needs of one cohort, for all its analyses or for some."""
+    """What `doubleread.results.loaded.load_results` needs of one cohort, for all its analyses or for some."""
     names = tables_for([each for each in ANALYSES[cohort] if analyses is None or each in analyses])
     return [f"results/{cohort}/data/cohort.json", *(f"results/{cohort}/tables/{name}.csv" for name in names)]
 

@@ -12,9 +12,9 @@ from doubleread.errors import InputError
 def check(config: Path) -> None:
     """Validate CONFIG and its extracts, and print the data check. Nothing is written."""
     from doubleread.config import load_study
-    from doubleread.datacheck import data_check, describe_check
-    from doubleread.loading import analyses_of, build_cohort
+    from doubleread.ingest.datacheck import data_check, describe_check
     from doubleread.pathways.tuning import threshold_warnings
+    from doubleread.runner.loading import analyses_of, build_cohort
 
     problems: list[str] = []
     for name, cohort in load_study([config]).cohorts.items():

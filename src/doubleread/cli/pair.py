@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from doubleread import labels
 from doubleread.errors import InputError
+from doubleread.results import labels
 
 _STRATEGIES = [name for name in labels.STRATEGIES if name not in ("random", "single")]
 _FILE = click.Path(exists=True, dir_okay=False)
@@ -67,7 +67,7 @@ def pair(
     from doubleread.pairing.daily import pair_day
     from doubleread.pairing.rota import Shift, describe_days, pairs_table, read_rota
     from doubleread.readers.model_file import FittedReaders
-    from doubleread.tables import write_table
+    from doubleread.results.tables import write_table
 
     if bool(readers) == bool(rota):
         raise InputError("Give today's readers, or --rota, but not both.")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from doubleread.config.locations import STUDY
 from doubleread.errors import InputError
-from doubleread.locations import STUDY
 
 
 def snakemake_command(arguments: tuple[str, ...]) -> list[str]:

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from doubleread.config.base import suggestion
+from doubleread.config.locations import CONFIG
 from doubleread.config.settings import Settings
 from doubleread.config.source import Source
+from doubleread.config.vocabulary import Analysis
 from doubleread.config.yaml_text import read_yaml
 from doubleread.errors import InputError
-from doubleread.locations import CONFIG
-from doubleread.vocabulary import Analysis
 
 Raw = dict[str, Any]
 Model = TypeVar("Model", bound=BaseModel)

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from doubleread import limits
+from doubleread.config import limits
 from doubleread.config.base import Section, Share
-from doubleread.vocabulary import ArbiterName, Route
+from doubleread.config.vocabulary import ArbiterName, Route
 
 Money = Annotated[float, Field(ge=0)]
 Margin = Annotated[float, Field(ge=0, le=0.25)]

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from doubleread.config.base import Section, Texts
-from doubleread.vocabulary import Arbitration, Bundled, KeptReader
+from doubleread.config.vocabulary import Arbitration, Bundled, KeptReader
 
 Where = dict[str, Texts]
 DateOrder = Literal["day_first", "month_first", "year_first"]

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from doubleread.config.source import Codes
+from doubleread.config.vocabulary import OUTCOMES
 from doubleread.errors import InputError
 from doubleread.ingest.spelling import code_key
-from doubleread.vocabulary import OUTCOMES
 
 BLANK = -1
 EXCLUDED = 100

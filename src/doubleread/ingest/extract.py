@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from doubleread.cohort import GROUP, NO_READ, SCORE, Cohort, CohortInfo
 from doubleread.config.source import Columns, Source
+from doubleread.config.vocabulary import OUTCOMES, Analysis
 from doubleread.errors import InputError
 from doubleread.ingest import plausibility
 from doubleread.ingest.assembly import Assembler, Gathered
@@ -23,7 +24,6 @@ from doubleread.ingest.programme import decide, signs_of_any_recall
 from doubleread.ingest.roles import allowed_by, checked_columns, is_double_read, score_names
 from doubleread.ingest.rows import RowReader, headers_by_role
 from doubleread.ingest.split import content_keys, development_set
-from doubleread.vocabulary import OUTCOMES, Analysis
 
 MISSING_LEVEL = "missing"
 

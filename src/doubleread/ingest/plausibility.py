@@ -5,11 +5,11 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from doubleread import limits
 from doubleread.cohort import NO_READ, SCORE, Cohort
+from doubleread.config import limits
 from doubleread.config.source import Source
+from doubleread.config.vocabulary import Analysis
 from doubleread.ingest.spelling import MISSING_MARKS
-from doubleread.vocabulary import Analysis
 
 _FEWEST_MISSED = 0.03
 _CODES_ADVICE = "Check that codes.recall and codes.outcome are not the wrong way round."

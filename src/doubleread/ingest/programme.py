@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from doubleread.config.vocabulary import Arbitration
 from doubleread.ingest.codebook import BLANK
-from doubleread.vocabulary import Arbitration
 
 # Under `disagreements`, a few agreed recalls are still reviewed or overturned. More than this suggests `any_recall`.
 _REVIEWED_SHARE = 0.5

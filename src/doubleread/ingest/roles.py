@@ -4,9 +4,9 @@ from collections.abc import Collection
 from typing import get_args
 
 from doubleread.config.source import Columns, Source
+from doubleread.config.vocabulary import Analysis
 from doubleread.errors import InputError
 from doubleread.ingest.spelling import header_key, matches
-from doubleread.vocabulary import Analysis
 
 PER_READ = ("reader", "recall", "position")
 PER_EPISODE = ("reader_1", "recall_1", "reader_2", "recall_2", "recall_3")

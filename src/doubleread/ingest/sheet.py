@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from doubleread import limits
+from doubleread.config import limits
 from doubleread.errors import InputError
 from doubleread.ingest.spelling import header_key, matches
 

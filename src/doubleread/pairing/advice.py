@@ -15,10 +15,10 @@ from doubleread.pairing.optimal import TPR_WEIGHTS, Optimiser
 from doubleread.pairing.strategies import REFERENCE, Rota, Schedule, paper_schedules
 from doubleread.readers.model import Posterior
 from doubleread.readers.model_file import FittedReaders
+from doubleread.results.tables import Row, Tables, metric_table, notes_table
 from doubleread.stats.intervals import percentile_interval
 from doubleread.stats.streams import stream
 from doubleread.stats.verdicts import standing, verdict
-from doubleread.tables import Row, Tables, metric_table, notes_table
 
 PER = 100_000
 _FLAGS = (
@@ -171,7 +171,7 @@ def advice_table(fitted: FittedReaders, plans: Plans, level: float, rng: np.rand
 def advise(
     fitted: FittedReaders, settings: PairingSettings, inference: Inference, seed: int
 ) -> tuple[FittedReaders, Tables]:
-    """The model with its lambda and verdicts, and every table of `catalogue.TABLES["advice"]`."""
+    """The model with its lambda and verdicts, and every table of the stage `advice`."""
     rng = stream(seed, fitted.cohort, "advice")
     plans = plan_pairs(fitted, settings, rng)
     advice = advice_table(fitted, plans, inference.level, rng)

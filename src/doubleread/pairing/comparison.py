@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from doubleread.config.settings import PairingSettings
+from doubleread.config.vocabulary import CLASSES
 from doubleread.errors import InputError
 from doubleread.pairing.simulate import STRATEGIES, Year, simulate_year
 from doubleread.pairing.strategies import REFERENCE, SORTING, draw_rosters, expected_rates
 from doubleread.readers.model_file import FittedReaders
+from doubleread.results.tables import Row, Tables, metric_table, notes_table
 from doubleread.stats.intervals import z_value
 from doubleread.stats.streams import stream
-from doubleread.tables import Row, Tables, metric_table, notes_table
-from doubleread.vocabulary import CLASSES
 
 # For each metric: the classes whose flags it counts, and those that it divides by. Cancers come first.
 _METRICS = {

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from doubleread import limits
+from doubleread.config import limits
 from doubleread.errors import InputError
 from doubleread.pairing.optimal import Matcher, pair_cost
 from doubleread.pairing.strategies import SORTING, Schedule

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from doubleread import labels
 from doubleread.errors import InputError
 from doubleread.pairing.advice import PER
 from doubleread.pairing.daily import Day
 from doubleread.readers.model_file import FittedReaders
+from doubleread.results import labels
 from doubleread.stats.intervals import percentile_interval
 from doubleread.stats.verdicts import BETTER
 

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrow, FancyBboxPatch
 
-from doubleread.figures import style
 from doubleread.papers.formatted import number
+from doubleread.present.figures import style
 
 PLAIN, HUMAN, MACHINE, CLEARED, RECALLED = "#F2F2F2", "#FCEFD0", "#D6E9F5", "#D5F0E6", "#F9DDC9"
 _INK, _LINE = "#444444", 0.125

@@ -9,11 +9,11 @@ from urllib.parse import quote
 import pandas as pd
 from matplotlib.figure import Figure
 
-from doubleread.figures import style
-from doubleread.files import write_text
-from doubleread.footnotes import Cohorts, footnotes, synthetic_note
 from doubleread.papers.formatted import latex_table, markdown_page, markdown_table, markdown_text
-from doubleread.tables import SYNTHETIC_COLUMN, write_table
+from doubleread.present.figures import style
+from doubleread.present.footnotes import Cohorts, footnotes, synthetic_note
+from doubleread.results.files import write_text
+from doubleread.results.tables import SYNTHETIC_COLUMN, write_table
 
 
 class PaperTable(NamedTuple):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from doubleread.cohort import Cohort
 from doubleread.config.settings import Interaction, PathwaySettings
+from doubleread.config.vocabulary import KeptReader
 from doubleread.errors import InputError
 from doubleread.pathways.arbiter import arbiter_notes, arbiter_tables
 from doubleread.pathways.breakdown import decisions_table, runs_table
@@ -20,9 +21,8 @@ from doubleread.pathways.records import Programme, Sample
 from doubleread.pathways.subgroups import subgroup_table
 from doubleread.pathways.thresholds import Scores
 from doubleread.pathways.tuning import Tuned, Tuner
+from doubleread.results.tables import Tables, metric_table, notes_table
 from doubleread.stats.streams import stream
-from doubleread.tables import Tables, metric_table, notes_table
-from doubleread.vocabulary import KeptReader
 
 _NO_FOLLOW_UP = (
     "The cohort has no follow-up, so every sensitivity is relative to the programme's own: a cancer that it missed "
@@ -76,7 +76,7 @@ def _notes(
 
 
 def analyse_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader = "first") -> Tables:
-    """Every table of `catalogue.TABLES["pathways"]`."""
+    """Every table of the stage `pathways`."""
     development, test = cohort.split()
     if test["cancer"].all() or not test["cancer"].any():
         raise InputError(f"{cohort.info.name}: the test set needs both cancers and non-cancers. Change `development`.")

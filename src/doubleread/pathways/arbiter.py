@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from doubleread.config.settings import Arbiter, ArbiterRates, Inference
+from doubleread.config.vocabulary import CLASSES, OUTCOMES
 from doubleread.pathways.engine import CURRENT, Replay
 from doubleread.pathways.imputation import Imputation, arbiter_label, imputed_recalls
 from doubleread.pathways.inference import MEASURES, accuracy_change, metric_rows, outcomes_of
 from doubleread.pathways.routes import ARBITRATIONS, IMPUTED, REPLACEMENT
 from doubleread.pathways.tuning import Tuned
+from doubleread.results.tables import Row, Tables, metric_table
 from doubleread.stats.verdicts import standing, verdict
-from doubleread.tables import Row, Tables, metric_table
-from doubleread.vocabulary import CLASSES, OUTCOMES
 
 DEPENDS = "depends on the arbiter"
 _EXTREMES = {"best_case": ArbiterRates(cancer=1, no_cancer=0), "worst_case": ArbiterRates(cancer=0, no_cancer=1)}

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from doubleread.config.vocabulary import OUTCOMES
 from doubleread.pathways.engine import Replay
 from doubleread.pathways.imputation import imputed_recalls
 from doubleread.pathways.routes import AI_RECALL, ARBITER_RECALL, ARBITRATIONS, READER_RECALL, UNSEEN
 from doubleread.stats.intervals import percentile_interval
-from doubleread.vocabulary import OUTCOMES
 
 RUNS = 1000
 

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from doubleread.config.vocabulary import OUTCOMES
 from doubleread.pathways.arbiter import arbiters_that_apply
 from doubleread.pathways.engine import CURRENT, Replay
 from doubleread.pathways.imputation import Imputation
 from doubleread.pathways.inference import CANCERS, Change, recall_change
 from doubleread.pathways.tuning import Tuned
+from doubleread.results.tables import Row
 from doubleread.stats.intervals import combined, percentile_interval, wider
-from doubleread.tables import Row
-from doubleread.vocabulary import OUTCOMES
 
 _KINDS = ("screen_detected", "interval", "next_round")
 _POTENTIAL = np.isin(OUTCOMES, ["interval", "next_round"])

@@ -7,10 +7,10 @@ import numpy as np
 
 from doubleread.cohort import NO_READ
 from doubleread.config.settings import Arbiter, ArbiterRates
+from doubleread.config.vocabulary import OUTCOMES
 from doubleread.pathways.records import Records
 from doubleread.pathways.routes import AI_RECALL, ARBITER_RECALL, IMPUTED, READER_RECALL, STAND_IN_RECALL
 from doubleread.stats.intervals import wilson
-from doubleread.vocabulary import OUTCOMES
 
 _NAMED_RATES = {
     "always_recall": ArbiterRates(cancer=1, no_cancer=1),

@@ -9,8 +9,8 @@ import numpy as np
 from doubleread.config.settings import Arbiter, Costs
 from doubleread.pathways.engine import CURRENT, Replay
 from doubleread.pathways.imputation import Imputation, imputed_recalls
+from doubleread.results.tables import Row
 from doubleread.stats.intervals import combined, percentile_interval, tango, wider, wilson
-from doubleread.tables import Row
 
 CANCERS, OTHERS, ALL = range(3)
 # A measure that rises or falls with the recalls in one class of episodes: that class, the sign, and the class that it

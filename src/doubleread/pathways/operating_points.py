@@ -8,7 +8,7 @@ import pandas as pd
 from doubleread.pathways.engine import Replay, replay
 from doubleread.pathways.thresholds import Scores
 from doubleread.pathways.tuning import NO_POINT, SKIPPED, Tuned, Tuner
-from doubleread.tables import Row, Tables
+from doubleread.results.tables import Row, Tables
 
 _FEW_CANCERS = 100
 _SIDE_BY_SIDE = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv")

@@ -15,7 +15,7 @@ from doubleread.pathways.routes import REPLACEMENT
 from doubleread.pathways.search import FP, TP, pattern_quantities
 from doubleread.pathways.thresholds import Scores
 from doubleread.pathways.tuning import Tuned, Tuner
-from doubleread.tables import Row, Tables, metric_table
+from doubleread.results.tables import Row, Tables, metric_table
 
 _POINTS = 400
 _EXCHANGE_RATES = np.append(0, np.geomspace(1e-5, 10, 120))

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import NO_READ
+from doubleread.config.vocabulary import Arbitration, KeptReader
 from doubleread.stats.counting import distinct_rows
-from doubleread.vocabulary import Arbitration, KeptReader
 
 
 @dataclass(frozen=True)

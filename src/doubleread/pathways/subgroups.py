@@ -11,7 +11,7 @@ from doubleread.pathways.engine import CURRENT, Plan, Replay, replay
 from doubleread.pathways.imputation import Imputation, recalls
 from doubleread.pathways.inference import MEASURES, accuracy_change, outcomes_of
 from doubleread.pathways.records import Sample
-from doubleread.tables import Row
+from doubleread.results.tables import Row
 
 COLUMNS = ["name", "group", "level", "metric", "episodes", "current", "value"]
 COLUMNS += ["difference", "difference_low", "difference_high", "difference_min", "difference_max"]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from doubleread.cohort import Cohort
 from doubleread.config.settings import ReaderModelSettings
+from doubleread.config.vocabulary import CLASSES
 from doubleread.errors import InputError
 from doubleread.readers import description, programme
 from doubleread.readers.audit import audit_tables
@@ -19,9 +20,8 @@ from doubleread.readers.patterns import Reads
 from doubleread.readers.quadrature import scale
 from doubleread.readers.shrunk import fit_shrunk
 from doubleread.readers.validation import validation_tables
+from doubleread.results.tables import Tables, notes_table
 from doubleread.stats.streams import stream
-from doubleread.tables import Tables, notes_table
-from doubleread.vocabulary import CLASSES
 
 
 def _point_fit(reads: Reads, posterior: Posterior, settings: ReaderModelSettings) -> Fit:
@@ -51,7 +51,7 @@ def _notes(fit: Fit, classes: description.Classes, estimator: str) -> Iterator[t
 def analyse_readers(
     cohort: Cohort, settings: ReaderModelSettings, level: float, seed: int
 ) -> tuple[FittedReaders, Tables]:
-    """The fitted readers, and every table of `catalogue.TABLES["readers"]`."""
+    """The fitted readers, and every table of the stage `readers`."""
     info = cohort.info
     if not len(cohort.reads):
         raise InputError(f"{info.name} has no reads by identified readers. Map the reader columns.")

@@ -6,7 +6,7 @@ from scipy.special import bdtrik
 
 from doubleread.readers.description import RATES, Classes
 from doubleread.readers.model import Posterior
-from doubleread.tables import Tables
+from doubleread.results.tables import Tables
 
 _LIMITS = {"low_998": 0.001, "low_95": 0.025, "high_95": 0.975, "high_998": 0.999}
 

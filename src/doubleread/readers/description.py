@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import NO_READ, Cohort
+from doubleread.config.vocabulary import CLASSES
 from doubleread.readers.model import Posterior, ReaderModel
 from doubleread.readers.patterns import Patterns, Reads
+from doubleread.results.tables import Row, metric_table
 from doubleread.stats.intervals import agresti_coull, percentile_interval
 from doubleread.stats.summaries import correlation, regression_line
-from doubleread.tables import Row, metric_table
-from doubleread.vocabulary import CLASSES
 
 Classes = tuple[Patterns, Patterns]
 RATES = ("tpr", "fpr")

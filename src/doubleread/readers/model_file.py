@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from doubleread.config.vocabulary import Arbitration
 from doubleread.errors import InputError
-from doubleread.files import write_text
 from doubleread.readers.model import Posterior, ReaderModel
-from doubleread.vocabulary import Arbitration
+from doubleread.results.files import write_text
 
 FORMAT, VERSION = "doubleread-readers", 1
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import Cohort
+from doubleread.config.vocabulary import CLASSES
 from doubleread.errors import InputError
 from doubleread.readers.description import RATES
 from doubleread.readers.patterns import Patterns, Reads
 from doubleread.readers.shrunk import fit_shrunk
+from doubleread.results.tables import Row, Tables, metric_table
 from doubleread.stats.summaries import correlation
-from doubleread.tables import Row, Tables, metric_table
-from doubleread.vocabulary import CLASSES
 
 _FOLDS, _DRAWS = 5, 100
 _LEAST_CASES = 10

@@ -8,10 +8,10 @@ import pandas as pd
 
 from doubleread.cohort import NO_READ, Cohort
 from doubleread.config.settings import Inference
+from doubleread.results.tables import Row
 from doubleread.stats.counting import distinct_rows
 from doubleread.stats.intervals import effective_size, percentile_interval, wider, wilson
 from doubleread.stats.resampling import resampled_cells
-from doubleread.tables import Row
 
 AI, MEAN_READER, CONSENSUS = "ai", "mean_reader", "consensus"
 _SUBGROUP_COLUMNS = ["group", "level", "who", "score", "metric", "episodes", "value", "low", "high"]

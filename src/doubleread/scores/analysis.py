@@ -11,13 +11,13 @@ from doubleread.errors import InputError
 from doubleread.pathways.records import Programme
 from doubleread.pathways.thresholds import Scores
 from doubleread.pathways.tuning import NO_POINT, Tuner
+from doubleread.results.tables import Tables, metric_table, notes_table
 from doubleread.scores.accuracy import AI, Judge, human_judges, points_table, subgroup_table
 from doubleread.scores.areas import BREAST_CONTRASTS, EPISODE_CONTRASTS, HEADLINE, area_rows
 from doubleread.scores.break_even import break_even_table
 from doubleread.scores.curves import curve_tables, decile_table
 from doubleread.scores.individuals import individual_tables
 from doubleread.stats.streams import stream
-from doubleread.tables import Tables, metric_table, notes_table
 
 POINT = "improved mean reader"
 _IMPROVED_MEAN_READER = Pathway(routes=["clear", "recall"], search=Search(against="mean_reader"))
@@ -87,7 +87,7 @@ def _notes(cohort: Cohort, test: pd.DataFrame, humans: list[Judge]) -> Iterator[
 
 
 def analyse_scores(cohort: Cohort, inference: Inference, tuning: Tuning, seed: int) -> Tables:
-    """Every table of `catalogue.TABLES["scores"]`. Only the counts and the points cover the development set too."""
+    """Every table of the stage `scores`. Only the counts and the points cover the development set too."""
     name, (development, test) = cohort.info.name, cohort.split()
     if test["cancer"].nunique() < 2:
         raise InputError(

@@ -9,11 +9,11 @@ import pandas as pd
 from scipy import sparse
 
 from doubleread.cohort import SCORE
+from doubleread.results.tables import Row
 from doubleread.stats.counting import distinct_rows
 from doubleread.stats.intervals import effective_size, percentile_interval, tango, wider, wilson
 from doubleread.stats.resampling import resampled_cells
 from doubleread.stats.roc import Ranking, auc_score_interval, rank_bins
-from doubleread.tables import Row
 
 
 class Contrast(NamedTuple):

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from doubleread.results.tables import metric_table
 from doubleread.scores.accuracy import Judge
-from doubleread.tables import metric_table
 
 
 def break_even(reader: float, arbiter: float) -> float:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from doubleread.cohort import SCORE
 from doubleread.pathways.thresholds import score_at
+from doubleread.results.tables import Row, Tables
 from doubleread.scores.areas import ROC_CONTRASTS
 from doubleread.stats.roc import rank_bins, roc_curve, thinned
-from doubleread.tables import Row, Tables
 
 CURVE_POINTS = 300
 _ROUNDING = 1e-12

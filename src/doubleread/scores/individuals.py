@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import Cohort
+from doubleread.results.tables import Tables, metric_table
 from doubleread.scores.accuracy import Judge
-from doubleread.tables import Tables, metric_table
 
 LEAST_READS = 2500
 _RATES = [f"{who}_{measure}" for who in ("reader", "ai") for measure in ("sensitivity", "specificity")]

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from doubleread.figures.roc import roc_figure
-from doubleread.footnotes import REBUILT, Cohorts, title
 from doubleread.papers.folder import Folder
 from doubleread.papers.frazer import flows, reader_plots, tables
 from doubleread.papers.frazer.operating_points import LOOKS, operating_point_figure
 from doubleread.papers.frazer.scenarios import BAND_PASS, pathways_with, scenarios
 from doubleread.pathways.engine import CURRENT
 from doubleread.pathways.routes import REPLACEMENT
-from doubleread.results import CohortResults
+from doubleread.present.figures.roc import roc_figure
+from doubleread.present.footnotes import REBUILT, Cohorts, title
+from doubleread.results.loaded import CohortResults
 from doubleread.scores.analysis import POINT
 from doubleread.scores.individuals import LEAST_READS
 

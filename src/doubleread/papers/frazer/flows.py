@@ -3,14 +3,14 @@
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from doubleread.figures import style
-from doubleread.footnotes import title
 from doubleread.papers import diagrams
 from doubleread.papers.diagrams import Flow, arrow, box
 from doubleread.papers.formatted import number
 from doubleread.papers.frazer.scenarios import decisions_of, pathway_label, stage_label, under_each_arbiter
-from doubleread.results import CohortResults
-from doubleread.tables import wide
+from doubleread.present.figures import style
+from doubleread.present.footnotes import title
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import wide
 
 _STEP, _BOX, _SIDE, _STAGE = 0.62, 0.3, 0.66, 1.0
 

@@ -7,11 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from doubleread.figures import style
-from doubleread.figures.roc import HUMANS, label_roc_axes, plot_curve, plot_points
 from doubleread.papers.frazer.scenarios import under_each_arbiter
-from doubleread.results import CohortResults
-from doubleread.tables import wide
+from doubleread.present.figures import style
+from doubleread.present.figures.roc import HUMANS, label_roc_axes, plot_curve, plot_points
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import wide
 
 LOOKS: list[dict[str, Any]] = [
     {"color": colour, "marker": marker, "markersize": 6, "mfc": "none", "mew": 1.2, "linestyle": ""}

@@ -9,12 +9,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from doubleread import labels
-from doubleread.figures import style
-from doubleread.figures.roc import HUMANS, SCORE_COLOURS, label_roc_axes, score_label
 from doubleread.papers.formatted import number
-from doubleread.results import CohortResults
-from doubleread.tables import wide
+from doubleread.present.figures import style
+from doubleread.present.figures.roc import HUMANS, SCORE_COLOURS, label_roc_axes, score_label
+from doubleread.results import labels
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import wide
 
 _STANDINGS = {
     "ai_better": ("AI better or level on both", style.BLUE, "o"),

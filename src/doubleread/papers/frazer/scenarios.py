@@ -4,7 +4,7 @@ import pandas as pd
 
 from doubleread.pathways.engine import CURRENT
 from doubleread.pathways.routes import REPLACEMENT
-from doubleread.results import CohortResults
+from doubleread.results.loaded import CohortResults
 
 BAND_PASS = ("clear", "standard", "recall")
 

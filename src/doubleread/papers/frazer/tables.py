@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from doubleread import labels
-from doubleread.footnotes import Cohorts, title
 from doubleread.papers.folder import PaperTable
 from doubleread.papers.formatted import BLANK, number, with_interval
 from doubleread.papers.frazer.scenarios import decisions_of, pathway_label, stage_label, under_each_arbiter
 from doubleread.pathways.engine import CURRENT
-from doubleread.results import CohortResults
-from doubleread.tables import wide
+from doubleread.present.footnotes import Cohorts, title
+from doubleread.results import labels
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import wide
 
 _AREAS = {
     "auc": "Episode ROC",

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from doubleread.footnotes import REBUILT, Cohorts, title
 from doubleread.papers.folder import Folder
 from doubleread.papers.gommers import plots, schemes, tables
+from doubleread.present.footnotes import REBUILT, Cohorts, title
 
 _READERS = ("reader",)
 _INTRODUCTION = (

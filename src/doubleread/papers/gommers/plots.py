@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from doubleread import labels
-from doubleread.figures import style
-from doubleread.footnotes import Cohorts, title
 from doubleread.papers.formatted import number
 from doubleread.papers.overlap import marked
-from doubleread.tables import wide
+from doubleread.present.figures import style
+from doubleread.present.footnotes import Cohorts, title
+from doubleread.results import labels
+from doubleread.results.tables import wide
 
 _ABREAST = 3
 _AXES = {

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from doubleread import labels
-from doubleread.figures import style
-from doubleread.footnotes import Cohorts, title
 from doubleread.pairing.strategies import sorted_pairs
 from doubleread.papers import diagrams
 from doubleread.papers.diagrams import Flow, arrow, box
-from doubleread.results import CohortResults
-from doubleread.tables import wide
+from doubleread.present.figures import style
+from doubleread.present.footnotes import Cohorts, title
+from doubleread.results import labels
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import wide
 
 _PAIRS = ((style.BLUE, "o"), (style.VERMILLION, "s"), (style.GREEN, "^"), (style.PINK, "D"))
 _MEDIAN = {"color": style.GREY, "linestyle": "--", "linewidth": 0.7, "zorder": 0}

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from doubleread import labels
-from doubleread.footnotes import Cohorts, title
 from doubleread.papers.folder import PaperTable
 from doubleread.papers.formatted import number, with_interval
 from doubleread.papers.overlap import marked
+from doubleread.present.footnotes import Cohorts, title
+from doubleread.results import labels
 
 # For each row of the `sample` table: its label, its unit and its decimals.
 _SAMPLE = {

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from doubleread.results import CohortResults
+from doubleread.results.loaded import CohortResults
 
 CALIBRATED, HELD_OUT, NOT_REPRODUCIBLE = ROLES = ("calibrated", "held out", "not reproducible")
 

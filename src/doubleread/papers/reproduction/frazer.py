@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from doubleread import labels
+from doubleread.papers.published import published
 from doubleread.papers.reproduction.entries import (
     AUC_TOLERANCE,
     CALIBRATED,
@@ -22,8 +22,8 @@ from doubleread.papers.reproduction.entries import (
     count_tolerance,
     lookup,
 )
-from doubleread.published import published
-from doubleread.results import CohortResults
+from doubleread.results import labels
+from doubleread.results.loaded import CohortResults
 
 Facts = dict[str, Any]
 _MEASURES = dict(zip(("sensitivity", "specificity"), RATE_TOLERANCE, strict=True))

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from doubleread import labels
+from doubleread.config.vocabulary import CLASSES
+from doubleread.papers.cohorts import calibrate_country
 from doubleread.papers.overlap import marked
+from doubleread.papers.published import published
 from doubleread.papers.reproduction.entries import (
     CALIBRATED,
     DIFFERENCE_TOLERANCE,
@@ -19,10 +21,8 @@ from doubleread.papers.reproduction.entries import (
     Entry,
     lookup,
 )
-from doubleread.published import published
-from doubleread.reconstruct import calibrate_country
-from doubleread.results import CohortResults
-from doubleread.vocabulary import CLASSES
+from doubleread.results import labels
+from doubleread.results.loaded import CohortResults
 
 Facts = dict[str, Any]
 _FLAG_COUNTS = ("flagged", "concordant_negative", "difference")

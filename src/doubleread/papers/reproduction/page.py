@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from doubleread import labels
 from doubleread.papers.formatted import BLANK, markdown_page, markdown_table, markdown_text, number
 from doubleread.papers.reproduction.entries import HELD_OUT
 from doubleread.papers.reproduction.table import role_summary, tally
+from doubleread.results import labels
 
 _INTRODUCTION = f"""\
 {labels.SYNTHETIC}: the registries are private, so our cohorts are rebuilt from what the papers print.

@@ -5,9 +5,9 @@ from dataclasses import asdict, fields
 
 import pandas as pd
 
-from doubleread.footnotes import Cohorts
+from doubleread.config.vocabulary import COUNTRIES
 from doubleread.papers.reproduction.entries import ROLES, Entry
-from doubleread.vocabulary import COUNTRIES
+from doubleread.present.footnotes import Cohorts
 
 _ROUNDING = 1e-9
 

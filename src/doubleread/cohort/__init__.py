@@ -1,0 +1,115 @@
+"""A cohort: what a bundled reconstruction and a registry's extract both become."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from doubleread.config.vocabulary import Arbitration
+
+SCORE = "score:"
+GROUP = "group:"
+NO_READ = -1
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    """One line of the exclusion flow. `analysis` is `all`, `pairing` or `pathways`."""
+
+    analysis: str
+    reason: str
+    episodes: int
+    cancers: int
+
+
+@dataclass(frozen=True)
+class CohortInfo:
+    """Facts about a cohort as a whole.
+
+    The lines of `exclusions` for `all` lead from the episodes in the files to `Cohort.episodes`; those for one
+    analysis lead on from there. `checks` holds the data check's counts that only the raw files can give.
+    `illustrative` names the columns of a synthetic cohort that no published number pins down, and `reader_groups`
+    the subgroups whose levels are readers' ids.
+    """
+
+    name: str
+    synthetic: bool = False
+    arbitration: Arbitration = "disagreements"
+    follow_up: bool = True
+    illustrative: tuple[str, ...] = ()
+    reader_groups: tuple[str, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    checks: dict[str, float] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def load(cls, path: str | Path) -> "CohortInfo":
+        saved = json.loads(Path(path).read_text(encoding="utf-8"))
+        saved["exclusions"] = [Exclusion(**line) for line in saved["exclusions"]]
+        return cls(**saved | {key: tuple(value) for key, value in saved.items() if isinstance(value, list)})
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """Episodes and their reads, in an order that does not depend on the order of the input's rows.
+
+    `episodes` has a default index and always these columns:
+        outcome         categorical over `vocabulary.OUTCOMES`
+        cancer          bool, by `count_as_cancer`
+        weight          float, 1 without sampling weights
+        development     bool: thresholds are chosen on these, and judged on the rest
+        in_pathways     bool: usable for the AI analyses (every score, and every decision if there are reads)
+    where two readers read each episode:
+        recall_1, recall_2, recall_3, final_recall      int8: 1, 0 or `NO_READ`
+        arbitrated      bool
+    and as far as they are known:
+        episode (text), client (integer code), date, age (years), device, site, `group:<name>` (categoricals with
+        no missing value), `score:<name>` (float; higher is more suspicious).
+
+    `reads` holds the independent reads (never the arbiter's) that the pairing analysis can use, sorted by episode:
+    episode (row number in `episodes`), reader (categorical text), recall (bool) and position (int8: 1 or 2, or 0
+    in a reader study). It is empty where readers are not identified.
+
+    `breasts` is empty unless scores came per image with the truth per breast: episode (row number), cancer (bool)
+    and `score:<name>`.
+    """
+
+    info: CohortInfo
+    episodes: pd.DataFrame
+    reads: pd.DataFrame = field(default_factory=pd.DataFrame)
+    breasts: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def scores(self) -> list[str]:
+        """Names of the AI scores, in the config's order."""
+        return [column.removeprefix(SCORE) for column in self.episodes if column.startswith(SCORE)]
+
+    @property
+    def groupings(self) -> dict[str, str]:
+        """The column of `episodes` for each subgroup, and for device and site."""
+        named = {column.removeprefix(GROUP): column for column in self.episodes if column.startswith(GROUP)}
+        return named | {column: column for column in ("device", "site") if column in self.episodes}
+
+    @property
+    def double_read(self) -> bool:
+        return "recall_1" in self.episodes
+
+    def reader_groups(self) -> tuple[str, ...]:
+        """The groupings in which most levels are readers' ids. For ids such as 1 and 2, the rows must match too."""
+        if self.reads.empty:
+            return ()
+        readers, found = self.reads["reader"].cat, []
+        for group, column in self.groupings.items():
+            levels = self.episodes[column].cat
+            as_reader = readers.categories.get_indexer(levels.categories)
+            telling = sum(len(level) > 2 or not level.isdecimal() for level in levels.categories[as_reader >= 0])
+            matches = as_reader[levels.codes.to_numpy()[self.reads["episode"]]] == readers.codes.to_numpy()
+            if 2 * telling >= len(as_reader) or matches.mean() > 0.45:
+                found.append(group)
+        return tuple(found)
+
+    def split(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The development and the test episodes of the AI analyses, indexed by their row numbers."""
+        usable, development = self.episodes["in_pathways"], self.episodes["development"]
+        return self.episodes[usable & development], self.episodes[usable & ~development]

@@ -1,0 +1,1 @@
+"""Figures, pages and the workbook. They read tables, compute no statistics and decide nothing."""

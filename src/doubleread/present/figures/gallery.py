@@ -1,0 +1,66 @@
+"""A cohort's figures: how each is drawn, from which tables, and why one may have nothing to show."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from matplotlib.figure import Figure
+
+from doubleread.present.figures import pairing, pathway_detail, pathways, readers
+from doubleread.present.figures.roc import roc_figure
+from doubleread.present.figures.style import WIDTH, stamp
+from doubleread.present.footnotes import footnotes
+from doubleread.results.loaded import CohortResults
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """It is drawn if the first of its `tables` has rows; if not, `otherwise` says why.
+
+    `uses` names the columns of the episodes that it shows, so that it can say which of them are only illustrative.
+    """
+
+    draw: Callable[[CohortResults], Figure]
+    tables: tuple[str, ...]
+    uses: Collection[str] = ()
+    otherwise: str = "no pathway could be judged; see the table pathway_notes"
+
+    def possible(self, results: CohortResults) -> bool:
+        return results.has(self.tables[0])
+
+    def make(self, results: CohortResults) -> Figure:
+        if not self.possible(results):
+            figure = Figure(figsize=(WIDTH, 0.6))
+            figure.text(0.5, 0.5, f"Nothing to draw: {self.otherwise}.", ha="center", va="center")
+            return figure
+        figure = self.draw(results)
+        uses = {*self.uses, *(results.tables["subgroups"]["group"] if "subgroups" in self.tables else ())}
+        stamp(figure, " ".join(footnotes([results], uses)))
+        return figure
+
+
+_READER = ("reader",)
+DRAWINGS = {
+    "pairing_advice": Drawing(pairing.advice_figure, ("pairing_advice", "pairing_frontier"), _READER),
+    "pairing_consequences": Drawing(pairing.consequences_figure, ("pairing_advice",), ("reader", "final_recall")),
+    "pairing": Drawing(pairing.pairing_figure, ("pairing",), _READER),
+    "readers": Drawing(readers.readers_figure, ("reader_audit",), _READER),
+    "funnel": Drawing(readers.funnel_figure, ("reader_audit", "funnel"), _READER),
+    "validation": Drawing(
+        readers.validation_figure,
+        ("validation_points", "validation"),
+        ("reader", "date"),
+        "checking the model needs dates, or over two readers of a case",
+    ),
+    "pathways": Drawing(pathways.pathways_figure, ("arbiter", "pathways", "verdicts")),
+    "arbiter": Drawing(pathways.arbiter_figure, ("tipping", "arbiter", "verdicts"), (), "no decision is imputed"),
+    "detection": Drawing(pathways.detection_figure, ("detection", "verdicts")),
+    "frontier": Drawing(pathway_detail.frontier_figure, ("frontier", "development"), (), "no threshold was searched"),
+    "subgroups": Drawing(pathway_detail.subgroups_figure, ("subgroups",), (), "no subgroup, device or site is given"),
+    "interaction": Drawing(
+        pathway_detail.interaction_figure,
+        ("interaction", "pathways"),
+        (),
+        "this needs a development set, or interaction.threshold",
+    ),
+    "ai_reader": Drawing(roc_figure, ("roc_curves", "ai_reader", "score_areas", "reading_points", "matched_points")),
+}

@@ -1,0 +1,106 @@
+"""The pathways against the current one, and what the comparison rests on."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from doubleread.present.figures.common import forest, legend_above, name_lines, zero_line
+from doubleread.present.figures.style import BLACK, BLUE, GREEN, GREY, ORANGE, SKY, VERMILLION, panels
+from doubleread.results.loaded import CohortResults
+
+MEASURES = ("sensitivity", "specificity")
+_ARBITERS = {
+    "other_reader": (BLUE, "o", -0.24),
+    "never_recall": (SKY, "v", -0.24),
+    "by_outcome": (GREEN, "s", 0.0),
+    "pooled": (VERMILLION, "D", 0.24),
+}
+
+
+def _height(lines: int, per_line: float = 0.22) -> float:
+    return 1.4 + per_line * max(lines, 3)
+
+
+def pathways_figure(results: CohortResults) -> Figure:
+    table = results.tables["pathways"].set_index(["metric", "name"])
+    verdicts = results.tables["verdicts"].dropna(subset="imputed_share")
+    names, y = verdicts["name"].tolist(), np.arange(len(verdicts))
+    figure, axes = panels(1, 3, _height(len(names)), sharey=True, width_ratios=[3, 3, 2])
+    for plot, measure in zip(axes[0], MEASURES, strict=False):
+        zero_line(plot, verdicts[f"{measure}_margin"].iloc[0])
+        low, high = (100 * verdicts[f"{measure}_{end}"] for end in ("min", "max"))
+        plot.barh(y, high - low, 0.55, low, color=ORANGE, alpha=0.55, label="Range across imputed arbiters")
+        forest(plot, table.loc[measure].loc[names], y, color=BLUE, label="With its own arbiter, and interval")
+        plot.use_sticky_edges = False
+        plot.set(title=measure.capitalize(), xlabel="Change (points)")
+    reads = table.loc["human_reads", "value"]
+    axes[0, 2].barh(y, 100 * (reads[names] / reads["current"] - 1), 0.55, color=GREY)
+    axes[0, 2].set(title="Human reads", xlabel="Change (%)")
+    zero_line(axes[0, 2])
+    name_lines(axes[0, 0], names)
+    right = axes[0, 2].secondary_yaxis("right")
+    right.set_yticks(y, verdicts["verdict"])
+    right.tick_params(length=0, labelsize=6.5)
+    right.spines["right"].set_visible(False)
+    legend_above(figure, axes[0, 0])
+    return figure
+
+
+def arbiter_figure(results: CohortResults) -> Figure:
+    table, verdicts = results.tables["arbiter"].set_index(["metric", "name"]), results.tables["verdicts"]
+    verdicts = verdicts[verdicts["imputed_share"] > 0]
+    names = verdicts["name"].tolist()
+    figure, axes = panels(1, 2, _height(len(names), 0.36), sharey=True)
+    for plot, measure in zip(axes[0], MEASURES, strict=True):
+        rows = table.loc[measure]
+        zero_line(plot, verdicts[f"{measure}_margin"].iloc[0])
+        worst, best = (
+            100 * rows.loc[[f"{name}/{case}_case" for name in names], "difference"].to_numpy()
+            for case in ("worst", "best")
+        )
+        plot.barh(range(len(names)), best - worst, 0.8, worst, color="#E4E4E4", label="Worst to best case")
+        for arbiter, (colour, marker, shift) in _ARBITERS.items():
+            if lines := {y + shift: key for y, name in enumerate(names) if (key := f"{name}/{arbiter}") in rows.index}:
+                forest(plot, rows.loc[list(lines.values())], list(lines), color=colour, marker=marker, label=arbiter)
+        plot.use_sticky_edges = False
+        plot.set(title=measure.capitalize(), xlabel="Change from the current pathway (points)")
+    shares = zip(names, verdicts["imputed_share"], strict=True)
+    name_lines(axes[0, 0], [f"{name[:32]}\n{share:.1%} of decisions imputed" for name, share in shares], 70)
+    legend_above(figure, axes[0, 0], 6)
+    return figure
+
+
+def detection_figure(results: CohortResults) -> Figure:
+    table = results.tables["detection"]
+    table = table[table["counted"].astype(bool)]
+    names = table["name"].unique().tolist()
+    kinds = {
+        "screen_detected": "Screen-detected (observed)",
+        "interval": "Interval (potential)",
+        "next_round": "Next-round (potential)",
+        "found": f"All, with {table['found_share'].max():.0%} of potential",
+    }
+    kinds = {kind: title for kind, title in kinds.items() if (table["kind"] == kind).any()}
+    figure, axes = panels(1, len(kinds), _height(len(names), 0.26), sharey=True)
+    verdicts = results.tables["verdicts"]
+    same = table["name"].isin(verdicts["name"][verdicts["imputed_share"] == 0])
+    styles = {"Nothing imputed": (table[same & ~table.duplicated(["name", "kind"])], (BLACK, "o", 0.0))}
+    styles |= {arbiter: (table[~same & (table["arbiter"] == arbiter)], style) for arbiter, style in _ARBITERS.items()}
+    for plot, (kind, title) in zip(axes[0], kinds.items(), strict=True):
+        zero_line(plot)
+        for label, (part, (colour, marker, shift)) in styles.items():
+            if len(rows := part[part["kind"] == kind]):
+                forest(
+                    plot,
+                    rows,
+                    rows["name"].map(names.index) + shift,
+                    1,
+                    color=colour,
+                    marker=marker,
+                    label=label,
+                    markersize=2.6,
+                )
+        plot.set_title(title, fontsize=7.5)
+        plot.set_xlabel("Change in cancers recalled")
+    name_lines(axes[0, 0], names)
+    legend_above(figure, axes[0, -1])
+    return figure

@@ -1,0 +1,46 @@
+"""What a figure or table must say about the cohorts behind it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import get_args
+
+from doubleread.config.vocabulary import Bundled
+from doubleread.results import labels
+from doubleread.results.loaded import CohortResults
+
+Cohorts = Sequence[CohortResults]
+REBUILT = "A bundled cohort is rebuilt from the counts that passed its paper's exclusions, so those do not show."
+
+
+def title(results: CohortResults) -> str:
+    name = results.info.name
+    return name.capitalize() if name in get_args(Bundled) else name
+
+
+def synthetic_note(cohorts: Cohorts) -> str:
+    """Where only some of the cohorts are synthetic, it names them."""
+    names = [title(each) for each in cohorts if each.info.synthetic]
+    if not names:
+        return ""
+    return f"{labels.SYNTHETIC}." if len(names) == len(cohorts) else f"{labels.SYNTHETIC}: {', '.join(names)}."
+
+
+def illustrative_note(cohorts: Cohorts, columns: Collection[str]) -> str:
+    """For those of these `columns` of a synthetic cohort that no published number pins down."""
+    made_up = dict.fromkeys(column for each in cohorts for column in each.info.illustrative if column in columns)
+    listed = ", ".join(made_up).replace("_", " ")
+    return f"Made up, and illustrative only: {listed}." if made_up else ""
+
+
+def follow_up_note(cohorts: Cohorts) -> str:
+    names = ", ".join(title(each) for each in cohorts if not each.info.follow_up)
+    return names and f"No follow-up in {names}: sensitivities count only the cancers that the programme found."
+
+
+def footnotes(cohorts: Cohorts, columns: Collection[str] = ()) -> list[str]:
+    """All that applies to an item which shows these `columns` of the cohorts."""
+    return [*filter(None, [synthetic_note(cohorts), illustrative_note(cohorts, columns), follow_up_note(cohorts)])]
+
+
+def level_text(levels: Iterable[float]) -> str:
+    """The confidence level, or each of them where cohorts differ."""
+    return " or ".join(f"{100 * level:g}%" for level in sorted(set(levels)))

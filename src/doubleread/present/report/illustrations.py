@@ -1,0 +1,25 @@
+"""Draw a cohort's figures, and a copy of each that is safe to put in the report."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from doubleread.present.figures.gallery import DRAWINGS
+from doubleread.present.figures.style import save
+from doubleread.results.loaded import CohortResults
+from doubleread.sharing.disclosure import Rules, shareable
+
+
+def draw_figures(results: CohortResults, stems: Iterable[Path], rules: Rules, for_report: Path) -> None:
+    """Write each `<stem>.png` and `.pdf`. A figure is drawn again for the report if sharing changes its tables."""
+    shared = shareable(results, rules)
+    for_report.mkdir(parents=True, exist_ok=True)
+    for stem in stems:
+        drawing = DRAWINGS[stem.name]
+        save(drawing.make(results), stem)
+        if not drawing.possible(shared):
+            continue
+        if all(shared.tables[table].equals(results.tables[table]) for table in drawing.tables):
+            shutil.copyfile(stem.with_suffix(".png"), for_report / f"{stem.name}.png")
+        else:
+            save(drawing.make(shared), for_report / stem.name, ("png",))

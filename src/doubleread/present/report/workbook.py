@@ -1,0 +1,59 @@
+"""tables.xlsx: a sheet for each shared table, with the cohorts one below the other."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xlsxwriter
+
+from doubleread.results import labels
+from doubleread.results.files import atomic
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import SYNTHETIC_COLUMN, Tables
+from doubleread.sharing.disclosure import NOTES
+
+_FOR_FIGURES_ONLY = ("funnel", "validation_points", "roc_curves", "frontier")
+
+
+def stacked(cohorts: Iterable[CohortResults]) -> Tables:
+    """Each table of all the cohorts, with all their notes in one."""
+    parts: dict[str, list[pd.DataFrame]] = {}
+    for results in cohorts:
+        origin = {"cohort": results.info.name, SYNTHETIC_COLUMN: "synthetic" if results.info.synthetic else "extract"}
+        for name, table in results.tables.items():
+            if name not in _FOR_FIGURES_ONLY and not table.empty:
+                parts.setdefault("notes" if name in NOTES else name, []).append(
+                    table.assign(**origin)[[*origin, *table]]
+                )
+    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+
+
+def write_workbook(tables: Tables, path: str | Path, synthetic: bool) -> None:
+    """Text is always written as text, never as a formula or a link."""
+    with atomic(path) as scratch, xlsxwriter.Workbook(scratch) as book:
+        bold = book.add_format({"bold": True})
+        about = book.add_worksheet("about")
+        lines = [
+            "The tables behind report.html. Rates are fractions.",
+            "Differences are against random pairing, or against the current pathway.",
+            "Readers go by pseudonyms, and small counts are withheld (left blank) or rounded.",
+            *[f"Rows marked `synthetic` are: {labels.SYNTHETIC.lower()}."] * synthetic,
+        ]
+        about.write_column(0, 0, lines)
+        for name, table in tables.items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+            for column, header in enumerate(table):
+                cells = table[header].tolist()
+                sheet.write_string(0, column, header, bold)
+                for row, cell in enumerate(cells, 1):
+                    if isinstance(cell, bool):
+                        sheet.write_boolean(row, column, cell)
+                    elif isinstance(cell, str) or np.isinf(cell):
+                        sheet.write_string(row, column, str(cell))
+                    elif not np.isnan(cell):
+                        sheet.write_number(row, column, cell)
+                longest = max(len(cell) for cell in (header, *cells) if isinstance(cell, str))
+                sheet.set_column(column, column, min(60, max(12, longest + 3)))

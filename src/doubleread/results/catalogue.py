@@ -1,0 +1,236 @@
+"""Every table that a cohort can have, each declared once. An undeclared table or column is never shared."""
+
+from collections.abc import Collection
+
+from doubleread.config.vocabulary import Analysis
+from doubleread.results.specs import Meaning, TableSpec
+
+NAME, WHOLE, READER, PART = Meaning.NAME, Meaning.WHOLE, Meaning.READER, Meaning.PART
+
+_ESTIMATES = "value low high difference difference_low difference_high"
+METRICS = {"name metric": NAME, _ESTIMATES: WHOLE}
+NOTES = {"name": NAME, "note": Meaning.NOTE}
+_AREAS = {"name": NAME, "metric": Meaning.CONTRAST, _ESTIMATES: WHOLE}
+
+_SPECS = (
+    TableSpec(
+        "data_check",
+        "check",
+        METRICS,
+        shared=True,
+        sections={"cohort": WHOLE, "programme": WHOLE, "levels": Meaning.GROUP}
+        | dict.fromkeys(("outcomes", "split", "contradictions", "files"), PART),
+    ),
+    TableSpec(
+        "exclusions",
+        "check",
+        {"analysis reason": NAME, "episodes cancers remaining remaining_cancers": PART},
+        shared=True,
+    ),
+    TableSpec("data_notes", "check", NOTES, shared=True),
+    # The readers
+    TableSpec("reader_model", "readers", METRICS, shared=True),
+    TableSpec("readers", "readers", {"name": READER, "metric": NAME, _ESTIMATES: READER}),
+    TableSpec(
+        "model_fit", "readers", {"class quantity": NAME, "reader partner cases observed low high modelled": READER}
+    ),
+    TableSpec("sample", "readers", METRICS),
+    TableSpec("model_exclusions", "readers", {"reason": NAME, "episodes cancers": PART}, shared=True),
+    TableSpec(
+        "reader_audit",
+        "readers",
+        {
+            "reader reads cancers recalls detected effective_reads": READER,
+            "recall_rate recall_rate_flag detection_rate detection_rate_flag": READER,
+            "tpr tpr_low tpr_high fpr fpr_low fpr_high": READER,
+        },
+    ),
+    # The curves run from the smallest reader's volume to the largest's.
+    TableSpec(
+        "funnel",
+        "readers",
+        {"metric": NAME, "effective_reads": READER, "overall low_998 low_95 high_95 high_998": WHOLE},
+    ),
+    TableSpec("validation", "readers", METRICS, shared=True),
+    TableSpec(
+        "validation_points",
+        "readers",
+        {"check quantity": NAME, "reader partner cases predicted without_readers observed": READER},
+    ),
+    TableSpec("reader_notes", "readers", NOTES, shared=True),
+    # The paper's simulated year
+    TableSpec("pairing", "pairing", METRICS, shared=True),
+    TableSpec("pairing_vs_single", "pairing", METRICS, shared=True),
+    TableSpec(
+        "pairing_counts",
+        "pairing",
+        {"name class": NAME, "concordant_negative discordant concordant_positive flagged difference": WHOLE},
+    ),
+    TableSpec("pairing_notes", "pairing", NOTES, shared=True),
+    # The pairing advice
+    TableSpec("pairing_advice", "advice", METRICS, shared=True),
+    TableSpec(
+        "pairing_verdicts",
+        "advice",
+        {"name tpr fpr verdict": NAME, "tpr_margin fpr_margin confidence": WHOLE},
+        shared=True,
+    ),
+    TableSpec(
+        "pairing_frontier", "advice", {"tpr_weight chosen tpr fpr tpr_difference fpr_difference": WHOLE}, shared=True
+    ),
+    TableSpec("advice_notes", "advice", NOTES, shared=True),
+    # The AI as a reader
+    TableSpec("ai_reader", "scores", _AREAS, shared=True),
+    TableSpec("score_areas", "scores", _AREAS, shared=True),
+    TableSpec(
+        "roc_curves",
+        "scores",
+        {"score": NAME, "metric": Meaning.CONTRAST, "fpr tpr": WHOLE},
+        shared=True,
+        for_figures=True,
+    ),
+    TableSpec(
+        "matched_points", "scores", {"score against matched": NAME, "sensitivity specificity": WHOLE}, shared=True
+    ),
+    TableSpec("score_deciles", "scores", {"score outcome decile": NAME, "episodes": PART, "share mean_decile": WHOLE}),
+    TableSpec("outcome_counts", "scores", {"split year outcome cancer": NAME, "episodes": PART}),
+    TableSpec("reading_points", "scores", {"who score split": NAME, "sensitivity specificity": WHOLE}, shared=True),
+    TableSpec(
+        "reading_subgroups",
+        "scores",
+        {
+            "group": Meaning.GROUP,
+            "level": Meaning.LEVEL,
+            "who score metric": NAME,
+            "episodes": Meaning.SIZE,
+            "value low high": Meaning.RECORDED,
+        },
+    ),
+    TableSpec(
+        "ai_vs_readers",
+        "scores",
+        {
+            "score": NAME,
+            "reader episodes cancers reader_sensitivity reader_specificity": READER,
+            "ai_sensitivity ai_specificity standing": READER,
+        },
+    ),
+    TableSpec("ai_vs_readers_summary", "scores", {"name metric": NAME, _ESTIMATES: READER}),
+    TableSpec("break_even", "scores", METRICS),
+    TableSpec("score_notes", "scores", NOTES, shared=True),
+    # The pathways
+    TableSpec("pathways", "pathways", METRICS, shared=True),
+    TableSpec("score_comparison", "pathways", METRICS, shared=True),
+    TableSpec(
+        "verdicts",
+        "pathways",
+        {
+            "name verdict": NAME,
+            "imputed_share sensitivity_min sensitivity_max sensitivity_margin": WHOLE,
+            "specificity_min specificity_max specificity_margin confidence": WHOLE,
+        },
+        shared=True,
+    ),
+    TableSpec("arbiter", "pathways", METRICS, shared=True),
+    TableSpec(
+        "arbiter_verdicts", "pathways", {"name arbiter counts sensitivity specificity verdict": NAME}, shared=True
+    ),
+    TableSpec(
+        "tipping",
+        "pathways",
+        {"name class": NAME, "assumed_rate break_even_rate tipping_rate": WHOLE, "verdict_below verdict_above": NAME},
+        shared=True,
+    ),
+    TableSpec(
+        "thresholds",
+        "pathways",
+        {"name score": NAME, "device": Meaning.DEVICE, "step below above": NAME, "threshold": WHOLE, "source": NAME},
+        shared=True,
+    ),
+    TableSpec("operating_points", "pathways", {"name score step split": NAME, "sensitivity specificity": WHOLE}),
+    TableSpec("development", "pathways", {"name metric": NAME, "development test": WHOLE}, shared=True),
+    TableSpec("search", "pathways", {"name goal against": NAME, "sets qualified": WHOLE}, shared=True),
+    TableSpec(
+        "frontier",
+        "pathways",
+        {"name": NAME, "sensitivity recall_rate reads_per_episode": WHOLE},
+        shared=True,
+        for_figures=True,
+    ),
+    TableSpec(
+        "detection",
+        "pathways",
+        {
+            "name arbiter kind counted": NAME,
+            "difference difference_low difference_high found_share vanishing_share": WHOLE,
+        },
+        shared=True,
+    ),
+    TableSpec(
+        "interaction",
+        "pathways",
+        {
+            "name interaction": NAME,
+            "p human_reads arbitrations sensitivity sensitivity_min sensitivity_max": WHOLE,
+            "specificity specificity_min specificity_max": WHOLE,
+        },
+        shared=True,
+    ),
+    TableSpec(
+        "subgroups",
+        "pathways",
+        {
+            "name": NAME,
+            "group": Meaning.GROUP,
+            "level": Meaning.LEVEL,
+            "metric": NAME,
+            "episodes": Meaning.SIZE,
+            "current": Meaning.RECORDED,
+            "value": Meaning.CHANGED,
+            "difference": Meaning.CHANGE,
+            "difference_low": Meaning.LOW,
+            "difference_high": Meaning.HIGH,
+            "difference_min difference_max": Meaning.CHANGE,
+        },
+        shared=True,
+    ),
+    TableSpec(
+        "reader_thresholds",
+        "pathways",
+        {
+            "name": NAME,
+            "reader": READER,
+            "device": Meaning.DEVICE,
+            "development_cancers own_weight threshold": READER,
+            "common_threshold": WHOLE,
+        },
+    ),
+    TableSpec("reader_threshold_gain", "pathways", METRICS, shared=True),
+    TableSpec("decisions", "pathways", {"name outcome cancer decided_by": NAME, "episodes recalled": PART}),
+    TableSpec("pathway_runs", "pathways", {"name metric": NAME, "mean sd low high": WHOLE}),
+    TableSpec("pathway_notes", "pathways", NOTES, shared=True),
+)
+TABLES = {spec.name: spec for spec in _SPECS}
+
+
+def tables_of(stage: str) -> list[str]:
+    return [spec.name for spec in TABLES.values() if spec.stage == stage]
+
+
+COHORT_FILES = ("episodes.parquet", "reads.parquet", "breasts.parquet", "cohort.json")
+# results/<cohort>/figures/<figure>.png and .pdf. Each has its caption in workflow/report/<figure>.rst.
+FIGURES = {
+    "pairing": ("pairing_advice", "pairing_consequences", "pairing", "readers", "funnel", "validation"),
+    "pathways": ("pathways", "arbiter", "detection", "frontier", "subgroups", "interaction"),
+    "scores": ("ai_reader",),
+}
+_STAGES = {"pairing": ("readers", "pairing", "advice"), "scores": ("scores",), "pathways": ("pathways",)}
+
+
+def stages_for(analyses: Collection[Analysis]) -> list[str]:
+    return ["check", *(stage for analysis, own in _STAGES.items() if analysis in analyses for stage in own)]
+
+
+def tables_for(analyses: Collection[Analysis]) -> list[str]:
+    """Every table of a cohort on which these analyses run."""
+    return [table for stage in stages_for(analyses) for table in tables_of(stage)]

@@ -1,0 +1,33 @@
+"""A cohort's finished tables, which are all that figures and reports may read."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from doubleread.cohort import CohortInfo
+from doubleread.results.tables import TableFolder
+
+
+@dataclass(frozen=True)
+class CohortResults:
+    info: CohortInfo
+    tables: Mapping[str, pd.DataFrame]
+
+    def has(self, *names: str) -> bool:
+        """Whether all of these tables exist and have rows."""
+        return all(name in self.tables and not self.tables[name].empty for name in names)
+
+
+def load_results(paths: Iterable[str | Path]) -> list[CohortResults]:
+    """From files in results/<cohort>/: each cohort's data/cohort.json, and any of its tables."""
+    files = [Path(path) for path in paths]
+    return [
+        CohortResults(
+            CohortInfo.load(info),
+            TableFolder(path for path in files if path.parent == info.parents[1] / "tables"),
+        )
+        for info in files
+        if info.name == "cohort.json"
+    ]

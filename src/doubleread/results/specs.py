@@ -1,0 +1,61 @@
+"""The record that declares a table. What may be shared of a table follows from what its columns mean."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+
+class Meaning(Enum):
+    NAME = auto()  # a word of the product or of the config, such as a metric or a pathway
+    WHOLE = auto()  # a figure for the whole cohort, or for its development or test set
+    READER = auto()  # names a reader, or is a figure for one
+    PART = auto()  # a count of some of the episodes, such as those excluded
+    NOTE = auto()  # a sentence, in which any value from the user's files stands in double quotes
+    CONTRAST = auto()  # `auc`, or a curve or an area that rests on the cases of one outcome
+    GROUP = auto()  # the name of a subgroup, or `device` or `site`
+    LEVEL = auto()  # a level of the row's GROUP
+    DEVICE = auto()  # a level of `device`
+    SIZE = auto()  # the episodes of a LEVEL that the row's rates are shares of
+    RECORDED = auto()  # the share of SIZE that the programme got right
+    CHANGE = auto()  # what a pathway adds to RECORDED; the first such column is under its own arbiter
+    CHANGED = auto()  # RECORDED plus that first CHANGE
+    LOW = auto()  # the limits of that first CHANGE
+    HIGH = auto()
+
+
+_BY_LEVEL = {Meaning.GROUP, Meaning.LEVEL, Meaning.SIZE, Meaning.RECORDED, Meaning.CHANGE}
+_ONLY_BY_LEVEL = _BY_LEVEL | {Meaning.CHANGED, Meaning.LOW, Meaning.HIGH}
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    """A table that a `stage` writes for a cohort.
+
+    `layout` has the columns in their order; a key may hold several, with spaces between. Where one table holds
+    several kinds of figure, `sections` says for each `name` what its rows are: WHOLE, PART, or GROUP for one whose
+    `metric` names a grouping. A `shared` table gets a sheet of the workbook, unless it is only `for_figures`.
+    """
+
+    name: str
+    stage: str
+    layout: Mapping[str, Meaning]
+    shared: bool = False
+    for_figures: bool = False
+    sections: Mapping[str, Meaning] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        meanings = set(self.layout.values())
+        if not meanings or not all(isinstance(meaning, Meaning) for meaning in meanings):
+            raise TypeError(f"The table {self.name} needs a Meaning for each of its columns.")
+        if self.shared and Meaning.READER in meanings:
+            raise TypeError(f"The table {self.name} has a column for single readers, so it cannot be shared.")
+        if self.shared and meanings & _ONLY_BY_LEVEL and not meanings >= _BY_LEVEL:
+            raise TypeError(f"The table {self.name} is shared by level, so it needs each of {_BY_LEVEL}.")
+
+    @property
+    def columns(self) -> list[str]:
+        return [column for names in self.layout for column in names.split()]
+
+    def meaning(self, *meanings: Meaning) -> list[str]:
+        """The columns with any of these meanings."""
+        return [column for names, meaning in self.layout.items() if meaning in meanings for column in names.split()]

@@ -1,0 +1,32 @@
+"""A cohort on disk, between the job that builds it and those that analyse it."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from doubleread.cohort import Cohort, CohortInfo
+from doubleread.results.catalogue import COHORT_FILES
+from doubleread.results.files import atomic, write_text
+
+
+def save_cohort(cohort: Cohort, folder: str | Path) -> None:
+    *frames, info = (Path(folder, name) for name in COHORT_FILES)
+    for path, frame in zip(frames, (cohort.episodes, cohort.reads, cohort.breasts), strict=True):
+        with atomic(path) as scratch:
+            frame.to_parquet(scratch, index=False)
+    write_text(info, json.dumps(asdict(cohort.info), indent=1))
+
+
+def saved_cohort(folder: str | Path) -> Cohort:
+    """No analysis needs the episode ids, so they stay on disk."""
+    episodes, reads, breasts, info = (Path(folder, name) for name in COHORT_FILES)
+    columns = [column for column in pq.read_schema(episodes).names if column != "episode"]
+    return Cohort(
+        CohortInfo.load(info),
+        pd.read_parquet(episodes, columns=columns),
+        pd.read_parquet(reads),
+        pd.read_parquet(breasts),
+    )

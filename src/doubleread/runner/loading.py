@@ -1,0 +1,52 @@
+"""From a cohort's config to the cohort, whether it is bundled or an extract."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from doubleread.config import CohortConfig
+from doubleread.config.vocabulary import COUNTRIES, Analysis
+from doubleread.errors import InputError
+from doubleread.ingest.roles import choose_analyses
+
+if TYPE_CHECKING:
+    from doubleread.cohort import Cohort
+    from doubleread.config import Source
+
+
+def analyses_of(config: CohortConfig) -> tuple[Analysis, ...]:
+    """The analyses that will run: those asked for, or all that the columns allow. It reads no more than headers."""
+    if not config.source.reconstruct:
+        return choose_analyses(config.name, config.source, config.analyses)
+    if config.source.reconstruct in COUNTRIES:
+        if set(config.analyses or ()) - {"pairing"}:
+            raise InputError(f"config, cohorts.{config.name}: it has no AI scores, so only `pairing` can run.")
+        return ("pairing",)
+    chosen = config.analyses or ("pairing", "pathways")
+    return tuple(dict.fromkeys((*chosen, "scores"))) if "pathways" in chosen else chosen
+
+
+def cohort_from(name: str, source: "Source", analyses: tuple[Analysis, ...], seed: int | None) -> "Cohort":
+    """Only a bundled cohort needs the `seed`. The imports are late because the Snakefile loads this module."""
+    if not source.reconstruct:
+        from doubleread.ingest.extract import read_extract
+
+        cohort = read_extract(name, source, analyses)
+        return replace(cohort, info=replace(cohort.info, reader_groups=cohort.reader_groups()))
+
+    from doubleread.papers.cohorts.countries import rebuild_country
+    from doubleread.papers.cohorts.victoria import rebuild_victoria
+    from doubleread.stats.streams import stream
+
+    assert seed is not None
+    rng, bundled = stream(seed, name, "reconstruct"), source.reconstruct
+    cohort = rebuild_country(name, bundled, rng) if bundled in COUNTRIES else rebuild_victoria(name, rng)
+    if source.programme.arbitration not in (None, cohort.info.arbitration):
+        raise InputError(
+            f"config, cohorts.{name}: {bundled} arbitrates {cohort.info.arbitration}. Unset `arbitration`."
+        )
+    cancer = cohort.episodes["outcome"].isin(source.count_as_cancer)
+    return replace(cohort, episodes=cohort.episodes.assign(cancer=cancer))
+
+
+def build_cohort(config: CohortConfig) -> "Cohort":
+    return cohort_from(config.name, config.source, analyses_of(config), config.settings.seed)
