@@ -1,4 +1,6 @@
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,7 +8,10 @@ from builders import all_pairs, fitted_readers, random_readers, read_cases
 from click.testing import CliRunner
 
 from doubleread.cli import cli
+from doubleread.config.load import settings_with
 from doubleread.errors import InputError
+from doubleread.pairing.advice import advise
+from doubleread.pairing.daily import pair_day
 from doubleread.pairing.optimal import Matcher, pair_cost
 from doubleread.pairing.strategies import sorted_pairs
 from doubleread.readers.shrunk import fit_shrunk
@@ -55,6 +60,27 @@ def test_it_prints_and_saves_the_best_pairs_whatever_the_order_of_the_names(pair
 def test_the_paper_s_rules_can_be_asked_for(pair, fitted, strategy):
     (expected,) = sorted_pairs(strategy, np.arange(8)[None], fitted.posterior.rates.mean(axis=0))
     assert pair(*NAMES, "--strategy", strategy)[0] == {frozenset((NAMES[j], NAMES[k])) for j, k in expected}
+
+
+@pytest.mark.parametrize(("level", "shown", "place"), [(0.8, "80%", 9), (0.975, "97.5%", 1)])
+def test_the_intervals_have_the_level_of_the_run(pair, fitted, level, shown, place):
+    settings = settings_with(inference={"level": level}, pairing={"days": 2})
+    stored, _ = advise(fitted, settings.pairing, settings.inference, 1)
+    stored.save("model.json")
+    printed = pair(*NAMES, "--model", "model.json")[2]
+    ordered = 100 * np.sort(pair_day(stored, "today", NAMES).gain[:, 1])
+    assert f"with {shown} intervals" in printed
+    assert f"({ordered[place]:+.2f} to {ordered[-1 - place]:+.2f})" in printed
+
+
+def test_a_model_file_without_a_level_gives_95_percent_intervals(pair):
+    path = Path("results/test/pairing_model.json")
+    whole, saved = pair(*NAMES)[1], json.loads(path.read_text())
+    del saved["level"]
+    Path("model.json").write_text(json.dumps(saved))
+    _, table, printed = pair(*NAMES, "--model", "model.json")
+    assert "with 95% intervals" in printed
+    assert table.equals(whole)
 
 
 def test_it_says_when_the_run_favours_another_strategy(pair):

@@ -179,7 +179,8 @@ def advise(
     if fitted.pools:
         notes.append(("caution", _ACROSS if settings.across_sites else _WITHIN))
     verdicts = verdict_table(advice, inference)
-    stored = replace(fitted, tpr_weight=plans.tpr_weight, verdicts=dict(verdicts[["name", "verdict"]].to_numpy()))
+    by_strategy = dict(verdicts[["name", "verdict"]].to_numpy())
+    stored = replace(fitted, tpr_weight=plans.tpr_weight, verdicts=by_strategy, level=inference.level)
     return stored, {
         "pairing_advice": advice,
         "pairing_verdicts": verdicts,

@@ -71,10 +71,11 @@ def describe_days(fitted: FittedReaders, days: list[Day], strategy: str) -> Iter
         if day.spare:
             yield f"  No partner today (chosen by lot, where there was a choice): {', '.join(day.spare)}"
     gain = np.average([day.gain for day in days], axis=0, weights=[len(day.pairs) for day in days])
-    yield "\nExpected change from random pairs of the same readers, before arbitration, with 95% intervals:"
+    intervals = f"{100 * fitted.level:g}% intervals"
+    yield f"\nExpected change from random pairs of the same readers, before arbitration, with {intervals}:"
     kinds = (("TPR", "cancers flagged", fitted.prevalence), ("FPR", "false flags", 1 - fitted.prevalence))
     for draws, (rate, what, share) in zip(gain.T, kinds, strict=True):
-        low, high = (100 * limit for limit in percentile_interval(draws, 0.95))
+        low, high = (100 * limit for limit in percentile_interval(draws, fitted.level))
         count = f"{PER * share * draws.mean():+.0f} {what} per 100,000"
         yield f"  {rate} {100 * draws.mean():+.2f} points ({low:+.2f} to {high:+.2f}): {count}"
     verdicts = fitted.verdicts or {}

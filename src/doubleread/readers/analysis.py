@@ -74,6 +74,7 @@ def analyse_readers(
         pools=pools,
         final_recalls=programme.final_recalls(cohort),
         cautions=programme.cautions(cohort, reads, prevalence, bool(pools)),
+        level=level,
     )
     shown = posterior if settings.estimator == "shrunk" else None
     model_fit = description.model_fit_table(model, classes, level)

@@ -23,6 +23,7 @@ class FittedReaders:
     each reader read most, and `pools` their pool if readers can be compared only within pools.
     `final_recalls` is [class][flags 0, 1, 2][recalled, episodes], where the programme's decisions are recorded.
     The advice adds `tpr_weight`, the lambda of the `optimal` strategy, and each strategy's verdict.
+    `level` is that of the run's intervals; a file need not give it.
     """
 
     cohort: str
@@ -38,6 +39,7 @@ class FittedReaders:
     cautions: list[str]
     tpr_weight: float | None = None
     verdicts: dict[str, str] | None = None
+    level: float = 0.95
 
     def save(self, path: str | Path) -> None:
         def plain(value: Any) -> Any:
