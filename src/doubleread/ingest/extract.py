@@ -13,17 +13,17 @@ from doubleread.cohort import GROUP, NO_READ, SCORE, Cohort, CohortInfo
 from doubleread.config.source import Columns, Source
 from doubleread.config.vocabulary import OUTCOMES, Analysis
 from doubleread.errors import InputError
-from doubleread.ingest import plausibility
-from doubleread.ingest.assembly import Assembler, Gathered
-from doubleread.ingest.cells import Levels
-from doubleread.ingest.codebook import BLANK, EXCLUDED
-from doubleread.ingest.exclusions import MOST_EPISODES, Flow
+from doubleread.ingest.assemble.assembly import Assembler, Gathered
+from doubleread.ingest.assemble.images import image_headers, read_images, score_episodes
+from doubleread.ingest.assemble.programme import decide, signs_of_any_recall
+from doubleread.ingest.assemble.split import content_keys, development_set
+from doubleread.ingest.check import plausibility
+from doubleread.ingest.check.exclusions import MOST_EPISODES, Flow
 from doubleread.ingest.hashing import hash_order, hash_text
-from doubleread.ingest.images import image_headers, read_images, score_episodes
-from doubleread.ingest.programme import decide, signs_of_any_recall
+from doubleread.ingest.parse.cells import Levels
+from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
+from doubleread.ingest.parse.rows import RowReader, headers_by_role
 from doubleread.ingest.roles import allowed_by, checked_columns, is_double_read, score_names
-from doubleread.ingest.rows import RowReader, headers_by_role
-from doubleread.ingest.split import content_keys, development_set
 
 MISSING_LEVEL = "missing"
 

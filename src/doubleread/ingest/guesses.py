@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from doubleread.config.source import Columns
-from doubleread.ingest.cells import MOST_QUOTED
+from doubleread.ingest.parse.cells import MOST_QUOTED
 from doubleread.ingest.spelling import header_key
 
 _DECISION = r"(recall|decision|opinion|result|read|assessment|bi ?rads|vote)"

@@ -29,7 +29,7 @@ def columns_of(source: Source) -> Columns:
     """The config's `columns` or, without them, the headers that carry our names."""
     if source.columns is not None:
         return source.columns
-    from doubleread.ingest.formats import read_headers
+    from doubleread.ingest.read.formats import read_headers
 
     ours = list(Columns.model_fields)
     headers = read_headers(source.file[0], ours, source.encoding, source.sheet)

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 
 from doubleread.config.source import Codes
 from doubleread.errors import InputError
-from doubleread.ingest.cells import MOST_QUOTED, quoted
-from doubleread.ingest.codebook import codebook, kind_of
-from doubleread.ingest.formats import read_sheet
 from doubleread.ingest.guesses import guess_roles
-from doubleread.ingest.sheet import Sheet
+from doubleread.ingest.parse.cells import MOST_QUOTED, quoted
+from doubleread.ingest.parse.codebook import codebook, kind_of
+from doubleread.ingest.read.formats import read_sheet
+from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.spelling import MISSING_MARKS, code_key, tidy
 
 _MOST_ROWS = 1_000_000

@@ -25,7 +25,7 @@ class Shift:
 
 def read_rota(path: str) -> dict[str, Shift]:
     """A table with a row for each reader on each day: `day` (or `date`), `reader` and, if wanted, `site`."""
-    from doubleread.ingest.formats import read_sheet
+    from doubleread.ingest.read.formats import read_sheet
 
     sheet = read_sheet(path, ["day", "date", "reader", "site"])
     cells = {header: [cell.strip() for cell in column.to_pylist()] for header, column in sheet.columns.items()}

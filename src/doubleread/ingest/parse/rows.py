@@ -14,14 +14,14 @@ import pyarrow.compute as pc
 from doubleread.cohort import GROUP, SCORE
 from doubleread.config.source import Columns, Source
 from doubleread.errors import InputError
-from doubleread.ingest import cells
-from doubleread.ingest.codebook import BLANK, codebook, kind_of
-from doubleread.ingest.dates import dates
-from doubleread.ingest.formats import read_sheet
 from doubleread.ingest.hashing import hash_text
-from doubleread.ingest.numbers import numbers, report_stand_ins
+from doubleread.ingest.parse import cells
+from doubleread.ingest.parse.codebook import BLANK, codebook, kind_of
+from doubleread.ingest.parse.dates import dates
+from doubleread.ingest.parse.numbers import numbers, report_stand_ins
+from doubleread.ingest.read.formats import read_sheet
+from doubleread.ingest.read.sheet import Sheet, problem
 from doubleread.ingest.roles import PER_READ
-from doubleread.ingest.sheet import Sheet, problem
 from doubleread.ingest.spelling import MISSING_MARKS, header_key
 
 WHERE = "where:"

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from doubleread.config.source import DateOrder
-from doubleread.ingest.cells import distinct
-from doubleread.ingest.sheet import Sheet
+from doubleread.ingest.parse.cells import distinct
+from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.spelling import MISSING_MARKS, code_key
 
 _TIME = r"(?i)(?:T|,?\s+|:)\d{1,2}:\d\d.*$"

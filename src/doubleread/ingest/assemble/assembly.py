@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from doubleread.cohort import SCORE
 from doubleread.config.vocabulary import OUTCOMES
-from doubleread.ingest.cells import distinct
-from doubleread.ingest.codebook import BLANK, EXCLUDED
 from doubleread.ingest.hashing import hash_text
+from doubleread.ingest.parse.cells import distinct
+from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
+from doubleread.ingest.parse.rows import WHERE, Rows, blanks, is_missing
 from doubleread.ingest.roles import PER_READ
-from doubleread.ingest.rows import WHERE, Rows, blanks, is_missing
 
 # What an episode takes from its breasts: the value that comes last. A blank outranks a clear breast, since the
 # unrecorded one may have been recalled; an arbiter, though, records only the breast in doubt.

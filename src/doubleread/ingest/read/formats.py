@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
 from doubleread.errors import InputError
-from doubleread.ingest.delimited import find_layout, read_delimited
-from doubleread.ingest.sheet import HEADER_SEARCH_ROWS, Sheet, as_text, header_row, locate, refuse_beyond_limit
+from doubleread.ingest.read.delimited import find_layout, read_delimited
+from doubleread.ingest.read.sheet import HEADER_SEARCH_ROWS, Sheet, as_text, header_row, locate, refuse_beyond_limit
 from doubleread.ingest.spelling import matches
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

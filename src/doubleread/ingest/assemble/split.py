@@ -7,10 +7,10 @@ import pandas as pd
 import pyarrow as pa
 
 from doubleread.config.source import Development
-from doubleread.ingest.cells import Levels
-from doubleread.ingest.codebook import BLANK
 from doubleread.ingest.hashing import hash_text, mix
-from doubleread.ingest.rows import DEVELOPMENT
+from doubleread.ingest.parse.cells import Levels
+from doubleread.ingest.parse.codebook import BLANK
+from doubleread.ingest.parse.rows import DEVELOPMENT
 
 
 def content_keys(values: Mapping[str, np.ndarray], levels: Mapping[str, Levels]) -> np.ndarray:

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from doubleread.cohort import SCORE
 from doubleread.config.source import Images
-from doubleread.ingest.assembly import repeats
-from doubleread.ingest.codebook import BLANK
-from doubleread.ingest.rows import RowReader, Rows, stack
+from doubleread.ingest.assemble.assembly import repeats
+from doubleread.ingest.parse.codebook import BLANK
+from doubleread.ingest.parse.rows import RowReader, Rows, stack
 
 
 def image_headers(images: Images) -> dict[str, str]:

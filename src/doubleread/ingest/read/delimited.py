@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from doubleread.errors import InputError
-from doubleread.ingest.sheet import HEADER_SEARCH_ROWS, Sheet, header_row, locate, problem, refuse_beyond_limit
+from doubleread.ingest.read.sheet import HEADER_SEARCH_ROWS, Sheet, header_row, locate, problem, refuse_beyond_limit
 
 _DELIMITERS = ",;\t|"
 # In order of preference. A table is not prose, so how natural its text looks is no guide.

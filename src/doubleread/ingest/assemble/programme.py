@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from doubleread.config.vocabulary import Arbitration
-from doubleread.ingest.codebook import BLANK
+from doubleread.ingest.parse.codebook import BLANK
 
 # Under `disagreements`, a few agreed recalls are still reviewed or overturned. More than this suggests `any_recall`.
 _REVIEWED_SHARE = 0.5

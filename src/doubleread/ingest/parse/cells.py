@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from doubleread.ingest.codebook import BLANK, Codebook
-from doubleread.ingest.sheet import Sheet
+from doubleread.ingest.parse.codebook import BLANK, Codebook
+from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.spelling import MISSING_MARKS, code_key, tidy
 
 # A column with more values than this may hold ids, so a message does not quote them.

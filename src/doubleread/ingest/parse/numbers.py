@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from doubleread.ingest.cells import MOST_QUOTED, quoted, trimmed
-from doubleread.ingest.sheet import Sheet
+from doubleread.ingest.parse.cells import MOST_QUOTED, quoted, trimmed
+from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.spelling import MISSING_MARKS, code_key
 
 _MARKS = {"point": ".", "comma": ","}

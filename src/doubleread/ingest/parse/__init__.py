@@ -1,0 +1,1 @@
+"""Step 2: what the text of each cell means."""

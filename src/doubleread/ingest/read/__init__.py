@@ -1,0 +1,1 @@
+"""Step 1: a file of any format as columns of text."""
