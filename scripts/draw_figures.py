@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     (results,) = load_results(inputs["results"])
     stems = [Path(path).with_suffix("") for path in outputs["png"]]
-    draw_figures(results, stems, Rules.load(inputs["key"], params), Path(outputs["for_report"]))
+    draw_figures(results, stems, Rules.of(params), Path(outputs["for_report"]))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,15 @@
-"""Write the report and the workbook that may be shared."""
+"""Write the report and the workbook that may be shared, and the reader audit that may not."""
 
 from typing import TYPE_CHECKING, Any
 
+from doubleread.papers.reproduction import role_summary
+from doubleread.present.report.audit import write_audit
+from doubleread.present.report.comparison import Reproduction
 from doubleread.present.report.publish import publish
 from doubleread.results.loaded import load_results
 from doubleread.results.tables import read_table
 from doubleread.runner.jobs import run_job
+from doubleread.runner.provenance import versions
 from doubleread.sharing.disclosure import Rules
 
 if TYPE_CHECKING:
@@ -13,9 +17,13 @@ if TYPE_CHECKING:
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    rules = {name: Rules.load(inputs["key"], own) for name, own in params["disclosure"].items()}
-    reproduction = read_table(inputs["reproduction"][0]) if inputs["reproduction"] else None
-    publish(load_results(inputs["results"]), rules, params["provenance"], inputs["figures"], reproduction, outputs)
+    cohorts, reproduction = load_results(inputs["results"]), None
+    rules = {name: Rules.of(own) for name, own in params["disclosure"].items()}
+    if inputs["reproduction"]:
+        numbers = read_table(inputs["reproduction"][0])
+        reproduction = Reproduction(numbers, role_summary(numbers))
+    write_audit(cohorts, inputs["audit_figures"], outputs["readers"])
+    publish(cohorts, rules, params["provenance"], versions(), inputs["figures"], reproduction, outputs)
 
 
 if __name__ == "__main__":

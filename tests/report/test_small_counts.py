@@ -2,9 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from doubleread.results.tables import metric_table
 from doubleread.sharing import small_counts
-from doubleread.sharing.pseudonyms import pseudonyms
 
 
 def kept_levels(levels, limit=10):
@@ -30,16 +28,3 @@ def test_a_small_exclusion_cannot_be_had_by_subtraction():
     assert safe["episodes"].tolist() == flow["episodes"]
     assert safe["cancers"].tolist() == pytest.approx([50, np.nan, 0], nan_ok=True)
     assert safe["remaining_cancers"].tolist() == [50, 40, 40]
-
-
-def test_a_reader_s_few_cancers_cannot_be_had_from_their_other_reads():
-    values = {"tpr": 0.5, "reads_cancer": 4, "fpr": 0.03, "reads_no_cancer": 900}
-    table = metric_table({"name": "R1", "metric": metric, "value": value} for metric, value in values.items())
-    assert small_counts.safe_readers(table, 10)["metric"].tolist() == ["fpr"]
-
-
-def test_pseudonyms_are_distinct_and_follow_the_key():
-    readers = [str(number) for number in range(5000)]
-    codes = pseudonyms(b"one", "north", readers)
-    assert len(set(codes.values())) == 5000
-    assert codes == pseudonyms(b"one", "north", readers[::-1]) != pseudonyms(b"two", "north", readers)

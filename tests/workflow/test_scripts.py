@@ -5,7 +5,6 @@ import build_cohort
 import check_data
 import evaluate_pathways
 import fit_readers
-import make_key
 import pytest
 import simulate_pairing
 from studies import write_extract
@@ -40,11 +39,3 @@ def test_the_analysis_scripts_write_their_tables_in_the_shared_shape(tmp_path):
     assert (
         wide(read_table(outputs["pathways"])).loc["current", ["tp", "fn"]].sum() == check.loc["split", "test_cancers"]
     )
-
-
-def test_each_key_is_new_and_private(tmp_path):
-    keys = [tmp_path / "one", tmp_path / "other"]
-    for key in keys:
-        make_key.main([], [key], {})
-    assert keys[0].read_text() != keys[1].read_text()
-    assert keys[0].stat().st_mode & 0o077 == 0

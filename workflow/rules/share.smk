@@ -1,24 +1,4 @@
-KEY = "results/private/pseudonyms.key"
-
-
-rule make_key:
-    """Draw the key behind the readers' pseudonyms, once for the folder."""
-    output:
-        KEY,
-    log:
-        "results/logs/make_key.log",
-    benchmark:
-        "results/logs/make_key.tsv"
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=scaled(300),
-        runtime=scaled(5),
-    params:
-        {},
-    script:
-        "../../scripts/make_key.py"
-
+from doubleread.results.catalogue import READER_FIGURES
 
 for analysis, figures in FIGURES.items():
 
@@ -27,7 +7,6 @@ for analysis, figures in FIGURES.items():
             f"draw_{analysis}"
         input:
             results=lambda wildcards, analysis=analysis: cohort_results(wildcards.cohort, [analysis]),
-            key=KEY,
         output:
             png=[captioned(figure) for figure in figures],
             pdf=[f"results/{{cohort}}/figures/{figure}.pdf" for figure in figures],
@@ -50,16 +29,18 @@ for analysis, figures in FIGURES.items():
 
 
 rule write_report:
-    """Write what may leave the building."""
+    """Write what may leave the building, and the reader audit, which may not."""
     input:
         results=[cohort_results(cohort) for cohort in COHORTS],
         figures=[f"results/private/figures/{cohort}/{analysis}" for cohort in COHORTS for analysis in ANALYSES[cohort]],
         reproduction=["results/papers/reproduction.csv"] if REBUILDS else [],
-        key=KEY,
+        audit_figures=[
+            f"results/{cohort}/figures/{name}.png" for cohort in cohorts_with("pairing") for name in READER_FIGURES
+        ],
     output:
         report="results/share/report.html",
         workbook="results/share/tables.xlsx",
-        pseudonyms="results/private/pseudonyms.csv",
+        readers="results/private/readers.html",
         summary="results/summary.txt",
     log:
         "results/logs/write_report.log",

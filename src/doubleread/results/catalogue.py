@@ -224,6 +224,8 @@ FIGURES = {
     "pathways": ("pathways", "arbiter", "detection", "frontier", "subgroups", "interaction"),
     "scores": ("ai_reader",),
 }
+# Those with a point for each reader, which go to results/private/readers.html.
+READER_FIGURES = ("readers", "funnel", "validation")
 _STAGES = {"pairing": ("readers", "pairing", "advice"), "scores": ("scores",), "pathways": ("pathways",)}
 
 

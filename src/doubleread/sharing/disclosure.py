@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pandas as pd
 
 from doubleread.results.loaded import CohortResults
 from doubleread.sharing import small_counts
-from doubleread.sharing.pseudonyms import pseudonyms
 
 # Tables that hold whole-cohort figures alone.
 _AS_THEY_ARE = (
-    *("reader_model", "funnel", "validation", "pairing", "pairing_vs_single"),
+    *("reader_model", "validation", "pairing", "pairing_vs_single"),
     *("pairing_advice", "pairing_verdicts", "pairing_frontier", "reading_points", "matched_points"),
     *("pathways", "verdicts", "arbiter", "arbiter_verdicts", "tipping", "thresholds", "development", "search"),
     *("frontier", "score_comparison", "detection", "interaction", "reader_threshold_gain"),
@@ -23,31 +21,21 @@ _SUPPRESSED: dict[str, Callable[[pd.DataFrame, int], pd.DataFrame]] = {
     "exclusions": small_counts.safe_exclusions,
     "model_exclusions": small_counts.safe_exclusions,
     "subgroups": small_counts.safe_subgroups,
-    "readers": small_counts.safe_readers,
-    "reader_audit": small_counts.safe_audit,
-    "validation_points": lambda table, limit: table[table["cases"] >= limit].drop(columns=["reader", "partner"]),
 }
 _BY_OUTCOME = ("ai_reader", "score_areas", "roc_curves")
-_READER_COLUMN = {"readers": "name", "reader_audit": "reader"}
 
 
 @dataclass(frozen=True)
 class Rules:
     """`id_groups` are the subgroups that are columns of ids, and `files` the names of the input files."""
 
-    key: bytes
     min_count: int
     id_groups: Collection[str] = ()
     files: Collection[str] = ()
 
     @classmethod
-    def load(cls, key_file: str | Path, params: dict) -> "Rules":
-        return cls(Path(key_file).read_bytes(), params["min_count"], params["id_groups"], params["files"])
-
-
-def reader_pseudonyms(results: CohortResults, rules: Rules) -> dict[str, str]:
-    readers = results.tables["reader_audit"]["reader"] if results.has("reader_audit") else ()
-    return pseudonyms(rules.key, results.info.name, list(readers))
+    def of(cls, params: dict) -> "Rules":
+        return cls(params["min_count"], params["id_groups"], params["files"])
 
 
 def _without_files(notes: pd.DataFrame, files: Collection[str]) -> pd.DataFrame:
@@ -57,16 +45,11 @@ def _without_files(notes: pd.DataFrame, files: Collection[str]) -> pd.DataFrame:
 
 
 def shareable(results: CohortResults, rules: Rules) -> CohortResults:
-    """The listed tables, with readers under pseudonyms and small counts withheld."""
-    given, codes = results.tables, reader_pseudonyms(results, rules)
+    """The listed tables, with small counts withheld."""
+    given = results.tables
     tables = {name: given[name] for name in _AS_THEY_ARE if name in given}
     tables |= {name: _without_files(given[name], rules.files) for name in NOTES if name in given}
     tables |= {name: safe(given[name], rules.min_count) for name, safe in _SUPPRESSED.items() if name in given}
-    for name, column in _READER_COLUMN.items():
-        if name in tables:
-            # Sorting hides the order of the real names.
-            renamed = tables[name].assign(**{column: tables[name][column].map(codes)})
-            tables[name] = renamed.sort_values(column, kind="stable", ignore_index=True)
     if "subgroups" in tables:
         by_id = tables["subgroups"]["group"].isin([*rules.id_groups, *results.info.reader_groups])
         tables["subgroups"] = tables["subgroups"][~by_id]

@@ -63,22 +63,3 @@ def safe_exclusions(table: pd.DataFrame, limit: int) -> pd.DataFrame:
             table[both] = _rounded(table[both], limit)
             table[column] = table[column].mask(small)
     return table
-
-
-def safe_audit(table: pd.DataFrame, limit: int) -> pd.DataFrame:
-    """Readers with too few reads are dropped, and a count or a raw rate that rests on too few is blanked."""
-    table = table[table["reads"] >= limit].copy()
-    for rate, count in (("recall_rate", "recalls"), ("detection_rate", "detected")):
-        table[[rate, f"{rate}_flag"]] = table[[rate, f"{rate}_flag"]].mask(table[count] < limit, axis=0)
-    return table.assign(cancers=table["cancers"].mask(table["cancers"] < limit)).drop(columns=["recalls", "detected"])
-
-
-def safe_readers(table: pd.DataFrame, limit: int) -> pd.DataFrame:
-    """A reader's rows for a class go if they read too few of that class."""
-    kind = np.where(table["metric"].isin(["tpr", "effect_cancer", "reads_cancer"]), "cancer", "no_cancer")
-    reads = (
-        table["value"].where(table["metric"].str.startswith("reads_")).groupby([table["name"], kind]).transform("max")
-    )
-    # Their reads of the other class go too, since the audit has the sum of both.
-    some_withheld = table["name"].isin(table["name"][reads < limit])
-    return table[(reads >= limit) & ~(some_withheld & table["metric"].str.startswith("reads_"))]

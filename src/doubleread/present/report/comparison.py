@@ -4,12 +4,19 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from doubleread.papers.reproduction import role_summary
 from doubleread.present.report.findings import arbiter_sentence
 from doubleread.present.report.views import View
 from doubleread.results.loaded import CohortResults
 
 _HEADLINE = "replacement_system_published"
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """Each published number beside ours, and how many agree in each role."""
+
+    numbers: pd.DataFrame
+    by_role: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -28,19 +35,19 @@ def _view(title: str, about: str, table: pd.DataFrame, folded: bool = False) -> 
     return View(title, about, header, [list(map(cell, row)) for row in table.itertuples(index=False)], folded)
 
 
-def compare_with_papers(reproduction: pd.DataFrame, cohorts: list[CohortResults]) -> Comparison:
+def compare_with_papers(reproduction: Reproduction, cohorts: list[CohortResults]) -> Comparison:
     sentences = [
         f"The headline of Frazer 2022, on {results.info.name}: {arbiter_sentence(results, _HEADLINE)}"
         for results in cohorts
         if results.info.synthetic and results.has("tipping") and _HEADLINE in set(results.tables["tipping"]["name"])
     ]
     columns = ["paper", "source", "cohort", "quantity", "published", "ours", "tolerance", "role", "agrees"]
-    shown = reproduction[columns].assign(agrees=reproduction["agrees"].map({True: "yes", False: "no"}))
+    shown = reproduction.numbers[columns].assign(agrees=reproduction.numbers["agrees"].map({True: "yes", False: "no"}))
     views = [
         _view(
             "By role",
             "Only the held-out numbers are evidence; the calibrated ones were inputs.",
-            role_summary(reproduction),
+            reproduction.by_role,
         ),
         _view(
             "Misses", "Published numbers that ours do not match within the tolerance.", shown[shown["agrees"] == "no"]

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,10 @@ import pandas as pd
 import yaml
 
 from doubleread.config.locations import STUDY
-from doubleread.present.report.comparison import Comparison
 from doubleread.present.report.findings import Finding, findings
 from doubleread.present.report.views import View, analysis_views, data_views
 from doubleread.results.catalogue import FIGURES
 from doubleread.results.loaded import CohortResults
-from doubleread.runner.provenance import versions
 
 _TEMPLATES = STUDY / "workflow" / "report"
 _SECTIONS = {
@@ -51,8 +50,8 @@ class Chapter:
     seed: int
 
 
-def _pictures(files: Mapping[str, Path], analysis: str) -> Iterator[Picture]:
-    for name in FIGURES[analysis]:
+def pictures(files: Mapping[str, Path], names: Iterable[str]) -> Iterator[Picture]:
+    for name in names:
         if name in files:
             source = "data:image/png;base64," + base64.b64encode(files[name].read_bytes()).decode()
             yield Picture((_TEMPLATES / f"{name}.rst").read_text(encoding="utf-8").splitlines()[0], source)
@@ -79,13 +78,14 @@ def chapter(shared: CohortResults, figures: Mapping[str, Path], made_from: dict[
     sections = [Section("The data", [], list(data_views(shared, config["min_count"])), _notes(shared, ["data_notes"]))]
     for analysis, (title, notes) in _SECTIONS.items():
         if views := analysis_views(shared, analysis):
-            sections.append(Section(title, list(_pictures(figures, analysis)), views, _notes(shared, notes)))
+            sections.append(Section(title, list(pictures(figures, FIGURES[analysis])), views, _notes(shared, notes)))
     text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100)
     info = shared.info
     return Chapter(info.name, info.synthetic, findings(shared), sections, text, made_from["digests"], config["seed"])
 
 
-def render(chapters: list[Chapter], comparison: Comparison | None) -> str:
+def render(template: str, **content: Any) -> str:
+    """A page, with the time of its making in the header."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -93,6 +93,4 @@ def render(chapters: list[Chapter], comparison: Comparison | None) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return templates.get_template("report.html.j2").render(
-        chapters=chapters, comparison=comparison, versions=versions()
-    )
+    return templates.get_template(template).render(content, written=datetime.now().astimezone())

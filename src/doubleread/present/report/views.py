@@ -92,19 +92,6 @@ def _validation(results: CohortResults) -> View:
     )
 
 
-def _audit(results: CohortResults) -> View:
-    rows = [
-        [
-            *(r.reader, f"{r.reads:,.0f}", _number(r.recall_rate, ".2%"), _number(1000 * r.detection_rate, ".1f")),
-            f"{r.tpr:.1%} ({r.tpr_low:.1%} to {r.tpr_high:.1%})",
-            f"{r.fpr:.2%} ({r.fpr_low:.2%} to {r.fpr_high:.2%})",
-        ]
-        for r in results.tables["reader_audit"].itertuples()
-    ]
-    header = ["Reader", "Reads", "Recall rate", "Detected per 1,000", "TPR", "FPR"]
-    return View("Reader audit", "Readers go by pseudonyms. A blank is a rate that is withheld.", header, rows, True)
-
-
 def _pathways(results: CohortResults) -> View:
     verdicts, parts = results.tables["verdicts"].set_index("name"), dict(_rows_by_name(results.tables["pathways"]))
     priced = "cost" in parts["current"].index
@@ -233,7 +220,7 @@ def _scores(results: CohortResults) -> View:
 
 
 _VIEWS: dict[str, dict[str, Callable[[CohortResults], View]]] = {
-    "pairing": {"pairing_advice": _advice, "validation": _validation, "reader_audit": _audit},
+    "pairing": {"pairing_advice": _advice, "validation": _validation},
     "pathways": {
         "pathways": _pathways,
         "arbiter": _arbiters,

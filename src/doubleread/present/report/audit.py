@@ -1,0 +1,53 @@
+"""results/private/readers.html: the reader audit, with real names. It is made from results that are not shared."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from doubleread.present.report.page import Section, pictures, render
+from doubleread.present.report.views import View
+from doubleread.results.catalogue import READER_FIGURES
+from doubleread.results.files import write_text
+from doubleread.results.loaded import CohortResults
+
+_RATES = {"recall_rate": ("Recall rate, %", 100), "detection_rate": ("Detected per 1,000", 1000)}
+
+
+def _outliers(audit: pd.DataFrame, funnel: pd.DataFrame) -> View:
+    overall = funnel.groupby("metric")["overall"].first()
+    rows = [
+        [r["reader"], label, r[f"{rate}_flag"], f"{factor * r[rate]:.2f}", f"{factor * overall[rate]:.2f}"]
+        for rate, (label, factor) in _RATES.items()
+        for _, r in audit[audit[f"{rate}_flag"] != "within"].sort_values(rate).iterrows()
+    ]
+    about = "Outside the 99.8% limits of chance: a reason to look, not a judgement." if rows else "There are none."
+    return View("Outliers", about, ["Reader", "Measure", "Side", "Reader's", "Programme's"], rows)
+
+
+def _everyone(audit: pd.DataFrame) -> View:
+    counts = ["reads", "cancers", "recalls", "detected"]
+    rows = [
+        [
+            r["reader"],
+            *(f"{r[count]:,.0f}" for count in counts),
+            *(f"{factor * r[rate]:.2f}" for rate, (_, factor) in _RATES.items()),
+            f"{r['tpr']:.1%} ({r['tpr_low']:.1%} to {r['tpr_high']:.1%})",
+            f"{r['fpr']:.2%} ({r['fpr_low']:.2%} to {r['fpr_high']:.2%})",
+        ]
+        for _, r in audit.iterrows()
+    ]
+    header = ["Reader", *map(str.capitalize, counts), *(label for label, _ in _RATES.values()), "TPR", "FPR"]
+    return View("Every reader", "TPR and FPR are partially pooled; the rest are the reader's own.", header, rows)
+
+
+def write_audit(cohorts: Iterable[CohortResults], figures: Iterable[str], path: str | Path) -> None:
+    """Each of `figures` is `<cohort>/figures/<figure>.png`."""
+    files, audits = [Path(figure) for figure in figures], []
+    for results in cohorts:
+        if results.has("reader_audit"):
+            audit, name = results.tables["reader_audit"], results.info.name
+            own = pictures({file.stem: file for file in files if file.parents[1].name == name}, READER_FIGURES)
+            views = [_outliers(audit, results.tables["funnel"]), _everyone(audit)]
+            audits.append((results.info, Section(name, list(own), views, [])))
+    write_text(path, render("readers.html.j2", audits=audits))
