@@ -5,15 +5,21 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
+from doubleread.stats.bisection import edge
+
 
 def z_value(level: float, comparisons: int = 1) -> float:
     """The normal quantile of a two-sided interval, Bonferroni-corrected for `comparisons`."""
     return NormalDist().inv_cdf(1 - (1 - level) / (2 * comparisons))
 
 
+def kish(total: ArrayLike, square: ArrayLike) -> np.ndarray:
+    """Kish's effective number of observations, from the sums of their weights and of their squared weights."""
+    return np.square(total) / np.maximum(square, np.finfo(float).tiny)
+
+
 def effective_size(weights: np.ndarray) -> float:
-    """Kish's effective number of observations under sampling weights."""
-    return float(weights.sum() ** 2 / (weights**2).sum()) if len(weights) else 0.0
+    return float(kish(weights.sum(), (weights**2).sum()))
 
 
 def agresti_coull(events: ArrayLike, trials: ArrayLike, level: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -41,19 +47,14 @@ def tango(gained: float, lost: float, pairs: float, level: float) -> tuple[float
     """
     up, down, allowed = float(gained), float(lost), z_value(level) ** 2 / float(pairs)
 
-    def limit(outside: float) -> float:
-        inside = up - down
-        for _ in range(42):
-            delta = (inside + outside) / 2
-            b = -up - down + (2 - up + down) * delta
-            lost_if_true = (max(b**2 + 8 * down * delta * (1 - delta), 0) ** 0.5 - b) / 4
-            if (up - down - delta) ** 2 <= allowed * (2 * lost_if_true + delta * (1 - delta)):
-                inside = delta
-            else:
-                outside = delta
-        return inside
+    def accepted(delta: float) -> bool:
+        # The likeliest share of lost pairs, if the difference is delta, solves 2q² + bq = down × delta × (1 - delta).
+        b = -up - down + (2 - up + down) * delta
+        lost_if_true = (max(b**2 + 8 * down * delta * (1 - delta), 0) ** 0.5 - b) / 4
+        variance = 2 * lost_if_true + delta * (1 - delta)
+        return (up - down - delta) ** 2 <= allowed * variance
 
-    return limit(-1), limit(1)
+    return edge(accepted, up - down, -1), edge(accepted, up - down, 1)
 
 
 def percentile_interval(replicates: np.ndarray, level: float) -> tuple[float, float]:

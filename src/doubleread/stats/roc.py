@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from doubleread.stats.bisection import edge
 from doubleread.stats.intervals import z_value
 
 
@@ -66,18 +67,11 @@ def auc_score_interval(auc: float, positives: float, negatives: float, level: fl
     """
     allowed, mean_size = z_value(level) ** 2 / (positives * negatives), (positives + negatives) / 2
 
-    def limit(outside: float) -> float:
-        inside = auc
-        for _ in range(42):
-            area = (inside + outside) / 2
-            spread = area * (1 - area) * (1 + (mean_size - 1) * ((1 - area) / (2 - area) + area / (1 + area)))
-            if (auc - area) ** 2 <= allowed * spread:
-                inside = area
-            else:
-                outside = area
-        return inside
+    def accepted(area: float) -> bool:
+        variance = area * (1 - area) * (1 + (mean_size - 1) * ((1 - area) / (2 - area) + area / (1 + area)))
+        return (auc - area) ** 2 <= allowed * variance
 
-    return limit(0), limit(1)
+    return edge(accepted, auc, 0), edge(accepted, auc, 1)
 
 
 def roc_curve(bins: np.ndarray, positive: np.ndarray, negative: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
