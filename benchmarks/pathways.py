@@ -13,10 +13,12 @@ from benchmarks.measure import command, timed
 from doubleread.config.load import settings_with
 from doubleread.config.settings import Pathway, Search
 from doubleread.pathways.engine import replay
-from doubleread.pathways.inference import metric_rows
-from doubleread.pathways.records import Programme, Sample
-from doubleread.pathways.thresholds import Scores
+from doubleread.pathways.inference import Comparison
+from doubleread.pathways.metrics import METRICS
+from doubleread.pathways.records import Programme
+from doubleread.pathways.sample import Sample
 from doubleread.pathways.tuning import Tuner
+from doubleread.scores.thresholds import Scores
 from tests import literal
 
 SETTINGS, PROGRAMME = settings_with(), Programme("disagreements", "random")
@@ -27,7 +29,7 @@ def _search(episodes: pd.DataFrame, name: str, least_sets: int) -> tuple[float, 
 
     def sets(grid: int) -> int:
         pathway = Pathway(routes=SETTINGS.pathways[name].routes, search=Search(grid=grid))
-        found = Tuner(episodes, PROGRAMME, SETTINGS.tuning).tune(pathway, "ai").found
+        found = Tuner(episodes, PROGRAMME, SETTINGS.tuning.device_min_episodes).tune(pathway, "ai").found
         assert found
         return found.sets
 
@@ -41,13 +43,13 @@ def _bootstrap() -> None:
     development, test = doubleread.load_cohort("victoria").data.split()
     rng = np.random.default_rng(0)
     test = test.assign(client=rng.integers(len(test) // 2, size=len(test)))
-    tuned = Tuner(development, PROGRAMME, SETTINGS.tuning).tune_all(SETTINGS.pathways, ["ai"])
+    tuned = Tuner(development, PROGRAMME, SETTINGS.tuning.device_min_episodes).tune_all(SETTINGS.pathways, ["ai"])
 
     def intervals() -> None:
         plans = {name: each.plan(Scores.of(test, "ai")) for name, each in tuned.items()}
         replayed = replay(Sample.of(test, PROGRAMME), plans, 2000, rng)
         for name in replayed.effects:
-            metric_rows(replayed, name, 0.95)
+            Comparison(replayed.course(name), replayed.current, 0.95).rows(name, METRICS.values())
 
     print(timed(intervals, 1))
 

@@ -1,8 +1,8 @@
 import pytest
 
-from doubleread.config import load_study
 from doubleread.config.locations import CONFIG
 from doubleread.errors import InputError
+from doubleread.runner.study import load_study
 
 
 @pytest.fixture

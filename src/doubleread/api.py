@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from doubleread.cohort import Cohort
-from doubleread.config import CohortConfig, Settings, load_study
+from doubleread.config import CohortConfig, Settings
 from doubleread.config.base import suggestion
 from doubleread.config.load import settings_with
 from doubleread.errors import InputError
@@ -13,10 +13,12 @@ from doubleread.ingest.datacheck import data_check
 from doubleread.pairing import comparison
 from doubleread.pairing.advice import advise
 from doubleread.pathways.analysis import analyse_pathways
+from doubleread.pathways.routes import ROUTES
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.model_file import FittedReaders
 from doubleread.results.tables import Tables
 from doubleread.runner.loading import analyses_of, build_cohort
+from doubleread.runner.study import load_study
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,6 +72,6 @@ def evaluate_pathway(cohort: LoadedCohort, name: str, **pathway: Any) -> Tables:
     """
     if "pathways" not in analyses_of(cohort.config):
         raise InputError(f"{cohort.config.name} has no pathway analysis. That needs both reads, decisions and a score.")
-    settings = settings_with(cohort.config.settings, pathways={name: pathway})
+    settings = settings_with(cohort.config.settings, ROUTES, pathways={name: pathway})
     tables = analyse_pathways(cohort.data, settings, cohort.config.source.programme.kept_reader)
     return _labelled(tables, cohort.data.info.synthetic)

@@ -6,13 +6,14 @@ from builders import screening, with_columns
 
 from doubleread.config.load import settings_with
 from doubleread.config.settings import ArbiterRates
-from doubleread.pathways.analysis import analyse_pathways
+from doubleread.pathways.analysis import analyse_pathways, uncosted_pathways
+from doubleread.pathways.costs import Workload, with_costs
 from doubleread.pathways.reader_thresholds import shrunk_points
 from doubleread.pathways.records import Programme
-from doubleread.pathways.thresholds import score_nearest
 from doubleread.pathways.tuning import threshold_warnings
 from doubleread.results.catalogue import tables_of
 from doubleread.results.tables import wide
+from doubleread.scores.thresholds import score_nearest
 
 REPLACEMENT = {"routes": ["ai_reader_no", "ai_reader_yes"], "thresholds": [1.0]}
 RANDOM = Programme("disagreements", "random")
@@ -83,7 +84,7 @@ def test_each_device_gets_its_own_threshold_unless_it_has_too_little_data(cohort
     thresholds = tables["thresholds"].set_index("device")
     assert thresholds["source"].tolist() == ["own", "own", "pooled", "pooled"]
     assert thresholds["threshold"]["B"] - thresholds["threshold"]["A"] == pytest.approx(5, abs=0.15)
-    assert "rare, unseen" in tables["pathway_notes"].query("name == 'devices'")["note"].item()
+    assert '"rare", "unseen"' in tables["pathway_notes"].query("name == 'devices'")["note"].item()
 
 
 def test_clients_are_resampled_whole(cohort):
@@ -255,5 +256,21 @@ def test_with_no_recorded_arbiter_the_range_runs_from_the_worst_case_to_the_best
 
 def test_a_pathway_without_the_ai_pays_nothing_for_it(cohort):
     costs = {"read": 1, "arbitration": 2, "assessment": 100, "ai_read": 5}
-    table = analysed(cohort, pathways={"p": {"routes": ["standard"]}}, costs=costs)["pathways"]
-    assert wide(table, "difference").loc["p", "cost"] == 0
+    pathways = {"p": {"routes": ["standard"]}, "sorted": {"routes": ["standard"] * 2, "thresholds": [0]}}
+    cost = wide(analysed(cohort, pathways=pathways, costs=costs)["pathways"], "difference")["cost"]
+    assert cost[["p", "sorted"]].tolist() == pytest.approx([0, 5 * len(cohort.split()[1])])
+
+
+def test_costs_from_a_saved_workload_equal_those_worked_out_at_once(cohort, tmp_path):
+    noisy = cohort.episodes["score:ai"] + np.random.default_rng(0).normal(0, 1, len(cohort.episodes))
+    two = with_columns(cohort, **{"score:noisy": noisy})
+    sections = {"pathways": {"=p": REPLACEMENT}, "inference": {"bootstrap": 300}}
+    priced = settings_with(**sections, costs={"read": 1, "arbitration": 2, "assessment": 100, "ai_read": 5})
+    tables, workload = uncosted_pathways(two, settings_with(**sections), "random")
+    workload.save(tmp_path / "workload.npz")
+    later = with_costs(tables, Workload.load(tmp_path / "workload.npz"), priced.costs, 0.95)
+    for name, table in later.items():
+        pd.testing.assert_frame_equal(table, analyse_pathways(two, priced, "random")[name])
+    cost = wide(later["pathways"])["cost"]
+    (row,) = later["score_comparison"].query("metric == 'cost'").itertuples()
+    assert row.difference_low < row.difference == pytest.approx(cost["=p@noisy"] - cost["=p@ai"])

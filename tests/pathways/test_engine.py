@@ -11,14 +11,17 @@ from hypothesis import strategies as st
 from doubleread.config import vocabulary
 from doubleread.config.settings import ArbiterRates, Costs, Search
 from doubleread.pathways import enumeration
+from doubleread.pathways.costs import human_cost
 from doubleread.pathways.engine import Plan, replay
-from doubleread.pathways.records import Programme, Sample
-from doubleread.pathways.routes import ROUTES
+from doubleread.pathways.metrics import METRICS
+from doubleread.pathways.records import Programme
+from doubleread.pathways.routes import ROUTES, routes_named
+from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import search_thresholds
-from doubleread.pathways.thresholds import Scores
+from doubleread.scores.thresholds import Scores
 
-METRICS = ("tp", "fp", "human_reads", "arbitrations")
-COSTS = Costs(read=10, arbitration=25, assessment=400, ai_read=3)
+COUNTS = ("tp", "fp", "human_reads", "arbitrations")
+COSTS = Costs(read=10, arbitration=25, assessment=400)
 routes = st.lists(st.sampled_from(list(ROUTES)), min_size=2, max_size=4).map(tuple)
 arbiters = st.sampled_from([*get_args(vocabulary.ArbiterName), ArbiterRates(cancer=0.7, no_cancer=0.2)])
 programmes = st.builds(
@@ -45,14 +48,9 @@ def unruly_episodes(seed, size=30):
 
 
 def engine(frame, routes, thresholds, arbiter, programme):
-    plan = Plan(routes, Scores.of(frame, "ai").bands(np.array([thresholds], dtype=float))[None], arbiter)
-    return {
-        key: value[0] for key, value in replay(Sample.of(frame, programme), {"p": plan}).metrics("p", COSTS).items()
-    }
-
-
-def test_the_config_and_the_engine_know_the_same_routes():
-    assert set(ROUTES) == set(get_args(vocabulary.Route))
+    plan = Plan(routes_named(routes), Scores.of(frame, "ai").bands(np.array([thresholds], dtype=float))[None], arbiter)
+    totals = replay(Sample.of(frame, programme), {"p": plan}).course("p").totals
+    return {name: metric(totals)[0] for name, metric in METRICS.items()} | {"cost": human_cost(totals, COSTS)[0]}
 
 
 @settings(max_examples=250, deadline=None, derandomize=True)
@@ -61,8 +59,8 @@ def test_the_engine_equals_a_literal_replay(seed, routes, cuts, arbiter, program
     frame, thresholds = unruly_episodes(seed), sorted(cuts[: len(routes) - 1])
     found = engine(frame, routes, thresholds, arbiter, programme)
     tp, fp, reads, arbitrations = expected = literal.replay(frame, routes, thresholds, arbiter, programme)
-    assert [found[metric] for metric in METRICS] == pytest.approx(expected)
-    cost = 10 * (reads - arbitrations) + 25 * arbitrations + 400 * (tp + fp) + 3 * frame["weight"].sum()
+    assert [found[metric] for metric in COUNTS] == pytest.approx(expected)
+    cost = 10 * (reads - arbitrations) + 25 * arbitrations + 400 * (tp + fp)
     assert found["cost"] == pytest.approx(cost)
 
 
@@ -117,7 +115,9 @@ def test_the_search_equals_brute_force(seed, routes, arbiter, programme, search,
     bins = Scores.of(frame, "ai").bands(grid[None])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(enumeration, "_BLOCK", block)
-        found = search_thresholds(Sample.of(frame, programme), bins, len(grid), routes, arbiter, search, COSTS)
+        found = search_thresholds(
+            Sample.of(frame, programme), bins, len(grid), routes_named(routes), arbiter, search, COSTS
+        )
     values = brute_force(frame, routes, grid, arbiter, programme, search)
     assert found.qualified == len(values)
     assert values.get(found.points) == pytest.approx(max(values.values(), default=None))

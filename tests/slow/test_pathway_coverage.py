@@ -7,8 +7,11 @@ from builders import screening
 
 from doubleread.config.load import settings_with
 from doubleread.pathways.engine import Plan, replay
-from doubleread.pathways.inference import metric_rows
-from doubleread.pathways.records import Programme, Sample
+from doubleread.pathways.inference import Comparison
+from doubleread.pathways.metrics import METRICS
+from doubleread.pathways.records import Programme
+from doubleread.pathways.routes import routes_named
+from doubleread.pathways.sample import Sample
 
 pytestmark = pytest.mark.slow
 
@@ -23,9 +26,11 @@ def replayed(clients, prevalence, replicates, rng):
     plans = {}
     for name, pathway in settings_with().pathways.items():
         bands = np.searchsorted(THRESHOLDS[len(pathway.routes) - 1], episodes["score:ai"]).astype(np.int8)[None]
-        plans[name] = Plan(tuple(pathway.routes), bands)
+        plans[name] = Plan(routes_named(pathway.routes), bands)
         if name in ("replacement", "safety_net"):
-            plans |= {f"{name}/{each}": Plan(tuple(pathway.routes), bands, each) for each in ("pooled", "by_outcome")}
+            plans |= {
+                f"{name}/{each}": Plan(routes_named(pathway.routes), bands, each) for each in ("pooled", "by_outcome")
+            }
     return replay(Sample.of(episodes, Programme("disagreements", "random")), plans, replicates, rng)
 
 
@@ -34,7 +39,7 @@ def coverage(clients, prevalence, cohorts=COHORTS):
     rng = np.random.default_rng(1)
     truth = replayed(TRUTH_CLIENTS, prevalence, 0, rng)
     true = {
-        (name, metric): (truth.metrics(name)[metric] - truth.metrics("current")[metric])[0]
+        (name, metric): (METRICS[metric](truth.course(name).totals) - METRICS[metric](truth.current.totals))[0]
         * (clients / TRUTH_CLIENTS if metric in COUNTS else 1)
         for name in truth.pathways
         for metric in RATES + COUNTS
@@ -42,7 +47,8 @@ def coverage(clients, prevalence, cohorts=COHORTS):
     rows = []
     for _ in range(cohorts):
         one = replayed(clients, prevalence, 1000, rng)
-        rows += [row for name in one.pathways for row in metric_rows(one, name, 0.95, only=RATES + COUNTS)]
+        for name in one.pathways:
+            rows += Comparison(one.course(name), one.current, 0.95).rows(name, map(METRICS.get, RATES + COUNTS))
     table = pd.DataFrame(rows)
     table["true"] = [true[key] for key in zip(table["name"], table["metric"], strict=True)]
     table = table[table["true"].abs() > 1e-12]

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from doubleread.results.catalogue import COHORT_FILES, FIGURES, stages_for, tables_for, tables_of
-from doubleread.config import load_study
+from doubleread.runner.study import load_study
 from doubleread.errors import InputError
 from doubleread.runner.fingerprints import library_digest
 from doubleread.runner.jobs import PROBLEM

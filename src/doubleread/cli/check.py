@@ -11,10 +11,10 @@ from doubleread.errors import InputError
 @click.argument("config", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def check(config: Path) -> None:
     """Validate CONFIG and its extracts, and print the data check. Nothing is written."""
-    from doubleread.config import load_study
     from doubleread.ingest.datacheck import data_check, describe_check
     from doubleread.pathways.tuning import threshold_warnings
     from doubleread.runner.loading import analyses_of, build_cohort
+    from doubleread.runner.study import load_study
 
     problems: list[str] = []
     for name, cohort in load_study([config]).cohorts.items():

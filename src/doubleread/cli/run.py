@@ -29,7 +29,7 @@ def run(arguments: tuple[str, ...]) -> None:
     """Run the study of CONFIG, or the bundled one, into results/. Other flags go to Snakemake."""
     command = snakemake_command(arguments)
     if "--configfile" in command[-2:] and "--config" not in command:
-        from doubleread.config import load_study
+        from doubleread.runner.study import load_study
 
         load_study(command[-1:])
     # Snakemake takes this process's place, so that stopping one stops the other.

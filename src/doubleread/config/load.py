@@ -1,7 +1,7 @@
 """Merge users' config files over the defaults, and validate the result."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +17,7 @@ from doubleread.config.yaml_text import read_yaml
 from doubleread.errors import InputError
 
 Raw = dict[str, Any]
+Names = Collection[str]
 Model = TypeVar("Model", bound=BaseModel)
 
 _REPLACED = ("cohorts", "pathways")
@@ -102,9 +103,11 @@ def _problems(error: ValidationError, where: tuple[str, ...]) -> list[str]:
     return problems
 
 
-def _validated(model: type[Model], raw: Raw, where: tuple[str, ...], problems: list[str]) -> Model | None:
+def _validated(
+    model: type[Model], raw: Raw, where: tuple[str, ...], problems: list[str], routes: Names = ()
+) -> Model | None:
     try:
-        return model.model_validate(raw)
+        return model.model_validate(raw, context=routes)
     except ValidationError as error:
         problems += _problems(error, where)
         return None
@@ -121,7 +124,9 @@ def _name_problems(names: Sequence[str]) -> list[str]:
     ]
 
 
-def _cohort(name: str, raw: Any, shared: Raw | None, shipped: Raw, problems: list[str]) -> CohortConfig | None:
+def _cohort(
+    name: str, raw: Any, shared: Raw | None, shipped: Raw, problems: list[str], routes: Names
+) -> CohortConfig | None:
     where = ("cohorts", name)
     if not isinstance(raw, dict):
         problems.append(f"config, cohorts.{name}: give `file` or `reconstruct` under it.")
@@ -142,7 +147,7 @@ def _cohort(name: str, raw: Any, shared: Raw | None, shipped: Raw, problems: lis
     if shared is None:
         return None
     own = {key: value for key, value in raw.items() if key in Settings.model_fields}
-    settings = _validated(Settings, _with_named_defaults(merge(shared, own), shipped), where, problems)
+    settings = _validated(Settings, _with_named_defaults(merge(shared, own), shipped), where, problems, routes)
     if settings and source and source.columns:
         scores = [*source.columns.score, *([source.images.name] if source.images else [])]
         problems += [
@@ -160,8 +165,13 @@ def _cohort(name: str, raw: Any, shared: Raw | None, shipped: Raw, problems: lis
     return CohortConfig(name, source, settings, analyses) if source and settings else None
 
 
-def load_study(files: Sequence[str | Path] = (), overrides: Mapping[str, Any] | None = None) -> Study:
-    """The study that config `files`, and then `overrides`, make of the defaults. Reports all problems at once."""
+def load_study(
+    files: Sequence[str | Path] = (), overrides: Mapping[str, Any] | None = None, routes: Names = ()
+) -> Study:
+    """The study that config `files`, and then `overrides`, make of the defaults. Reports all problems at once.
+
+    Given the names of the `routes`, it refuses a pathway with any other.
+    """
     defaults = _located(read_yaml(CONFIG / "config.yaml"), CONFIG)
     given: Raw = {}
     for file in map(Path, files):
@@ -173,18 +183,18 @@ def load_study(files: Sequence[str | Path] = (), overrides: Mapping[str, Any] | 
     valid = ["cohorts", *Settings.model_fields]
     problems = [f'config: Unknown key "{key}". {suggestion(key, valid)}' for key in config if key not in valid]
     config = {key: value for key, value in config.items() if key in valid}
-    sound = _validated(Settings, _with_named_defaults(config, defaults["pathways"]), (), problems)
+    sound = _validated(Settings, _with_named_defaults(config, defaults["pathways"]), (), problems, routes)
     if not isinstance(cohorts, dict) or not cohorts:
         raise InputError(*problems, "config, cohorts: name at least one, as in `north: {file: extract.csv}`.")
     problems += _name_problems(list(cohorts))
     shared = config if sound else None
-    loaded = [_cohort(name, raw, shared, defaults["pathways"], problems) for name, raw in cohorts.items()]
+    loaded = [_cohort(name, raw, shared, defaults["pathways"], problems, routes) for name, raw in cohorts.items()]
     if problems:
         raise InputError(*dict.fromkeys(problems))
     return Study({cohort.name: cohort for cohort in loaded if cohort})
 
 
-def settings_with(settings: Settings | None = None, **sections: Any) -> Settings:
+def settings_with(settings: Settings | None = None, routes: Names = (), **sections: Any) -> Settings:
     """`settings`, or else the defaults, with `sections` merged over them as a config's would be."""
     base = read_yaml(CONFIG / "config.yaml")
     del base["cohorts"]
@@ -193,7 +203,7 @@ def settings_with(settings: Settings | None = None, **sections: Any) -> Settings
         base = settings.model_dump(mode="json", exclude_unset=True)
         named |= base["pathways"]
     problems: list[str] = []
-    changed = _validated(Settings, _with_named_defaults(merge(base, sections), named), (), problems)
+    changed = _validated(Settings, _with_named_defaults(merge(base, sections), named), (), problems, routes)
     if changed is None:
         raise InputError(*problems)
     return changed

@@ -4,11 +4,11 @@ from itertools import pairwise
 from math import comb
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo, model_validator
 
 from doubleread.config import limits
-from doubleread.config.base import Section, Share
-from doubleread.config.vocabulary import ArbiterName, Route
+from doubleread.config.base import Section, Share, suggestion
+from doubleread.config.vocabulary import ArbiterName
 
 Money = Annotated[float, Field(ge=0)]
 Margin = Annotated[float, Field(ge=0, le=0.25)]
@@ -93,8 +93,15 @@ def _thresholds_section(given: Any) -> Any:
     return {"score": [given]} if isinstance(given, str | float | int) else given
 
 
+def _known_route(name: str, info: ValidationInfo) -> str:
+    """Routes are declared in a higher layer, so their names come as the context of the validation."""
+    if info.context and name not in info.context:
+        raise ValueError(f'"{name}" is not allowed. {suggestion(name, info.context)}')
+    return name
+
+
 class Pathway(Section):
-    routes: list[Route] = Field(min_length=1, max_length=limits.BANDS)
+    routes: list[Annotated[str, AfterValidator(_known_route)]] = Field(min_length=1, max_length=limits.BANDS)
     thresholds: Annotated[Thresholds | None, BeforeValidator(_thresholds_section)] = None
     search: Search = Search()
     arbiter: Arbiter = "other_reader"

@@ -8,19 +8,6 @@ Outcome = Literal[
 OUTCOMES: tuple[str, ...] = get_args(Outcome)
 CLASSES = ("cancer", "no_cancer")
 
-Route = Literal[
-    "clear",
-    "recall",
-    "standard",
-    "single",
-    "ai_reader_no",
-    "ai_reader_yes",
-    "ai_check_no",
-    "ai_check_yes",
-    "ai_arbiter_no",
-    "ai_arbiter_yes",
-    "safety_net",
-]
 ArbiterName = Literal["other_reader", "by_outcome", "pooled", "always_recall", "never_recall"]
 Arbitration = Literal["disagreements", "any_recall"]
 KeptReader = Literal["first", "random"]

@@ -11,17 +11,21 @@ from doubleread.config.vocabulary import KeptReader
 from doubleread.errors import InputError
 from doubleread.pathways.arbiter import arbiter_notes, arbiter_tables
 from doubleread.pathways.breakdown import decisions_table, runs_table
-from doubleread.pathways.detection import detection_table, with_kinds
-from doubleread.pathways.engine import Plan, Replay, replay
-from doubleread.pathways.inference import metric_rows
+from doubleread.pathways.costs import Workload, first_score, with_costs
+from doubleread.pathways.detection import detection_table
+from doubleread.pathways.engine import CURRENT, Plan, Replay, replay
+from doubleread.pathways.inference import Comparison
 from doubleread.pathways.interaction import SINGLE_WITH_AI, interaction_table
+from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.operating_points import operating_point_tables, tuning_notes
 from doubleread.pathways.reader_thresholds import reader_threshold_tables
-from doubleread.pathways.records import Programme, Sample
+from doubleread.pathways.records import Programme
+from doubleread.pathways.routes import SINGLE
+from doubleread.pathways.sample import Sample
 from doubleread.pathways.subgroups import subgroup_table
-from doubleread.pathways.thresholds import Scores
 from doubleread.pathways.tuning import Tuned, Tuner
 from doubleread.results.tables import Tables, metric_table, notes_table
+from doubleread.scores.thresholds import Scores
 from doubleread.stats.streams import stream
 
 _NO_FOLLOW_UP = (
@@ -47,65 +51,70 @@ def _interaction(
         return interaction_table(sample, {}, {}, settings.p)
     alone = {SINGLE_WITH_AI if len(scores) == 1 else f"{SINGLE_WITH_AI}@{name}": name for name in scores}
     score_of = alone | {name: tuned[name].score for name in plans}
-    plans = dict.fromkeys(alone, Plan.everywhere("single", len(sample.pattern))) | plans
+    plans = dict.fromkeys(alone, Plan.everywhere(SINGLE, len(sample))) | plans
     return interaction_table(sample, plans, {name: opinions[score_of[name]] for name in plans}, settings.p)
 
 
-def _score_comparison(replayed: Replay, first: str, settings: PathwaySettings) -> pd.DataFrame:
-    """Each pathway with each further AI score, against the same pathway with the `first`."""
-    bases = {name: f"{name.partition('@')[0]}@{first}" for name in replayed.pathways}
-    return metric_table(
-        row
-        for name, base in bases.items()
-        if base != name and base in replayed.effects
-        for row in metric_rows(replayed, name, settings.inference.level, settings.costs, base=base)
-    )
+def _compared(replayed: Replay, bases: dict[str, str]) -> pd.DataFrame:
+    """Every metric of each pathway, against its base."""
+    courses = {name: replayed.course(name) for name in replayed.plans}
+    comparisons = {name: Comparison(courses[name], courses[base], replayed.level) for name, base in bases.items()}
+    return metric_table(row for name, each in comparisons.items() for row in each.rows(name, METRICS.values()))
 
 
-def _notes(
-    cohort: Cohort, tuner: Tuner, tuned: dict[str, Tuned], replayed: Replay, settings: PathwaySettings
-) -> Iterator[tuple[str, str]]:
+def _notes(cohort: Cohort, ready: bool, stated_opinion: bool, replayed: Replay) -> Iterator[tuple[str, str]]:
     if not cohort.info.follow_up:
         yield "follow-up", _NO_FOLLOW_UP
-    if not tuner.ready and settings.interaction.threshold is None:
+    if not ready and not stated_opinion:
         yield "interaction", "Skipped: it needs a development set with cancers, or interaction.threshold."
-    if not (tuner.ready and len(cohort.reads)):
+    if not (ready and len(cohort.reads)):
         yield "reader thresholds", "Skipped: they need reader ids, and a development set with cancers."
     for name in replayed.pathways:
-        yield from ((name, note) for note in arbiter_notes(replayed, name, tuned[name]))
+        yield from ((name, note) for note in arbiter_notes(replayed, name))
 
 
-def analyse_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader = "first") -> Tables:
-    """Every table of the stage `pathways`."""
+def uncosted_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader) -> tuple[Tables, Workload]:
+    """Every table on the pathways but for its costs, and what `with_costs` needs to add those.
+
+    Of `settings.costs`, only a search for the lowest cost takes notice.
+    """
     development, test = cohort.split()
     if test["cancer"].all() or not test["cancer"].any():
         raise InputError(f"{cohort.info.name}: the test set needs both cancers and non-cancers. Change `development`.")
-    programme, inference = Programme(cohort.info.arbitration, kept_reader), settings.inference
+    programme, tuning = Programme(cohort.info.arbitration, kept_reader), settings.tuning
+    replicates, level = settings.inference.bootstrap, settings.inference.level
 
     def rng(step: str) -> np.random.Generator:
         return stream(settings.seed, cohort.info.name, step)
 
-    tuner = Tuner(development, programme, settings.tuning, settings.costs)
+    tuner = Tuner(development, programme, tuning.device_min_episodes, settings.costs)
     tuned = tuner.tune_all(settings.pathways, cohort.scores)
     sample, scores = Sample.of(test, programme), {name: Scores.of(test, name) for name in cohort.scores}
     plans = {name: each.plan(scores[each.score]) for name, each in tuned.items() if not each.obstacle}
-    replayed = replay(sample, plans, inference.bootstrap, rng("pathways"))
-    rows = [row for name in replayed.effects for row in metric_rows(replayed, name, inference.level, settings.costs)]
-    by_kind = replayed
-    if (test["outcome"] == "cancer").any():
-        by_kind = replay(Sample.of(with_kinds(test), programme), plans, inference.bootstrap, rng("kinds of cancer"))
+    replayed = replay(sample, plans, replicates, rng("pathways"), level)
+    firsts = {name: first_score(name, list(tuned)) for name in plans}
     groups = {group: test[column] for group, column in cohort.groupings.items()}
-    notes = [*tuning_notes(tuner, tuned, test), *_notes(cohort, tuner, tuned, replayed, settings)]
-    return {
-        "pathways": metric_table(rows),
-        **arbiter_tables(replayed, tuned, inference),
+    notes = _notes(cohort, tuner.ready, settings.interaction.threshold is not None, replayed)
+    tables = {
+        "pathways": _compared(replayed, dict.fromkeys(replayed.plans, CURRENT)),
+        **arbiter_tables(replayed, {name: each.obstacle for name, each in tuned.items()}, settings.inference.margins),
         **operating_point_tables(tuner, tuned, test, replayed),
-        "score_comparison": _score_comparison(replayed, cohort.scores[0], settings),
-        "detection": detection_table(replayed, by_kind, tuned, settings.detection.found_share, inference.level),
+        "score_comparison": _compared(replayed, {name: to for name, to in firsts.items() if name != to in plans}),
+        "detection": detection_table(replayed, settings.detection.found_share),
         "interaction": _interaction(sample, plans, tuned, tuner, scores, settings.interaction),
-        "subgroups": subgroup_table(sample, plans, replayed, groups, inference, rng("subgroups")),
-        **reader_threshold_tables(cohort, tuner, tuned, test, inference, rng("reader thresholds")),
+        "subgroups": subgroup_table(sample, replayed, groups, rng("subgroups")),
+        **reader_threshold_tables(
+            cohort, tuner, tuned, test, tuning.reader_prior_cancers, replicates, level, rng("reader thresholds")
+        ),
         "decisions": decisions_table(replayed),
-        "pathway_runs": runs_table(replayed, inference.level, rng("runs")),
-        "pathway_notes": notes_table(notes),
+        "pathway_runs": runs_table(replayed, rng("runs")),
+        "pathway_notes": notes_table([*tuning_notes(tuner, tuned, test), *notes]),
     }
+    with_ai = [name for name, plan in plans.items() if len(plan.routes) > 1 or plan.routes[0].vote is not None]
+    return tables, Workload({name: replayed.course(name).totals for name in replayed.plans}, with_ai)
+
+
+def analyse_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader = "first") -> Tables:
+    """Every table on the pathways."""
+    tables, workload = uncosted_pathways(cohort, settings, kept_reader)
+    return tables | with_costs(tables, workload, settings.costs, settings.inference.level)

@@ -1,44 +1,35 @@
 """How much of a pathway's result is owed to the imputed arbiter, and the verdict that survives every one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
-from doubleread.config.settings import Arbiter, ArbiterRates, Inference
+from doubleread.config.settings import Arbiter, ArbiterRates, Margins
 from doubleread.config.vocabulary import CLASSES, OUTCOMES
-from doubleread.pathways.engine import CURRENT, Replay
-from doubleread.pathways.imputation import Imputation, arbiter_label, imputed_recalls
-from doubleread.pathways.inference import MEASURES, accuracy_change, metric_rows, outcomes_of
-from doubleread.pathways.routes import ARBITRATIONS, IMPUTED, REPLACEMENT
-from doubleread.pathways.tuning import Tuned
-from doubleread.results.tables import Row, Tables, metric_table
+from doubleread.pathways.engine import Course, Plan, Replay
+from doubleread.pathways.imputation import arbiter_label
+from doubleread.pathways.inference import Comparison
+from doubleread.pathways.metrics import ACCURACY, Metric
+from doubleread.pathways.routes import ARBITRATIONS, IMPUTED
+from doubleread.results.tables import Row, Tables, metric_table, table_of
 from doubleread.stats.verdicts import standing, verdict
 
 DEPENDS = "depends on the arbiter"
 _EXTREMES = {"best_case": ArbiterRates(cancer=1, no_cancer=0), "worst_case": ArbiterRates(cancer=0, no_cancer=1)}
-_VERDICT_COLUMNS = ["name", "verdict", "imputed_share"]
-_VERDICT_COLUMNS += [f"{measure}_{part}" for measure in MEASURES for part in ("min", "max", "margin")] + ["confidence"]
-_TIPPING_COLUMNS = [
-    "name",
-    "class",
-    "assumed_rate",
-    "break_even_rate",
-    "tipping_rate",
-    "verdict_below",
-    "verdict_above",
-]
 
 
-def _replaces_nobody(routes: tuple[str, ...]) -> bool:
-    return "safety_net" in routes and not set(routes) & set(REPLACEMENT)
+def _stand_ins(plan: Plan) -> list[bool]:
+    """For each route that imputes an arbiter, whether it replaces a reader who can stand in."""
+    return [route.replaces == "a reader" for route in plan.routes if route.imputes]
 
 
-def arbiters_that_apply(routes: tuple[str, ...], own: Arbiter) -> dict[str, Arbiter]:
-    """The arbiters that a verdict must hold under. A safety net replaces nobody, so no other reader can stand in."""
-    lowest: Arbiter = "never_recall" if _replaces_nobody(routes) else "other_reader"
-    arbiters: list[Arbiter] = [lowest, "by_outcome", "pooled", lowest if own == "other_reader" else own]
+def arbiters_that_apply(plan: Plan) -> dict[str, Arbiter]:
+    """The arbiters that a verdict must hold under. Where nobody is replaced, no other reader can stand in."""
+    lowest: Arbiter = "never_recall" if _stand_ins(plan) and not any(_stand_ins(plan)) else "other_reader"
+    own = lowest if plan.arbiter == "other_reader" else plan.arbiter
+    arbiters: list[Arbiter] = [lowest, "by_outcome", "pooled", own]
     return {arbiter_label(arbiter): arbiter for arbiter in arbiters}
 
 
@@ -58,105 +49,97 @@ def _changes(verdict_at: Callable[[float], str]) -> Iterator[tuple[float, str, s
         yield from within(low, below, high, above)
 
 
-def _tipping_rows(replay: Replay, name: str, measure: str, inference: Inference) -> list[Row]:
-    """Vary the imputed arbiter's recall rate in one class, with the other class as the pathway's own arbiter has it."""
-    own, outcomes = replay.imputation(name, inference.level), outcomes_of(replay, MEASURES[measure])
-    imputed = replay.effects[name][0, IMPUTED] @ outcomes
-    if not imputed:
+def _standing(replay: Replay, course: Course, measure: Metric, margins: Margins) -> str:
+    _, low, high = Comparison(course, replay.current, replay.level).change(measure)
+    return standing(low, high, getattr(margins, measure.name))
+
+
+def _tipping_rows(replay: Replay, name: str, side: int, margins: Margins) -> list[tuple]:
+    """Vary the imputed arbiter's recall rate in one of the `CLASSES`, with the other as the pathway's own has it."""
+    own, measure = replay.course(name), ACCURACY[side]
+    kinds = measure.among[0].kinds(replay.cells.kinds)
+    if not (imputed := own.effects[0, IMPUTED] @ kinds):
         return []
+    held = _standing(replay, own, ACCURACY[1 - side], margins)
 
-    def standing_on(what: str, imputation: Imputation) -> str:
-        _, low, high = accuracy_change(replay, name, what, imputation, inference.level)
-        return standing(low, high, getattr(inference.margins, what))
-
-    held = standing_on("specificity" if measure == "sensitivity" else "sensitivity", own)
+    def at(rate: float) -> Course:
+        return replace(own, imputation=own.imputation.fixing(kinds, rate))
 
     def verdict_at(rate: float) -> str:
-        return verdict(held, standing_on(measure, own.fixing(outcomes, rate)))
+        return verdict(held, _standing(replay, at(rate), measure, margins))
 
-    without = replay.recalls(name, np.zeros_like(own.rates)) - replay.recalls(CURRENT, own.rates)
-    break_even = -without[0] @ outcomes / imputed
-    row = {
-        "name": name,
-        "class": CLASSES[MEASURES[measure]],
-        "assumed_rate": imputed_recalls(replay.effects[name][0], own.rates[0]) @ outcomes / imputed,
-        "break_even_rate": break_even + 0.0 if 0 <= break_even <= 1 else np.nan,
-    }
+    assumed = own.imputed_recalls[1] @ kinds / imputed
+    break_even = (replay.current.recalls[0] - at(0).recalls[0]) @ kinds / imputed
     changes = list(_changes(verdict_at)) or [(np.nan, verdict_at(0), verdict_at(1))]
-    return [row | dict(zip(_TIPPING_COLUMNS[-3:], change, strict=True)) for change in changes]
+    return [(name, CLASSES[side], assumed, break_even if 0 <= break_even <= 1 else np.nan, *each) for each in changes]
 
 
-def _under_each_arbiter(
-    replay: Replay, name: str, tuned: Tuned, inference: Inference
-) -> tuple[list[Row], list[Row], Row]:
+def _under_each_arbiter(replay: Replay, name: str, margins: Margins) -> tuple[list[Row], list[Row], Row]:
     """One pathway's rows of `arbiter` and of `arbiter_verdicts`, and its row of `verdicts`."""
-    applying = arbiters_that_apply(tuned.routes, tuned.pathway.arbiter)
+    applying = arbiters_that_apply(replay.plans[name])
     imputed, arbitrations = replay.effects[name][0, [IMPUTED, ARBITRATIONS]].sum(axis=1)
     shares = {
-        "imputed_share": imputed / replay.size[0].sum(),
+        "imputed_share": imputed / replay.cells.size[0].sum(),
         "imputed_share_of_arbitrations": imputed / arbitrations if arbitrations else np.nan,
     }
     # With no recorded arbitration in a class, the arbiters all fall back on one, and only the extremes give a range.
-    no_record = np.isnan(replay.rates(name, "pooled")[0])
-    unknown = {measure: no_record[outcomes_of(replay, kind)].all() for measure, kind in MEASURES.items()}
+    no_record = np.isnan(replay.arbiters.rates("pooled")[0])
+    unknown = {each.name: no_record[each.among[0].kinds(replay.cells.kinds)].all() for each in ACCURACY}
     rows, judged, changes = [], [], []
     for label, arbiter in (applying | _EXTREMES).items():
-        accuracy = metric_rows(replay, name, inference.level, arbiter=arbiter, only=tuple(MEASURES))
-        extra = [{"metric": metric, "value": share} for metric, share in shares.items()]
-        rows += [row | {"name": f"{name}/{label}"} for row in accuracy + extra]
+        full_name, counts = f"{name}/{label}", label in applying
+        accuracy = Comparison(replay.course(name, arbiter), replay.current, replay.level).rows(full_name, ACCURACY)
+        rows += accuracy + [{"name": full_name, "metric": metric, "value": share} for metric, share in shares.items()]
         standings = {
-            row["metric"]: standing(
-                row["difference_low"], row["difference_high"], getattr(inference.margins, row["metric"])
-            )
+            row["metric"]: standing(row["difference_low"], row["difference_high"], getattr(margins, row["metric"]))
             for row in accuracy
         }
-        counts = label in applying
-        judged.append(
-            {"name": name, "arbiter": label, "counts": counts, **standings, "verdict": verdict(*standings.values())}
-        )
+        judged.append(standings | {"name": name, "arbiter": label, "counts": counts})
+        judged[-1]["verdict"] = verdict(*standings.values())
         changes.append([row["difference"] if counts or unknown[row["metric"]] else np.nan for row in accuracy])
     verdicts = {row["verdict"] for row in judged if row["counts"]}
     overall = {"name": name, "verdict": verdicts.pop() if len(verdicts) == 1 else DEPENDS, **shares}
-    for measure, values in zip(MEASURES, np.transpose(changes), strict=True):
-        overall |= {f"{measure}_min": np.nanmin(values), f"{measure}_max": np.nanmax(values)}
+    for measure, values in zip(ACCURACY, np.transpose(changes), strict=True):
+        overall |= {f"{measure.name}_min": np.nanmin(values), f"{measure.name}_max": np.nanmax(values)}
     return rows, judged, overall
 
 
-def arbiter_tables(replay: Replay, tuned: dict[str, Tuned], inference: Inference) -> Tables:
-    """The tables `arbiter`, `arbiter_verdicts`, `verdicts` and `tipping`, all at the pathways' own thresholds."""
+def arbiter_tables(replay: Replay, obstacles: Mapping[str, str], margins: Margins) -> Tables:
+    """`arbiter`, `arbiter_verdicts`, `verdicts` and `tipping`. `obstacles` says of each pathway why it has no plan."""
     rows, judged, overall, tipping = [], [], [], []
-    stated = {f"{measure}_margin": getattr(inference.margins, measure) for measure in MEASURES}
-    for name, pathway in tuned.items():
-        summary: Row = {"name": name, "verdict": pathway.obstacle}
-        if not pathway.obstacle:
-            own_rows, own_judged, summary = _under_each_arbiter(replay, name, pathway, inference)
+    stated = {f"{each.name}_margin": getattr(margins, each.name) for each in ACCURACY} | {"confidence": replay.level}
+    for name, obstacle in obstacles.items():
+        summary: Row = {"name": name, "verdict": obstacle}
+        if not obstacle:
+            own_rows, own_judged, summary = _under_each_arbiter(replay, name, margins)
             rows += own_rows
             judged += own_judged
-            tipping += [row for measure in MEASURES for row in _tipping_rows(replay, name, measure, inference)]
-        overall.append(summary | stated | {"confidence": inference.level})
+            tipping += [row for side in (0, 1) for row in _tipping_rows(replay, name, side, margins)]
+        overall.append(summary | stated)
     return {
         "arbiter": metric_table(rows),
-        "arbiter_verdicts": pd.DataFrame(judged, columns=["name", "arbiter", "counts", *MEASURES, "verdict"]),
-        "verdicts": pd.DataFrame(overall, columns=_VERDICT_COLUMNS),
-        "tipping": pd.DataFrame(tipping, columns=_TIPPING_COLUMNS),
+        "arbiter_verdicts": table_of("arbiter_verdicts", judged),
+        "verdicts": table_of("verdicts", overall),
+        "tipping": table_of("tipping", tipping),
     }
 
 
-def arbiter_notes(replay: Replay, name: str, tuned: Tuned) -> Iterator[str]:
+def arbiter_notes(replay: Replay, name: str) -> Iterator[str]:
     """Say where an arbiter setting has no meaning, or no data behind it, and what was done instead."""
-    own, imputed = tuned.pathway.arbiter, replay.effects[name][0, IMPUTED] > 0
-    if "safety_net" in tuned.routes and own == "other_reader":
+    plan, recorded, imputed = replay.plans[name], replay.arbiters, replay.effects[name][0, IMPUTED] > 0
+    label = arbiter_label(plan.arbiter)
+    if plan.arbiter == "other_reader" and not all(_stand_ins(plan)):
         yield (
             "A safety net replaces nobody, so `other_reader` has no meaning there: it falls back on `never_recall`, "
             "which can show no gain. The arbiter table has the range up to `pooled`."
         )
-    if own != "other_reader" and not {*REPLACEMENT, "safety_net"} & set(tuned.routes):
-        yield f"No route of this pathway calls an unrecorded arbiter, so `{arbiter_label(own)}` changes nothing."
-    no_class = imputed & np.isnan(replay.rates(name, "pooled")[0])
-    no_outcome = imputed & (replay.recorded.seen[0] == 0) & ~no_class
+    if plan.arbiter != "other_reader" and not _stand_ins(plan):
+        yield f"No route of this pathway calls an unrecorded arbiter, so `{label}` changes nothing."
+    no_class = imputed & np.isnan(recorded.rates("pooled")[0])
+    no_outcome = imputed & (recorded.seen[0] @ recorded.alike("by_outcome") == 0) & ~no_class
     for missing, instead in (
         (no_outcome, "`by_outcome` falls back on `pooled`"),
         (no_class, "`by_outcome` and `pooled` fall back on `other_reader`"),
     ):
-        if missing.any():
-            yield f"No arbitration is recorded for {', '.join(np.array(OUTCOMES)[missing])}: there {instead}."
+        if outcomes := ", ".join(OUTCOMES[each] for each in np.unique(recorded.kinds.outcome[missing])):
+            yield f"No arbitration is recorded for {outcomes}: there {instead}."

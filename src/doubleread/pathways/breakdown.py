@@ -5,8 +5,9 @@ import pandas as pd
 
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.pathways.engine import Replay
-from doubleread.pathways.imputation import imputed_recalls
+from doubleread.pathways.metrics import ACCURACY, Totals
 from doubleread.pathways.routes import AI_RECALL, ARBITER_RECALL, ARBITRATIONS, READER_RECALL, UNSEEN
+from doubleread.results.tables import table_of
 from doubleread.stats.intervals import percentile_interval
 
 RUNS = 1000
@@ -17,37 +18,37 @@ def decisions_table(replay: Replay) -> pd.DataFrame:
 
     `readers` means any decision with a human read and no arbitration, whether or not the AI had a seat.
     """
-    rows, size = [], replay.size[0]
+    rows, size, kinds = [], replay.cells.size[0], replay.cells.kinds
+    outcomes = {OUTCOMES[each]: kinds.outcome == each for each in np.unique(kinds.outcome)}
     for name, effects in replay.effects.items():
         effect = effects[0]
-        by_arbiter = effect[ARBITER_RECALL] + imputed_recalls(effect, replay.rates(name)[0])
         stages = {
             "ai": (effect[UNSEEN], effect[AI_RECALL]),
             "readers": (size - effect[UNSEEN] - effect[ARBITRATIONS], effect[READER_RECALL]),
-            "arbiter": (effect[ARBITRATIONS], by_arbiter),
+            "arbiter": (effect[ARBITRATIONS], effect[ARBITER_RECALL] + replay.course(name).imputed_recalls[1]),
         }
         rows += [
-            (name, OUTCOMES[i], bool(replay.cancer[i]), stage, round(episodes[i], 6), recalled[i])
+            (name, outcome, bool(kinds.cancer[own].all()), stage, round(episodes @ own, 6), recalled @ own)
             for stage, (episodes, recalled) in stages.items()
-            for i in np.flatnonzero(size)
+            for outcome, own in outcomes.items()
         ]
-    return pd.DataFrame(rows, columns=["name", "outcome", "cancer", "decided_by", "episodes", "recalled"])
+    return table_of("decisions", rows)
 
 
-def runs_table(replay: Replay, level: float, rng: np.random.Generator) -> pd.DataFrame:
+def runs_table(replay: Replay, rng: np.random.Generator) -> pd.DataFrame:
     """The spread over 1,000 runs that each toss every coin (the kept reader, the imputed arbiter), as in Frazer 2022.
 
     It is the noise of a simulation on fixed episodes, not an interval for the programme.
     """
-    rows, cancer = [], replay.cancer[replay.cell_outcome]
+    rows, cells = [], replay.cells
     for name in replay.pathways:
-        chance, cell = np.unique(
-            replay.cell_recalls(name, replay.rates(name)).clip(0, 1).round(12), return_inverse=True
-        )
-        for metric, chosen in (("sensitivity", cancer), ("specificity", ~cancer)):
-            episodes, weight = (np.bincount(cell, each * chosen) for each in (replay.cell_episodes, replay.cell_weight))
+        chance, alike = np.unique(replay.course(name).cell_recalls.clip(0, 1).round(12), return_inverse=True)
+        for measure in ACCURACY:
+            kinds = measure.among[0].kinds(cells.kinds)
+            episodes, weight = (np.bincount(alike, each * kinds[cells.kind]) for each in (cells.episodes, cells.weight))
             drawn = rng.binomial(episodes.astype(int), chance, (RUNS, len(chance)))
-            share = drawn @ (weight / np.maximum(episodes, 1)) / weight.sum()
-            runs = share if metric == "sensitivity" else 1 - share
-            rows.append((name, metric, runs.mean(), runs.std(ddof=1).round(12), *percentile_interval(runs, level)))
-    return pd.DataFrame(rows, columns=["name", "metric", "mean", "sd", "low", "high"])
+            recalls = np.outer(drawn @ (weight / np.maximum(episodes, 1)), kinds / kinds.sum())
+            runs = measure(Totals.of(cells.kinds, cells.size[0], recalls, 0, 0))
+            spread = runs.std(ddof=1).round(12), *percentile_interval(runs, replay.level)
+            rows.append((name, measure.name, runs.mean(), *spread))
+    return table_of("pathway_runs", rows)

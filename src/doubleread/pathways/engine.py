@@ -1,15 +1,20 @@
-"""Replay pathways on a set of episodes: exact expectations, in the sample and in its bootstrap replicates."""
+"""Replay pathways on a set of episodes: exact expectations, in the sample and in its bootstrap replicates.
+
+Wherever an axis is called `rows`, row 0 is the sample and the rest are its replicates.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from doubleread.cohort import NO_READ
-from doubleread.config.settings import Arbiter, Costs
-from doubleread.pathways.imputation import Imputation, RecordedArbiters, by_outcome, recalls, recorded_recalls
-from doubleread.pathways.records import Sample
-from doubleread.pathways.routes import ARBITRATIONS, EFFECTS, IMPUTED, READS, route_effects
+from doubleread.config.settings import Arbiter
+from doubleread.pathways.imputation import Imputation, RecordedArbiters, imputed_recalls, recalls
+from doubleread.pathways.metrics import Totals
+from doubleread.pathways.records import Kinds
+from doubleread.pathways.routes import ARBITRATIONS, EFFECTS, READS, STANDARD, Route, Routes, route_effects
+from doubleread.pathways.sample import Sample
 from doubleread.stats.counting import distinct_rows
 from doubleread.stats.resampling import resampled_cells
 
@@ -23,7 +28,7 @@ class Plan:
     `bands` is each episode's band, (1, episodes); or (2, episodes) where it depends on which reader is kept.
     """
 
-    routes: tuple[str, ...]
+    routes: Routes
     bands: np.ndarray
     arbiter: Arbiter = "other_reader"
 
@@ -31,149 +36,139 @@ class Plan:
         return replace(self, bands=self.bands[:, rows])
 
     @classmethod
-    def everywhere(cls, route: str, episodes: int) -> "Plan":
+    def everywhere(cls, route: Route, episodes: int) -> "Plan":
         return cls((route,), np.zeros((1, episodes), dtype=np.int8))
 
 
 @dataclass(frozen=True)
-class Replay:
-    """Pathways on the same episodes. On each leading axis, row 0 is the sample and the rest are its replicates.
+class Cells:
+    """A cell is the episodes that share a pattern of records and a band in every pathway.
 
-    A cell is the episodes that share a pattern of records and a band in every pathway. `cell_effects` holds each
-    pathway's (EFFECTS, cells), and `effects` its totals, (rows, EFFECTS, outcomes). `size` is (rows, outcomes).
-    `effective` is the effective number of cancers, of non-cancers and of both, and `arbiters_per_weight`
-    that of the recorded arbitrations of each outcome, for each unit of their weight.
+    `kind`, `weight` and `episodes` are (cells,). `size` is the weight of each kind, (rows, kinds), and `heaviest`
+    the largest weight of one of its episodes, (kinds,).
     """
 
-    arbiters: dict[str, Arbiter]
-    recorded: RecordedArbiters
+    kinds: Kinds
+    kind: np.ndarray
+    weight: np.ndarray
+    episodes: np.ndarray
     size: np.ndarray
-    effects: dict[str, np.ndarray]
-    cell_outcome: np.ndarray
-    cell_weight: np.ndarray
-    cell_episodes: np.ndarray
-    cell_effects: dict[str, np.ndarray]
-    effective: tuple[float, float, float]
-    arbiters_per_weight: np.ndarray
-    without_ai: set[str]
+    heaviest: np.ndarray
 
-    @property
-    def cancer(self) -> np.ndarray:
-        """Which outcomes count as cancer, (outcomes,)."""
-        return self.recorded.cancer
+    def effective(self, kinds: np.ndarray) -> float:
+        """The number of episodes of these kinds, had all the largest weight: an unseen loss may lie among those."""
+        size = self.size[0] @ kinds
+        return float(size and size / self.heaviest[kinds].max())
+
+
+@dataclass(frozen=True)
+class Course:
+    """What one pathway does under one imputed arbiter, from its `effects` by kind and by cell (see `Replay`)."""
+
+    cells: Cells
+    effects: np.ndarray
+    cell_effects: np.ndarray
+    imputation: Imputation
+
+    @cached_property
+    def recalls(self) -> np.ndarray:
+        """(rows, kinds)"""
+        return recalls(self.effects, self.imputation.rates)
+
+    @cached_property
+    def cell_recalls(self) -> np.ndarray:
+        """The chance of recall of an episode in each cell of the sample, (cells,)."""
+        return recalls(self.cell_effects, self.imputation.rates[0, self.cells.kind])
+
+    @cached_property
+    def imputed_recalls(self) -> np.ndarray:
+        """The imputed arbiter's recalls in the sample at the low limit, the rate and the high limit, (3, kinds)."""
+        rates, low, high = self.imputation
+        return imputed_recalls(self.effects[0], np.array([low, rates[0], high]))
+
+    @cached_property
+    def totals(self) -> Totals:
+        """(rows,) each."""
+        reads, arbitrations = self.effects[:, READS].sum(axis=1), self.effects[:, ARBITRATIONS].sum(axis=1)
+        return Totals.of(self.cells.kinds, self.cells.size, self.recalls, reads, arbitrations)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """Pathways on the same episodes, the current one first.
+
+    Each pathway has its `effects` totalled by kind, (rows, EFFECTS, kinds), and its `cell_effects` for one episode
+    of each cell, (EFFECTS, cells).
+    """
+
+    plans: Mapping[str, Plan]
+    cells: Cells
+    effects: dict[str, np.ndarray]
+    cell_effects: dict[str, np.ndarray]
+    arbiters: RecordedArbiters
+    level: float
 
     @property
     def pathways(self) -> list[str]:
         """The names of all but the current pathway."""
-        return [name for name in self.effects if name != CURRENT]
+        return [name for name in self.plans if name != CURRENT]
 
-    def rates(self, name: str, arbiter: Arbiter | None = None) -> np.ndarray:
-        """The imputed rates under `arbiter`, or under the pathway's own, (rows, outcomes)."""
-        return self.recorded.rates(arbiter or self.arbiters[name])
+    def course(self, name: str, arbiter: Arbiter | None = None) -> Course:
+        """A pathway under this `arbiter`, or under its own."""
+        imputation = self.arbiters.imputation(arbiter or self.plans[name].arbiter, self.level)
+        return Course(self.cells, self.effects[name], self.cell_effects[name], imputation)
 
-    def imputation(self, name: str, level: float, arbiter: Arbiter | None = None) -> Imputation:
-        """Those rates with their limits."""
-        return self.recorded.imputation(arbiter or self.arbiters[name], self.arbiters_per_weight, level)
-
-    def recalls(self, name: str, rates: np.ndarray) -> np.ndarray:
-        """Expected recalls, (rows, outcomes)."""
-        effects = self.effects[name]
-        return recalls(effects, rates) if effects[0, IMPUTED].any() else recorded_recalls(effects)
-
-    def cell_recalls(self, name: str, rates: np.ndarray) -> np.ndarray:
-        """The chance of recall of an episode in each cell of the sample, (cells,)."""
-        return recalls(self.cell_effects[name], rates[0, self.cell_outcome])
-
-    def metrics(self, name: str, costs: Costs | None = None, arbiter: Arbiter | None = None) -> dict[str, np.ndarray]:
-        """Every measure of a pathway, (rows,) each."""
-        recalled = self.recalls(name, self.rates(name, arbiter))
-        tp, fp = recalled @ self.cancer, recalled @ ~self.cancer
-        cancers, others = self.size @ self.cancer, self.size @ ~self.cancer
-        episodes = cancers + others
-        reads, arbitrations = (self.effects[name][:, row].sum(axis=1) for row in (READS, ARBITRATIONS))
-        with np.errstate(invalid="ignore", divide="ignore"):
-            metrics = {
-                "tp": tp,
-                "fp": fp,
-                "fn": cancers - tp,
-                "tn": others - fp,
-                "sensitivity": tp / cancers,
-                "specificity": 1 - fp / others,
-                "detection_rate": tp / episodes,
-                "recall_rate": (tp + fp) / episodes,
-                "ppv": tp / (tp + fp),
-                "human_reads": reads + arbitrations,
-                "arbitrations": arbitrations,
-                "assessments": tp + fp,
-            }
-        if costs:
-            metrics["cost"] = (
-                human_cost(costs, reads, arbitrations, tp + fp)
-                + (name not in self.without_ai) * costs.ai_read * episodes
-            )
-        return metrics
+    @cached_property
+    def current(self) -> Course:
+        return self.course(CURRENT)
 
 
-def human_cost(costs: Costs, reads: np.ndarray, arbitrations: np.ndarray, assessments: np.ndarray) -> np.ndarray:
-    return costs.read * reads + costs.arbitration * arbitrations + costs.assessment * assessments
+def _cell_effects(sample: Sample, plan: Plan, example: np.ndarray) -> np.ndarray:
+    """A plan's effect on the episodes at `example`, averaged over the readers who may be kept, (EFFECTS, cells)."""
+    by_seat = route_effects(plan.routes, sample.programme, sample.records)
+    bands = np.broadcast_to(plan.bands[: len(by_seat), example], (len(by_seat), len(example)))
+    pattern = sample.pattern[example]
+    return np.mean([effects[band, :, pattern] for effects, band in zip(by_seat, bands, strict=True)], axis=0).T
 
 
-def _cautious_size(weights: np.ndarray) -> float:
-    """The number of episodes, had all the largest weight: a loss that was not seen may lie in that very stratum."""
-    return float(weights.sum() / weights.max()) if len(weights) else 0.0
-
-
-def _by_effect(totals: np.ndarray) -> np.ndarray:
-    """The same array with each effect's replicates together in memory, which is how they are read."""
-    return np.ascontiguousarray(totals.swapaxes(0, 1)).swapaxes(0, 1)
+def _sums_by(key: np.ndarray, keys: int, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`values`, (n, cells), times `weights`, (rows, cells), summed over the cells with each `key`: (n, rows, keys)."""
+    by_cell = weights.T
+    return np.stack([values[:, key == each] @ by_cell[key == each] for each in range(keys)], axis=-1)
 
 
 def replay(
-    sample: Sample, plans: Mapping[str, Plan], replicates: int = 0, rng: np.random.Generator | None = None
+    sample: Sample,
+    plans: Mapping[str, Plan],
+    replicates: int = 0,
+    rng: np.random.Generator | None = None,
+    level: float = 0.95,
+    arbiters: RecordedArbiters | None = None,
 ) -> Replay:
-    """Replay the `plans` and the current pathway. Replicates resample clients, each with all her episodes."""
-    plans = {CURRENT: Plan.everywhere("standard", len(sample.pattern)), **plans}
-    records, seats = sample.records, sample.programme.seats
+    """Replay the `plans` and the current pathway. Replicates resample clients, each with all her episodes.
+
+    Arbiters are imputed from this sample's records, unless it is a part of one whose `arbiters` are given.
+    """
+    plans, records = {CURRENT: Plan.everywhere(STANDARD, len(sample)), **plans}, sample.records
     cell, example = distinct_rows([sample.pattern, *(bands for plan in plans.values() for bands in plan.bands)])
-    pattern, cells = sample.pattern[example], len(example)
+    pattern, weight = sample.pattern[example], np.bincount(cell, sample.weight)
+    kind, kinds = records.kind[pattern], len(records.kinds)
+    cell_effects = {name: _cell_effects(sample, plan, example) for name, plan in plans.items()}
+    all_effects = np.concatenate(list(cell_effects.values()))
 
-    cell_effects = {}
-    for name, plan in plans.items():
-        effects = route_effects(plan.routes, sample.programme, records)
-        bands = np.broadcast_to(plan.bands[:seats, example], (seats, cells))
-        cell_effects[name] = effects[np.arange(seats)[:, None], bands, :, pattern].mean(axis=0).T
+    def totalled(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        by_pattern = _sums_by(pattern, len(records), np.ones((1, len(example))), weights)
+        return by_pattern, _sums_by(kind, kinds, all_effects, weights)
 
-    values, outcome = np.concatenate(list(cell_effects.values())).T, records.outcome[pattern]
-    # Cells are sorted by outcome and then by pattern, so each outcome's and each pattern's are one slice.
-    edges = np.searchsorted(outcome, np.arange(by_outcome(records).shape[1] + 1))
-    present, starts = np.unique(pattern, return_index=True)
-
-    def summed(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        by_pattern = np.zeros((len(weights), len(records)))
-        by_pattern[:, present] = np.add.reduceat(weights, starts, axis=1)
-        return by_pattern, np.stack([weights[:, part] @ values[part] for part in map(slice, edges, edges[1:])], axis=-1)
-
-    weight = np.bincount(cell, sample.weight)
-    chunks = [summed(weight[None])]
+    chunks = [totalled(weight[None])]
     if replicates and rng:
-        chunks += map(summed, resampled_cells(cell, sample.weight, sample.client, cells, replicates, rng))
-    by_pattern, totals = map(np.concatenate, zip(*chunks, strict=True))
-    cancer, recorded = sample.cancer, RecordedArbiters.of(records, by_pattern)
-    squares = np.bincount(sample.pattern, sample.weight**2, len(records)) * (records.arbiter != NO_READ)
-    return Replay(
-        arbiters={name: plan.arbiter for name, plan in plans.items()},
-        recorded=recorded,
-        arbiters_per_weight=recorded.seen[0] / np.maximum(squares @ by_outcome(records), 1e-300),
-        size=by_pattern @ by_outcome(records),
-        effects={name: _by_effect(totals[:, i * EFFECTS : (i + 1) * EFFECTS]) for i, name in enumerate(plans)},
-        cell_outcome=outcome,
-        cell_weight=weight,
-        cell_episodes=np.bincount(cell),
-        cell_effects=cell_effects,
-        effective=(
-            _cautious_size(sample.weight[cancer]),
-            _cautious_size(sample.weight[~cancer]),
-            _cautious_size(sample.weight),
-        ),
-        without_ai={name for name, plan in plans.items() if plan.routes in (("standard",), ("single",))},
-    )
+        chunks += map(totalled, resampled_cells(cell, sample.weight, sample.client, len(example), replicates, rng))
+    (by_pattern,), totals = (np.concatenate(parts, axis=1) for parts in zip(*chunks, strict=True))
+    effects = totals.reshape(len(plans), EFFECTS, -1, kinds).swapaxes(1, 2)
+
+    heaviest = np.zeros(kinds)
+    np.maximum.at(heaviest, records.kind[sample.pattern], sample.weight)
+    cells = Cells(records.kinds, kind, weight, np.bincount(cell), records.by_kind(by_pattern), heaviest)
+    squares = np.bincount(sample.pattern, sample.weight**2, len(records))
+    arbiters = arbiters or RecordedArbiters.of(records, by_pattern, squares)
+    return Replay(plans, cells, dict(zip(plans, effects, strict=True)), cell_effects, arbiters, level)

@@ -1,148 +1,123 @@
-"""Intervals for a pathway's measures and for their paired differences."""
+"""Intervals for a pathway's metrics and for their paired differences, as docs/methods.md derives them.
 
-from collections.abc import Callable
-from functools import cache
+Each is the wider of a bootstrap interval and a score bound. A *reach* is how far a bound lies below and above its
+estimate, (2,).
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from doubleread.config.settings import Arbiter, Costs
-from doubleread.pathways.engine import CURRENT, Replay
-from doubleread.pathways.imputation import Imputation, imputed_recalls
+from doubleread.pathways.engine import Course
+from doubleread.pathways.metrics import EVERYONE, Among, Metric
 from doubleread.results.tables import Row
 from doubleread.stats.intervals import combined, percentile_interval, tango, wider, wilson
 
-CANCERS, OTHERS, ALL = range(3)
-# A measure that rises or falls with the recalls in one class of episodes: that class, the sign, and the class that it
-# is a share of (None for a count). Where few episodes are discordant a bootstrap collapses, so these get a score
-# bound too.
-_PROPORTIONAL = {
-    "tp": (CANCERS, 1, None),
-    "fn": (CANCERS, -1, None),
-    "sensitivity": (CANCERS, 1, CANCERS),
-    "detection_rate": (CANCERS, 1, ALL),
-    "fp": (OTHERS, 1, None),
-    "tn": (OTHERS, -1, None),
-    "specificity": (OTHERS, -1, OTHERS),
-    "assessments": (ALL, 1, None),
-    "recall_rate": (ALL, 1, ALL),
-}
-MEASURES = {"sensitivity": CANCERS, "specificity": OTHERS}
+NO_REACH = np.zeros(2)
 
 
-class Change(NamedTuple):
-    difference: float
+class Estimate(NamedTuple):
+    value: float
     low: float
     high: float
 
-    def scaled(self, factor: float) -> "Change":
-        low, high = sorted((factor * self.low, factor * self.high))
-        return Change(factor * self.difference + 0.0, low, high)
+    @classmethod
+    def of(cls, draws: np.ndarray, level: float, reach: np.ndarray = NO_REACH) -> "Estimate":
+        """From a statistic in the sample and its replicates, (rows,), and the `reach` of its score bound."""
+        bound = draws[0] - reach[0], draws[0] + reach[1]
+        return cls(draws[0] + 0.0, *wider(percentile_interval(draws[1:], level), bound))
 
-    def as_row(self) -> Row:
-        return {"difference": self.difference, "difference_low": self.low, "difference_high": self.high}
+    @property
+    def reach(self) -> np.ndarray:
+        return _reach(self.low, self.value, self.high)
 
-
-def outcomes_of(replay: Replay, kind: int) -> np.ndarray:
-    return (replay.cancer, ~replay.cancer, np.ones_like(replay.cancer))[kind]
-
-
-def _from_rates(replay: Replay, name: str, imputation: Imputation, outcomes: np.ndarray) -> np.ndarray:
-    """How far down and up the limits on the imputed rates can move the share of these `outcomes` that is recalled."""
-    effect, (rates, low, high) = replay.effects[name][0], imputation
-    recalled = imputed_recalls(effect, np.array([low, rates[0], high])) @ outcomes
-    return np.diff(recalled) / (replay.size[0] @ outcomes)
+    def as_difference(self) -> Row:
+        return {"difference": self.value, "difference_low": self.low, "difference_high": self.high}
 
 
-def recall_change(
-    replay: Replay,
-    name: str,
-    imputation: Imputation,
-    outcomes: np.ndarray,
-    pairs: float,
-    level: float,
-    base: str = CURRENT,
-) -> Change:
-    """The change from `base` in the share of these `outcomes` that is recalled, of which there are `pairs`.
+def _reach(low: float, centre: float, high: float) -> np.ndarray:
+    return np.array([centre - low, high - centre], dtype=float)
 
-    The interval is the wider of the bootstrap's and a score bound: Tango's, on the expected numbers of discordant
-    episodes, with the limits of the imputed rates added in.
+
+def _imputed_reach(course: Course, kinds: np.ndarray) -> np.ndarray:
+    """How far the limits on the imputed rates can move the recalls among these `kinds`."""
+    return _reach(*course.imputed_recalls @ kinds)
+
+
+def recall_reach(course: Course, kinds: np.ndarray, level: float) -> np.ndarray:
+    """The score bound on the recalls among these `kinds`: Wilson's, with the limits of the imputed rates added in."""
+    size, recalls = course.cells.size[0] @ kinds, course.recalls[0] @ kinds
+    if not size:
+        return NO_REACH
+    low, high = size * np.array(wilson(recalls / size, course.cells.effective(kinds), level))
+    low, high = np.clip(combined(recalls, _reach(low, recalls, high), _imputed_reach(course, kinds)), 0, size)
+    return _reach(low, recalls, high)
+
+
+def recall_change(course: Course, base: Course, kinds: np.ndarray, level: float) -> Estimate:
+    """The change from `base` in the recalls among these `kinds`.
+
+    Its score bound is Tango's, on the expected discordant episodes, with the limits of the imputed rates added in.
     """
-    if not pairs:
-        return Change(np.nan, np.nan, np.nan)
-    rates, base_rates = imputation.rates, replay.rates(base)
-    with np.errstate(invalid="ignore"):
-        change = (replay.recalls(name, rates) - replay.recalls(base, base_rates)) @ outcomes / (replay.size @ outcomes)
-    share = replay.cell_weight * outcomes[replay.cell_outcome] / (replay.size[0] @ outcomes)
-    moved = replay.cell_recalls(name, rates) - replay.cell_recalls(base, base_rates)
-    low, high = tango(share @ np.maximum(moved, 0), share @ np.maximum(-moved, 0), pairs, level)
+    cells, sizes = course.cells, course.cells.size @ kinds
+    if not (size := sizes[0]):
+        return Estimate(0, 0, 0)
+    moved = (course.cell_recalls - base.cell_recalls) * cells.weight * kinds[cells.kind]
+    gained, lost = moved.clip(min=0).sum(), -moved.clip(max=0).sum()
+    low, high = size * np.array(tango(gained / size, lost / size, cells.effective(kinds), level))
     # Between two pathways with the same imputed arbiter, only the difference in imputed decisions is at stake.
-    imputed = _from_rates(replay, name, imputation, outcomes) - _from_rates(replay, base, imputation, outcomes)
-    score = combined(change[0], np.diff([low, change[0], high]), imputed if imputed.sum() >= 0 else imputed[::-1])
-    return Change(change[0], *wider(percentile_interval(change[1:], level), score))
+    imputed = _imputed_reach(course, kinds) - _imputed_reach(base, kinds)
+    reach = np.hypot(_reach(low, gained - lost, high), imputed if imputed.sum() >= 0 else imputed[::-1])
+    with np.errstate(invalid="ignore"):
+        shares = (course.recalls - base.recalls) @ kinds / sizes
+    return Estimate.of(size * shares, level, reach)
 
 
-def accuracy_change(replay: Replay, name: str, measure: str, imputation: Imputation, level: float) -> Change:
-    """The change in sensitivity or specificity."""
-    kind, sign, _ = _PROPORTIONAL[measure]
-    return recall_change(replay, name, imputation, outcomes_of(replay, kind), replay.effective[kind], level).scaled(
-        sign
-    )
+@dataclass(frozen=True)
+class Comparison:
+    """A pathway's `course` against a `base` on the same episodes and replicates."""
 
+    course: Course
+    base: Course
+    level: float
+    _changes: dict[Among, np.ndarray] = field(default_factory=dict)
 
-def _score_bounds(
-    replay: Replay, name: str, metrics: dict[str, np.ndarray], imputation: Imputation, level: float, base: str
-) -> Callable[[str], tuple[np.ndarray, np.ndarray] | None]:
-    """For a metric that has them, how far the score bounds reach down and up: from its value, and from its change."""
+    def _through(self, metric: Metric, reach_of_recalls: Callable[[Among], np.ndarray]) -> np.ndarray:
+        """Carry the reach of the recalls in each class through to the metric, as independent errors."""
+        sample, squares = self.course.totals.map(itemgetter(0)), np.zeros(2)
+        for among in metric.among:
+            slope, reach = metric.slope(sample, among), reach_of_recalls(among)
+            squares += np.square(slope * (reach if slope >= 0 else reach[::-1]))
+        return np.sqrt(squares)
 
-    @cache
-    def of_recalls(kind: int) -> np.ndarray:
-        outcomes, pairs = outcomes_of(replay, kind), replay.effective[kind]
-        if not pairs:
-            return np.zeros((2, 2))
-        size = replay.size[0] @ outcomes
-        share = metrics[("tp", "fp", "assessments")[kind]][0] / size
-        low, high = map(float, wilson(share, pairs, level))
-        low, high = np.clip(
-            combined(share, np.diff([low, share, high]), _from_rates(replay, name, imputation, outcomes)), 0, 1
-        )
-        change = recall_change(replay, name, imputation, outcomes, pairs, level, base)
-        return size * np.diff([[low, share, high], [change.low, change.difference, change.high]])
+    def _value_reach(self, among: Among) -> np.ndarray:
+        return recall_reach(self.course, among.kinds(self.course.cells.kinds), self.level)
 
-    def reach(metric: str) -> tuple[np.ndarray, np.ndarray] | None:
-        if metric == "ppv" and (recalled := metrics["assessments"][0]):
-            by_tp, by_fp = metrics["fp"][0] * of_recalls(CANCERS), metrics["tp"][0] * of_recalls(OTHERS)[:, ::-1]
-            low, high = map(
-                float, wilson(metrics["ppv"][0], recalled * replay.effective[ALL] / replay.size[0].sum(), level)
-            )
-            return np.diff([low, metrics["ppv"][0], high]), np.hypot(by_tp, by_fp)[1] / recalled**2
-        if metric not in _PROPORTIONAL:
-            return None
-        kind, sign, among = _PROPORTIONAL[metric]
-        unit = 1 if among is None else replay.size[0] @ outcomes_of(replay, among) or np.nan
-        return tuple(of_recalls(kind)[:, ::sign] / unit)
+    def _change_reach(self, among: Among) -> np.ndarray:
+        if among not in self._changes:
+            kinds = among.kinds(self.course.cells.kinds)
+            self._changes[among] = recall_change(self.course, self.base, kinds, self.level).reach
+        return self._changes[among]
 
-    return reach
+    def value(self, metric: Metric) -> Estimate:
+        draws, cells = metric(self.course.totals), self.course.cells
+        if not metric.of_recalls:
+            return Estimate.of(draws, self.level, self._through(metric, self._value_reach))
+        recalls = cells.effective(EVERYONE.kinds(cells.kinds)) * self.course.recalls[0].sum() / cells.size[0].sum()
+        low, high = map(float, wilson(draws[0], recalls, self.level))
+        return Estimate.of(draws, self.level, _reach(low, draws[0], high))
 
+    def change(self, metric: Metric) -> Estimate:
+        draws = metric(self.course.totals) - metric(self.base.totals)
+        return Estimate.of(draws, self.level, self._through(metric, self._change_reach))
 
-def metric_rows(
-    replay: Replay,
-    name: str,
-    level: float,
-    costs: Costs | None = None,
-    arbiter: Arbiter | None = None,
-    base: str = CURRENT,
-    only: tuple[str, ...] | None = None,
-) -> list[Row]:
-    """A pathway's rows in the shared shape, with their differences from `base`."""
-    metrics, reference = replay.metrics(name, costs, arbiter), replay.metrics(base, costs)
-    bounds, rows = _score_bounds(replay, name, metrics, replay.imputation(name, level, arbiter), level, base), []
-    for metric in only or metrics:
-        draws = (metrics[metric], metrics[metric] - reference[metric])
-        value, change = (
-            (each[0], *wider(percentile_interval(each[1:], level), (each[0] - down, each[0] + up)))
-            for each, (down, up) in zip(draws, bounds(metric) or np.zeros((2, 2)), strict=True)
-        )
-        row = {"name": name, "metric": metric, **dict(zip(("value", "low", "high"), value, strict=True))}
-        rows.append(row if name == base else row | Change(*change).as_row())
-    return rows
+    def rows(self, name: str, metrics: Iterable[Metric]) -> list[Row]:
+        """In the shared shape. The base itself has no differences."""
+        return [
+            {"name": name, "metric": metric.name, **self.value(metric)._asdict()}
+            | ({} if self.course is self.base else self.change(metric).as_difference())
+            for metric in metrics
+        ]

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from doubleread.pathways.engine import Replay, replay
-from doubleread.pathways.thresholds import Scores
+from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.tuning import NO_POINT, SKIPPED, Tuned, Tuner
-from doubleread.results.tables import Row, Tables
+from doubleread.results.tables import Tables, table_of
+from doubleread.scores.thresholds import Scores
 
 _FEW_CANCERS = 100
 _SIDE_BY_SIDE = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv")
@@ -16,12 +17,12 @@ _PER_EPISODE = {"reads_per_episode": "human_reads", "arbitration_rate": "arbitra
 
 
 def _rates(replayed: Replay, name: str) -> dict[str, float]:
-    metrics = replayed.metrics(name)
-    per_episode = {rate: metrics[count][0] / replayed.size[0].sum() for rate, count in _PER_EPISODE.items()}
-    return {metric: metrics[metric][0] for metric in _SIDE_BY_SIDE} | per_episode
+    totals = replayed.course(name).totals
+    per_episode = {rate: (METRICS[count](totals) / totals.episodes)[0] for rate, count in _PER_EPISODE.items()}
+    return {metric: METRICS[metric](totals)[0] for metric in _SIDE_BY_SIDE} | per_episode
 
 
-def _development_table(tuner: Tuner, usable: dict[str, Tuned], test: Replay) -> pd.DataFrame:
+def _development_rows(tuner: Tuner, usable: dict[str, Tuned], test: Replay) -> list[tuple]:
     rows = []
     if tuner.ready:
         plans = {name: each.plan(Scores.of(tuner.episodes, each.score)) for name, each in usable.items()}
@@ -29,41 +30,25 @@ def _development_table(tuner: Tuner, usable: dict[str, Tuned], test: Replay) -> 
         for name in test.effects:
             before, after = _rates(development, name), _rates(test, name)
             rows += [(name, metric, before[metric], after[metric]) for metric in before]
-    return pd.DataFrame(rows, columns=["name", "metric", "development", "test"])
+    return rows
 
 
-def _threshold_rows(tuner: Tuner, name: str, tuned: Tuned) -> Iterator[Row]:
+def _threshold_rows(tuner: Tuner, name: str, tuned: Tuned) -> Iterator[tuple]:
     assert tuned.thresholds is not None
     lookup = tuner.lookup(tuned.score)
     for device, own, thresholds in zip(lookup.development.devices, lookup.own, tuned.thresholds, strict=True):
         source = ("own" if own else "pooled") if tuned.uses_development else "stated"
         for step, threshold in enumerate(thresholds):
-            between = {"below": tuned.routes[step], "above": tuned.routes[step + 1]}
-            yield {
-                "name": name,
-                "score": tuned.score,
-                "device": device,
-                "step": step + 1,
-                **between,
-                "threshold": threshold,
-                "source": source,
-            }
+            yield name, tuned.score, device, step + 1, *tuned.pathway.routes[step : step + 2], threshold, source
 
 
-def _ai_alone_rows(name: str, tuned: Tuned, split: str, episodes: pd.DataFrame) -> Iterator[Row]:
+def _ai_alone_rows(name: str, tuned: Tuned, split: str, episodes: pd.DataFrame) -> Iterator[tuple]:
     """The sensitivity and specificity of the AI on its own at each of a pathway's thresholds."""
     scores = Scores.of(episodes, tuned.score)
     cell = tuned.plan(scores).bands[0] + len(tuned.routes) * scores.cancer
     below = np.bincount(cell, scores.weight, 2 * len(tuned.routes)).reshape(2, -1).cumsum(axis=1)
     for step, (cleared, missed) in enumerate((below[:, :-1] / below[:, -1:]).T):
-        yield {
-            "name": name,
-            "score": tuned.score,
-            "step": step + 1,
-            "split": split,
-            "sensitivity": 1 - missed,
-            "specificity": cleared,
-        }
+        yield name, tuned.score, step + 1, split, 1 - missed, cleared
 
 
 def operating_point_tables(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame, replayed: Replay) -> Tables:
@@ -71,39 +56,27 @@ def operating_point_tables(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataF
     usable = {name: each for name, each in tuned.items() if not each.obstacle}
     splits = {"development": tuner.episodes, "test": test} if tuner.ready else {"test": test}
     searched = {name: (each.pathway.search, each.found) for name, each in tuned.items() if each.found}
-    return {
-        "thresholds": pd.DataFrame(
-            [row for name, each in usable.items() for row in _threshold_rows(tuner, name, each)],
-            columns=["name", "score", "device", "step", "below", "above", "threshold", "source"],
-        ),
-        "operating_points": pd.DataFrame(
-            [row for item in usable.items() for split in splits.items() for row in _ai_alone_rows(*item, *split)],
-            columns=["name", "score", "step", "split", "sensitivity", "specificity"],
-        ),
-        "development": _development_table(tuner, usable, replayed),
-        "search": pd.DataFrame(
-            [
-                (name, search.goal, search.against, found.sets, found.qualified)
-                for name, (search, found) in searched.items()
-            ],
-            columns=["name", "goal", "against", "sets", "qualified"],
-        ),
-        "frontier": pd.DataFrame(
-            [
-                (name, *point)
-                for name, (search, found) in searched.items()
-                if search.against == "current"
-                for point in found.frontier
-            ],
-            columns=["name", "sensitivity", "recall_rate", "reads_per_episode"],
-        ),
+    rows = {
+        "thresholds": [row for name, each in usable.items() for row in _threshold_rows(tuner, name, each)],
+        "operating_points": [
+            row for item in usable.items() for split in splits.items() for row in _ai_alone_rows(*item, *split)
+        ],
+        "development": _development_rows(tuner, usable, replayed),
+        "search": [(name, how.goal, how.against, got.sets, got.qualified) for name, (how, got) in searched.items()],
+        "frontier": [
+            (name, *point)
+            for name, (how, got) in searched.items()
+            if how.against == "current"
+            for point in got.frontier
+        ],
     }
+    return {name: table_of(name, own) for name, own in rows.items()}
 
 
 def _band_notes(tuner: Tuner, tuned: Tuned, test: pd.DataFrame) -> Iterator[str]:
     """Say where the bands are not what the config would lead one to expect."""
     used = np.bincount(tuned.plan(Scores.of(test, tuned.score)).bands[0], minlength=len(tuned.routes))
-    if empty := [route for route, count in zip(tuned.routes, used, strict=True) if not count]:
+    if empty := [route for route, count in zip(tuned.pathway.routes, used, strict=True) if not count]:
         yield f"No test episode takes the route {' or '.join(empty)}, so the result says nothing about it."
     given = tuned.pathway.thresholds
     if given and given.score is None:
@@ -132,5 +105,5 @@ def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> I
     for score in dict.fromkeys(each.score for each in tuned.values() if each.uses_development and not each.obstacle):
         lookup = tuner.lookup(score)
         in_use = np.flatnonzero(np.bincount(Scores.of(test, score).device))
-        if pooled := ", ".join(lookup.development.devices[device] for device in in_use if not lookup.own[device]):
+        if pooled := ", ".join(f'"{lookup.development.devices[each]}"' for each in in_use if not lookup.own[each]):
             yield "devices", f"Too little development data, or none, so the pooled threshold applies to: {pooled}."

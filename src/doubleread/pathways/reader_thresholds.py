@@ -1,35 +1,33 @@
 """In replacement, an AI threshold for each human whom it reads with, as Gommers 2024 proposes."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from doubleread.cohort import Cohort
-from doubleread.config.settings import Inference
 from doubleread.pathways.arbiter import arbiters_that_apply
 from doubleread.pathways.engine import Plan, replay
-from doubleread.pathways.inference import metric_rows
-from doubleread.pathways.records import Sample
+from doubleread.pathways.inference import Comparison
+from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.routes import REPLACEMENT
+from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import FP, TP, pattern_quantities
-from doubleread.pathways.thresholds import Scores
 from doubleread.pathways.tuning import Tuned, Tuner
-from doubleread.results.tables import Row, Tables, metric_table
+from doubleread.results.tables import Row, Tables, metric_table, table_of
+from doubleread.scores.thresholds import Scores
 
 _POINTS = 400
 _EXCHANGE_RATES = np.append(0, np.geomspace(1e-5, 10, 120))
-_COLUMNS = ["name", "reader", "device", "development_cancers", "own_weight", "threshold", "common_threshold"]
-_GAINS = ("sensitivity", "specificity", "tp", "fp", "arbitrations")
+_GAINS = [METRICS[name] for name in ("sensitivity", "specificity", "tp", "fp", "arbitrations")]
 
 
-@dataclass(frozen=True)
-class _Chosen:
+class _Chosen(NamedTuple):
     """`thresholds` is (readers + 1, devices), the last row for an unidentified reader; the others (readers + 1,)."""
 
-    thresholds: np.ndarray
     cancers: np.ndarray
     own_weight: np.ndarray
+    thresholds: np.ndarray
 
 
 def seat_readers(cohort: Cohort) -> np.ndarray:
@@ -57,7 +55,7 @@ def shrunk_points(tp: np.ndarray, fp: np.ndarray, common: int, own_weight: np.nd
     return points
 
 
-def _choose(tuner: Tuner, tuned: Tuned, readers: np.ndarray, count: int) -> _Chosen:
+def _choose(tuner: Tuner, tuned: Tuned, readers: np.ndarray, count: int, prior_cancers: float) -> _Chosen:
     assert tuned.thresholds is not None
     sample, scores = tuner.sample, Scores.of(tuner.episodes, tuned.score)
     # The common threshold joins the grid, which is bent around it so that it rises on every device.
@@ -74,9 +72,9 @@ def _choose(tuner: Tuner, tuned: Tuned, readers: np.ndarray, count: int) -> _Cho
             by_bin = np.bincount(readers[seat] * points + bins, change, totals[0].size)
             totals[quantity] += by_bin.reshape(-1, points).cumsum(axis=1)
         cancers += np.bincount(readers[seat], sample.weight * sample.cancer, count + 1)
-    own_weight = cancers / np.maximum(cancers + tuner.settings.reader_prior_cancers, 1e-9)
+    own_weight = cancers / np.maximum(cancers + prior_cancers, 1e-9)
     own_weight[-1] = 0
-    return _Chosen(grid.T[shrunk_points(totals[TP], totals[FP], common, own_weight)], cancers, own_weight)
+    return _Chosen(cancers, own_weight, grid.T[shrunk_points(totals[TP], totals[FP], common, own_weight)])
 
 
 def reader_threshold_tables(
@@ -84,44 +82,31 @@ def reader_threshold_tables(
     tuner: Tuner,
     tuned: dict[str, Tuned],
     test: pd.DataFrame,
-    inference: Inference,
+    prior_cancers: float,
+    replicates: int,
+    level: float,
     rng: np.random.Generator,
 ) -> Tables:
     """`reader_thresholds`, and `reader_threshold_gain`: the test-set difference from the common threshold."""
     eligible = {name: each for name, each in tuned.items() if each.routes == REPLACEMENT and not each.obstacle}
-    rows: list[Row] = []
+    rows: list[tuple] = []
     gains: list[Row] = []
     if eligible and tuner.ready and len(cohort.reads):
         seats, names = seat_readers(cohort), cohort.reads["reader"].cat.categories
         sample, readers = Sample.of(test, tuner.programme), seats[:, test.index]
         for name, pathway in eligible.items():
             assert pathway.thresholds is not None
-            chosen = _choose(tuner, pathway, seats[:, tuner.episodes.index], len(names))
+            chosen = _choose(tuner, pathway, seats[:, tuner.episodes.index], len(names), prior_cancers)
             scores = Scores.of(test, pathway.score)
             bands = (scores.score > chosen.thresholds[readers, scores.device]).astype(np.int8)
             plans = {"common": pathway.plan(scores), name: Plan(REPLACEMENT, bands, pathway.pathway.arbiter)}
-            both = replay(sample, plans, inference.bootstrap, rng)
-            for label, arbiter in arbiters_that_apply(REPLACEMENT, pathway.pathway.arbiter).items():
-                both.arbiters.update(dict.fromkeys(plans, arbiter))
-                own = metric_rows(both, name, inference.level, base="common", only=_GAINS)
-                gains += [row | {"name": f"{name}/{label}"} for row in own]
+            both = replay(sample, plans, replicates, rng, level)
+            for label, arbiter in arbiters_that_apply(plans[name]).items():
+                gain = Comparison(both.course(name, arbiter), both.course("common", arbiter), level)
+                gains += gain.rows(f"{name}/{label}", _GAINS)
             rows += [
-                dict(
-                    zip(
-                        _COLUMNS,
-                        (
-                            name,
-                            reader,
-                            device,
-                            chosen.cancers[r],
-                            chosen.own_weight[r],
-                            chosen.thresholds[r, d],
-                            pathway.thresholds[d, 0],
-                        ),
-                        strict=True,
-                    )
-                )
-                for r, reader in enumerate(names)
-                for d, device in enumerate(scores.devices)
+                (name, reader, device, cancers, weight, threshold, common)
+                for reader, cancers, weight, thresholds in zip(names, *chosen, strict=False)
+                for device, threshold, common in zip(scores.devices, thresholds, pathway.thresholds[:, 0], strict=True)
             ]
-    return {"reader_thresholds": pd.DataFrame(rows, columns=_COLUMNS), "reader_threshold_gain": metric_table(gains)}
+    return {"reader_thresholds": table_of("reader_thresholds", rows), "reader_threshold_gain": metric_table(gains)}

@@ -1,13 +1,12 @@
-"""What the programme recorded of its episodes, reduced to the few distinct patterns."""
+"""What a programme records of its episodes, reduced to the few distinct patterns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 import numpy as np
-import pandas as pd
 
-from doubleread.cohort import NO_READ
 from doubleread.config.vocabulary import Arbitration, KeptReader
-from doubleread.stats.counting import distinct_rows
 
 
 @dataclass(frozen=True)
@@ -25,11 +24,23 @@ class Programme:
 
 
 @dataclass(frozen=True)
+class Kinds:
+    """Episodes are totalled by kind: their `outcome`, and whether the programme `recalled` them. (kinds,) each."""
+
+    outcome: np.ndarray
+    cancer: np.ndarray
+    recalled: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+
+@dataclass(frozen=True)
 class Records:
     """Distinct patterns, each field (patterns,) but `reads`, which is (2, patterns).
 
-    `outcome` indexes `vocabulary.OUTCOMES`. `arbiter` is the recorded arbiter's decision: the third read, else the
-    final decision where the programme arbitrated, else `NO_READ`.
+    `outcome` indexes `vocabulary.OUTCOMES`. An arbiter was `asked` where there is a third read, or else where the
+    programme arbitrated, and `arbiter_recalled` is then that read, or else the `final` decision.
     """
 
     outcome: np.ndarray
@@ -37,44 +48,30 @@ class Records:
     reads: np.ndarray
     arbitrated: np.ndarray
     final: np.ndarray
-    arbiter: np.ndarray
+    asked: np.ndarray
+    arbiter_recalled: np.ndarray
 
     def __len__(self) -> int:
         return len(self.outcome)
 
-
-@dataclass(frozen=True)
-class Sample:
-    """A set of episodes: the pattern in `records` that each has, its weight and, where known, its client."""
-
-    programme: Programme
-    records: Records
-    pattern: np.ndarray
-    weight: np.ndarray
-    client: np.ndarray | None
-
     @classmethod
-    def of(cls, episodes: pd.DataFrame, programme: Programme) -> "Sample":
-        outcome = episodes["outcome"].cat.codes.to_numpy()
-        names = ("cancer", "recall_1", "recall_2", "arbitrated", "final_recall")
-        flags = np.array([episodes[name].to_numpy() == 1 for name in names])
-        third = episodes["recall_3"].to_numpy()
-        arbiter = np.where((third == NO_READ) & flags[3], flags[4], third)
-        pattern, example = distinct_rows([outcome, *flags, arbiter - NO_READ])
-        cancer, first, second, arbitrated, final = flags[:, example]
-        records = Records(outcome[example], cancer, np.array([first, second]), arbitrated, final, arbiter[example])
-        client = episodes["client"].to_numpy() if "client" in episodes else None
-        return cls(programme, records, pattern, episodes["weight"].to_numpy(), client)
+    def by_the_rule(cls, programme: Programme) -> "Records":
+        """Every pattern of reads and decisions that the programme's rule can give."""
+        first, second, third = map(np.array, zip(*product((False, True), repeat=3), strict=True))
+        called, nothing = programme.calls_arbiter(first, second), np.zeros(len(first), int)
+        final = (called & third) | (~called & first)
+        return cls(nothing, nothing > 0, np.array([first, second]), called, final, called, called & third)
 
-    @property
-    def cancer(self) -> np.ndarray:
-        return self.records.cancer[self.pattern]
+    @cached_property
+    def kind(self) -> np.ndarray:
+        """Each pattern's place in `kinds`."""
+        return np.unique(2 * self.outcome + self.final, return_inverse=True)[1]
 
-    def take(self, rows: np.ndarray) -> "Sample":
-        client = None if self.client is None else self.client[rows]
-        return replace(self, pattern=self.pattern[rows], weight=self.weight[rows], client=client)
+    @cached_property
+    def kinds(self) -> Kinds:
+        example = np.unique(self.kind, return_index=True)[1]
+        return Kinds(self.outcome[example], self.cancer[example], self.final[example])
 
-    def totals(self, key: np.ndarray | int = 0, keys: int = 1) -> np.ndarray:
-        """The weight of each pattern for each value of a per-episode `key`, (keys, patterns)."""
-        index = np.asarray(key, dtype=np.int64) * len(self.records) + self.pattern
-        return np.bincount(index, self.weight, keys * len(self.records)).reshape(keys, -1)
+    def by_kind(self, totals: np.ndarray) -> np.ndarray:
+        """Totals for each pattern, (..., patterns), summed to (..., kinds)."""
+        return totals @ np.eye(len(self.kinds))[self.kind]

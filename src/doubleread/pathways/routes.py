@@ -1,15 +1,16 @@
-"""The routes that an episode can take. Each gives its effect on every pattern of records, (EFFECTS, patterns)."""
+"""The routes that an episode can take. Each is one `Route`, and no other module knows any by its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
+from typing import Any, Literal, get_args
 
 import numpy as np
 
-from doubleread.cohort import NO_READ
+from doubleread.config.vocabulary import Arbitration
 from doubleread.pathways.records import Programme, Records
 
-# The rows of an effect, all expected numbers per episode:
+# A route's effect on each pattern of records is (EFFECTS, patterns). Its rows are expected numbers per episode:
 EFFECTS = 8
 (
     AI_RECALL,  # recalls that no human saw
@@ -23,16 +24,12 @@ EFFECTS = 8
 ) = range(EFFECTS)
 
 
-def _effect(patterns: int, rows: dict[int, np.ndarray | float]) -> np.ndarray:
-    effect = np.zeros((EFFECTS, patterns))
-    for row, value in rows.items():
-        effect[row] = value
-    return effect
-
-
 @dataclass(frozen=True)
 class Seating:
-    """The records as seen with reader 1 or reader 2 kept (`seat` 0 or 1), and the two reads in that order."""
+    """The records as seen with reader 1 or reader 2 kept (`seat` 0 or 1), and the two reads in that order.
+
+    Its methods are the ways in which an episode can end. Each gives an effect.
+    """
 
     programme: Programme
     records: Records
@@ -41,34 +38,89 @@ class Seating:
     other: np.ndarray
 
     @classmethod
-    def of(cls, programme: Programme, records: Records, seat: int) -> "Seating":
-        return cls(programme, records, seat, records.reads[seat], records.reads[1 - seat])
+    def each(cls, programme: Programme, records: Records) -> list["Seating"]:
+        """One for each reader who may be kept."""
+        reads = records.reads
+        return [cls(programme, records, seat, reads[seat], reads[1 - seat]) for seat in range(programme.seats)]
+
+    def _effect(self, rows: dict[int, Any]) -> np.ndarray:
+        effect = np.zeros((EFFECTS, len(self.records)))
+        for row, value in rows.items():
+            effect[row] = value
+        return effect
 
     def decided(self, recall: np.ndarray | bool, reads: int) -> np.ndarray:
-        return _effect(len(self.records), {READER_RECALL: recall, READS: reads})
+        """Without an arbiter, after so many human `reads`."""
+        return self._effect({READER_RECALL: recall, READS: reads} if reads else {AI_RECALL: recall, UNSEEN: 1})
 
     def arbitrated(self, reads: int) -> np.ndarray:
-        missing, stand_in = self.records.arbiter == NO_READ, self.records.reads[1 - self.seat]
-        rows = {ARBITER_RECALL: self.records.arbiter == 1, IMPUTED: missing, STAND_IN_RECALL: missing & stand_in}
-        return _effect(len(self.records), rows | {READS: reads, ARBITRATIONS: 1})
+        """By the recorded arbiter, or else by an imputed one."""
+        missing, stand_in = ~self.records.asked, self.records.reads[1 - self.seat]
+        rows = {ARBITER_RECALL: self.records.arbiter_recalled, IMPUTED: missing, STAND_IN_RECALL: missing & stand_in}
+        return self._effect(rows | {READS: reads, ARBITRATIONS: 1})
+
+    def as_recorded(self) -> np.ndarray:
+        final, arbitrated = self.records.final, self.records.arbitrated
+        recalls = {READER_RECALL: final & ~arbitrated, ARBITER_RECALL: final & arbitrated}
+        return self._effect(recalls | {READS: 2, ARBITRATIONS: arbitrated})
+
+
+Replaced = Literal["nobody", "a reader", "the arbiter", "everyone"]
+
+
+@dataclass(frozen=True)
+class Route:
+    """`decide` gives the effect from a seating and the AI's `vote`, which is None where the AI only sorts episodes.
+
+    Whether a human sees the episode, and whether an arbiter must be imputed, follow from `decide`, so they cannot
+    be declared wrongly.
+    """
+
+    name: str
+    label: str
+    decide: Callable[[Seating, Any], np.ndarray]
+    vote: bool | None
+    replaces: Replaced
+
+    def __post_init__(self) -> None:
+        if not (self.name and self.label) or self.replaces not in get_args(Replaced):
+            raise TypeError(f"The route {self.name} needs a name, a label, and one of {get_args(Replaced)} replaced.")
+        if self._every_effect.shape[1:-1] != (EFFECTS,):
+            raise TypeError(f"The route {self.name} must decide by the methods of its Seating.")
+
+    def effect(self, seating: Seating) -> np.ndarray:
+        return self.decide(seating, self.vote)
+
+    @cached_property
+    def _every_effect(self) -> np.ndarray:
+        """Under each rule of arbitration, (rules, EFFECTS, patterns)."""
+        programmes = [Programme(rule, "first") for rule in get_args(Arbitration)]
+        return np.array([self.effect(Seating.each(each, Records.by_the_rule(each))[0]) for each in programmes])
+
+    @property
+    def human_sees_all(self) -> bool:
+        return not self._every_effect[:, UNSEEN].any()
+
+    @property
+    def imputes(self) -> bool:
+        """Whether it can call an arbiter who was never asked."""
+        return bool(self._every_effect[:, IMPUTED].any())
 
 
 def ai_alone(seating: Seating, vote: bool) -> np.ndarray:
-    return _effect(len(seating.records), {AI_RECALL: vote, UNSEEN: 1})
+    return seating.decided(vote, reads=0)
 
 
-def standard(seating: Seating) -> np.ndarray:
+def standard(seating: Seating, vote: None = None) -> np.ndarray:
     """The programme's own decision; or, where a reader has given way to the AI, its rule applied to the new reads."""
-    records, kept, other = seating.records, seating.kept, seating.other
-    final, arbitrated = records.final, records.arbitrated
-    rows = {READER_RECALL: final & ~arbitrated, ARBITER_RECALL: final & arbitrated, READS: 2, ARBITRATIONS: arbitrated}
+    reads, kept, other = seating.records.reads, seating.kept, seating.other
     by_rule = np.where(seating.programme.calls_arbiter(kept, other), seating.arbitrated(2), seating.decided(kept, 2))
-    unchanged = (kept == records.reads[seating.seat]) & (other == records.reads[1 - seating.seat])
-    return np.where(unchanged, _effect(len(records), rows), by_rule)
+    unchanged = (kept == reads[seating.seat]) & (other == reads[1 - seating.seat])
+    return np.where(unchanged, seating.as_recorded(), by_rule)
 
 
-def single(seating: Seating) -> np.ndarray:
-    return seating.decided(seating.kept, 1)
+def single(seating: Seating, vote: None = None) -> np.ndarray:
+    return seating.decided(seating.kept, reads=1)
 
 
 def ai_reader(seating: Seating, vote: bool) -> np.ndarray:
@@ -80,31 +132,37 @@ def ai_check(seating: Seating, vote: bool) -> np.ndarray:
 
 
 def ai_arbiter(seating: Seating, vote: bool) -> np.ndarray:
-    return seating.decided(np.where(seating.kept == seating.other, seating.kept, vote), 2)
+    return seating.decided(np.where(seating.kept == seating.other, seating.kept, vote), reads=2)
 
 
-def safety_net(seating: Seating) -> np.ndarray:
+def safety_net(seating: Seating, vote: None) -> np.ndarray:
     usual = standard(seating)
     return np.where((usual[READER_RECALL] == 0) & (usual[ARBITRATIONS] == 0), seating.arbitrated(2), usual)
 
 
-ROUTES: dict[str, Callable[[Seating], np.ndarray]] = {
-    "clear": partial(ai_alone, vote=False),
-    "recall": partial(ai_alone, vote=True),
-    "standard": standard,
-    "single": single,
-    "ai_reader_no": partial(ai_reader, vote=False),
-    "ai_reader_yes": partial(ai_reader, vote=True),
-    "ai_check_no": partial(ai_check, vote=False),
-    "ai_check_yes": partial(ai_check, vote=True),
-    "ai_arbiter_no": partial(ai_arbiter, vote=False),
-    "ai_arbiter_yes": partial(ai_arbiter, vote=True),
-    "safety_net": safety_net,
-}
-REPLACEMENT = ("ai_reader_no", "ai_reader_yes")
+STANDARD = Route("standard", "Read as today", standard, None, "nobody")
+SINGLE = Route("single", "One reader decides", single, None, "a reader")
+CLEAR = Route("clear", "The AI clears, unread", ai_alone, False, "everyone")
+RECALL = Route("recall", "The AI recalls, unread", ai_alone, True, "everyone")
+AI_READER_NO = Route("ai_reader_no", "One reader, and the AI votes to clear", ai_reader, False, "a reader")
+AI_READER_YES = Route("ai_reader_yes", "One reader, and the AI votes to recall", ai_reader, True, "a reader")
+_DECLARED = (
+    *(CLEAR, RECALL, STANDARD, SINGLE, AI_READER_NO, AI_READER_YES),
+    Route("ai_check_no", "A second reader only if the first flags", ai_check, False, "a reader"),
+    Route("ai_check_yes", "A second reader only if the first clears", ai_check, True, "a reader"),
+    Route("ai_arbiter_no", "Two readers, and a disagreement is cleared", ai_arbiter, False, "the arbiter"),
+    Route("ai_arbiter_yes", "Two readers, and a disagreement is recalled", ai_arbiter, True, "the arbiter"),
+    Route("safety_net", "Read as today, and the arbiter checks what is cleared", safety_net, None, "nobody"),
+)
+ROUTES = {route.name: route for route in _DECLARED}
+Routes = tuple[Route, ...]
+AI_ALONE, REPLACEMENT = (CLEAR, RECALL), (AI_READER_NO, AI_READER_YES)
 
 
-def route_effects(routes: tuple[str, ...], programme: Programme, records: Records) -> np.ndarray:
+def routes_named(names: Iterable[str]) -> Routes:
+    return tuple(ROUTES[name] for name in names)
+
+
+def route_effects(routes: Routes, programme: Programme, records: Records) -> np.ndarray:
     """The effect of each band's route with each reader who may be kept, (seats, bands, EFFECTS, patterns)."""
-    seatings = [Seating.of(programme, records, seat) for seat in range(programme.seats)]
-    return np.array([[ROUTES[route](seating) for route in routes] for seating in seatings])
+    return np.array([[route.effect(seating) for route in routes] for seating in Seating.each(programme, records)])

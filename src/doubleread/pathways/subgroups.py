@@ -5,71 +5,51 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from doubleread.config.settings import Inference
 from doubleread.pathways.arbiter import arbiters_that_apply
-from doubleread.pathways.engine import CURRENT, Plan, Replay, replay
-from doubleread.pathways.imputation import Imputation, recalls
-from doubleread.pathways.inference import MEASURES, accuracy_change, outcomes_of
-from doubleread.pathways.records import Sample
-from doubleread.results.tables import Row
-
-COLUMNS = ["name", "group", "level", "metric", "episodes", "current", "value"]
-COLUMNS += ["difference", "difference_low", "difference_high", "difference_min", "difference_max"]
+from doubleread.pathways.engine import Replay, replay
+from doubleread.pathways.inference import Comparison
+from doubleread.pathways.metrics import ACCURACY
+from doubleread.pathways.sample import Sample
+from doubleread.results.tables import Row, table_of
 
 
-def _rows(part: Replay, plans: Mapping[str, Plan], rates: dict[str, list[Imputation]], level: float) -> Iterator[Row]:
-    for measure, kind in MEASURES.items():
-        outcomes = outcomes_of(part, kind)
-        if not (size := part.size[0] @ outcomes):
-            continue
-        sign = 1 if measure == "sensitivity" else -1
-        flagged = part.recalls(CURRENT, part.rates(CURRENT))[0] @ outcomes / size
-        current = flagged if sign == 1 else 1 - flagged
-        for name in plans:
-            own, *others = rates[name]
-            change = accuracy_change(part, name, measure, own, level)
-            across = [
-                sign * (recalls(part.effects[name][0], each.rates[0]) @ outcomes / size - flagged) for each in others
-            ]
+def _rows(part: Replay) -> Iterator[Row]:
+    cells = part.cells
+    own = {name: Comparison(part.course(name), part.current, part.level) for name in part.pathways}
+    across = {
+        name: [part.course(name, arbiter).totals for arbiter in arbiters_that_apply(part.plans[name]).values()]
+        for name in part.pathways
+    }
+    for measure in ACCURACY:
+        episodes = cells.episodes @ measure.among[0].kinds(cells.kinds)[cells.kind]
+        current = measure(part.current.totals)[0]
+        for name in part.pathways if episodes else ():
+            change, values = own[name].change(measure), [measure(totals)[0] for totals in across[name]]
             yield {
                 "name": name,
-                "metric": measure,
-                "episodes": part.cell_episodes @ outcomes[part.cell_outcome],
+                "metric": measure.name,
+                "episodes": episodes,
                 "current": current,
-                "value": current + change.difference,
-                "difference_min": min(across),
-                "difference_max": max(across),
-                **change.as_row(),
+                "value": current + change.value,
+                "difference_min": min(values) - current,
+                "difference_max": max(values) - current,
+                **change.as_difference(),
             }
 
 
 def subgroup_table(
-    sample: Sample,
-    plans: Mapping[str, Plan],
-    whole: Replay,
-    groups: Mapping[str, pd.Series],
-    inference: Inference,
-    rng: np.random.Generator,
+    sample: Sample, whole: Replay, groups: Mapping[str, pd.Series], rng: np.random.Generator
 ) -> pd.DataFrame:
     """`episodes` counts those behind a row: the cancers for sensitivity, the rest for specificity.
 
     Clients are resampled within each level, and imputed rates come from the replicates of the `whole` test set.
     `difference_min` and `difference_max` give the range across arbiters. No interval is corrected for multiplicity.
     """
-    rates = {
-        name: [
-            whole.imputation(name, inference.level, each)
-            for each in (None, *arbiters_that_apply(plan.routes, plan.arbiter).values())
-        ]
-        for name, plan in plans.items()
-    }
-    rows = []
-    for group, levels in groups.items() if plans else ():
-        for level, members in sorted(
-            levels.groupby(levels, observed=True).indices.items(),
-            key=lambda item: levels.cat.categories.get_loc(item[0]),
-        ):
-            own = {name: plan.take(members) for name, plan in plans.items()}
-            part = replay(sample.take(members), own, inference.bootstrap, rng)
-            rows += [row | {"group": group, "level": level} for row in _rows(part, plans, rates, inference.level)]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    rows, replicates = [], len(whole.cells.size) - 1
+    for group, levels in groups.items() if whole.pathways else ():
+        codes = levels.cat.codes.to_numpy()
+        for code, members in sorted(pd.Series(codes).groupby(codes).indices.items()):
+            plans = {name: whole.plans[name].take(members) for name in whole.pathways}
+            part = replay(sample.take(members), plans, replicates, rng, whole.level, whole.arbiters)
+            rows += [row | {"group": group, "level": levels.cat.categories[code]} for row in _rows(part)]
+    return table_of("subgroups", rows)

@@ -8,12 +8,14 @@ import pandas as pd
 
 from doubleread.cohort import SCORE, Cohort
 from doubleread.config.base import suggestion
-from doubleread.config.settings import Costs, Pathway, Tuning
+from doubleread.config.settings import Costs, Pathway
 from doubleread.errors import InputError
 from doubleread.pathways.engine import Plan
-from doubleread.pathways.records import Programme, Sample
+from doubleread.pathways.records import Programme
+from doubleread.pathways.routes import Routes, routes_named
+from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import Found, grid_size, search_thresholds
-from doubleread.pathways.thresholds import Lookup, Scores
+from doubleread.scores.thresholds import Lookup, Scores
 
 NO_POINT = "no qualifying point"
 SKIPPED = "needs development data"
@@ -40,8 +42,8 @@ class Tuned:
     obstacle: str = ""
 
     @property
-    def routes(self) -> tuple[str, ...]:
-        return tuple(self.pathway.routes)
+    def routes(self) -> Routes:
+        return routes_named(self.pathway.routes)
 
     @property
     def uses_development(self) -> bool:
@@ -59,7 +61,7 @@ class Tuner:
 
     episodes: pd.DataFrame
     programme: Programme
-    settings: Tuning
+    device_min_episodes: int
     costs: Costs | None = None
     _grids: dict[tuple[str, int], tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
@@ -68,7 +70,7 @@ class Tuner:
         self.ready = bool(self.episodes["cancer"].any() and not self.episodes["cancer"].all())
 
     def lookup(self, score: str) -> Lookup:
-        return Lookup(Scores.of(self.episodes, score), self.settings.device_min_episodes)
+        return Lookup(Scores.of(self.episodes, score), self.device_min_episodes)
 
     def grid(self, score: str, points: int) -> tuple[np.ndarray, np.ndarray]:
         """Candidate thresholds, (devices, points), and each episode's first point at or above its score."""
@@ -92,7 +94,7 @@ class Tuner:
         if pathway.thresholds:
             return Tuned(pathway, score, lookup.fixed(pathway.thresholds))
         grid, bins = self.grid(score, grid_size(pathway.search, len(pathway.routes) - 1))
-        routes = tuple(pathway.routes)
+        routes = routes_named(pathway.routes)
         found = search_thresholds(self.sample, bins, grid.shape[1], routes, pathway.arbiter, pathway.search, self.costs)
         if found.points is None:
             return Tuned(pathway, score, None, found, NO_POINT)

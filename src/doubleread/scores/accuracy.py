@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import NO_READ, Cohort
-from doubleread.config.settings import Inference
-from doubleread.results.tables import Row
+from doubleread.results.tables import table_of
 from doubleread.stats.counting import distinct_rows
 from doubleread.stats.intervals import effective_size, percentile_interval, wider, wilson
 from doubleread.stats.resampling import resampled_cells
 
 AI, MEAN_READER, CONSENSUS = "ai", "mean_reader", "consensus"
-_SUBGROUP_COLUMNS = ["group", "level", "who", "score", "metric", "episodes", "value", "low", "high"]
 
 
 @dataclass(frozen=True)
@@ -62,39 +60,32 @@ def points_table(splits: Mapping[str, pd.DataFrame], judges: list[Judge]) -> pd.
         for split, part in splits.items()
         for judge in judges
     ]
-    table = pd.DataFrame(rows, columns=["who", "score", "split", "sensitivity", "specificity"])
-    return table.dropna(subset=["sensitivity", "specificity"])
+    return table_of("reading_points", rows).dropna(subset=["sensitivity", "specificity"])
 
 
 def _level_rows(
-    part: pd.DataFrame, judges: list[Judge], inference: Inference, rng: np.random.Generator
-) -> Iterator[Row]:
+    part: pd.DataFrame, judges: list[Judge], replicates: int, level: float, rng: np.random.Generator
+) -> Iterator[tuple]:
     rows, cancer, weight = part.index.to_numpy(), part["cancer"].to_numpy(), part["weight"].to_numpy()
     cell, example = distinct_rows([cancer, *(each[rows] for judge in judges for each in (judge.recalls, judge.reads))])
     client = part["client"].to_numpy() if "client" in part else None
-    replicates = resampled_cells(cell, weight, client, len(example), inference.bootstrap, rng)
-    weights = np.vstack([np.bincount(cell, weight), *replicates])
+    resampled = resampled_cells(cell, weight, client, len(example), replicates, rng)
+    weights = np.vstack([np.bincount(cell, weight), *resampled])
     behind = {"sensitivity": weight[cancer], "specificity": weight[~cancer]}
     for judge in judges:
         for metric, values in judge.accuracy(rows[example], cancer[example], weights).items():
             if np.isfinite(values[0]):
-                least, most = map(float, wilson(values[0], effective_size(behind[metric]), inference.level))
-                low, high = wider(percentile_interval(values[1:], inference.level), (least, most))
-                found = {
-                    "metric": metric,
-                    "episodes": len(behind[metric]),
-                    "value": values[0],
-                    "low": low,
-                    "high": high,
-                }
-                yield {"who": judge.who, "score": judge.score, **found}
+                least, most = map(float, wilson(values[0], effective_size(behind[metric]), level))
+                low, high = wider(percentile_interval(values[1:], level), (least, most))
+                yield judge.who, judge.score, metric, len(behind[metric]), values[0], low, high
 
 
 def subgroup_table(
     test: pd.DataFrame,
     groupings: Mapping[str, str],
     judges: list[Judge],
-    inference: Inference,
+    replicates: int,
+    level: float,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     """`episodes` counts those behind a row: the cancers for sensitivity, the rest for specificity.
@@ -103,9 +94,9 @@ def subgroup_table(
     """
     needed = test[[column for column in ("cancer", "weight", "client") if column in test]]
     rows = [
-        row | {"group": group, "level": level}
+        (group, name, *row)
         for group, column in (groupings.items() if judges else ())
-        for level, part in needed.groupby(test[column], observed=True)
-        for row in _level_rows(part, judges, inference, rng)
+        for name, part in needed.groupby(test[column], observed=True)
+        for row in _level_rows(part, judges, replicates, level, rng)
     ]
-    return pd.DataFrame(rows, columns=_SUBGROUP_COLUMNS)
+    return table_of("reading_subgroups", rows)

@@ -6,51 +6,60 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import SCORE, Cohort
-from doubleread.config.settings import Inference, Pathway, Search, Tuning
+from doubleread.config.settings import Inference, Tuning
 from doubleread.errors import InputError
-from doubleread.pathways.records import Programme
-from doubleread.pathways.thresholds import Scores
-from doubleread.pathways.tuning import NO_POINT, Tuner
 from doubleread.results.tables import Tables, metric_table, notes_table
 from doubleread.scores.accuracy import AI, Judge, human_judges, points_table, subgroup_table
 from doubleread.scores.areas import BREAST_CONTRASTS, EPISODE_CONTRASTS, HEADLINE, area_rows
 from doubleread.scores.break_even import break_even_table
 from doubleread.scores.curves import curve_tables, decile_table
 from doubleread.scores.individuals import individual_tables
+from doubleread.scores.thresholds import Lookup, Scores
 from doubleread.stats.streams import stream
 
 POINT = "improved mean reader"
-_IMPROVED_MEAN_READER = Pathway(routes=["clear", "recall"], search=Search(against="mean_reader"))
+_GRID = 400
 Notes = list[tuple[str, str]]
 
 
-def _improved_mean_readers(cohort: Cohort, development: pd.DataFrame, tuning: Tuning) -> tuple[list[Judge], Notes]:
-    """Each AI at its best development point with no less sensitivity and specificity than the mean reader, if any."""
+def _improved_mean_reader(lookup: Lookup, flags: np.ndarray) -> np.ndarray | None:
+    """The thresholds with the best Youden index among those at least as sensitive and as specific as the mean
+    reader, who `flags` this share of each development episode. Ties go to more cancers.
+    """
+    scores, grid = lookup.development, lookup.grid(_GRID)
+    bins = scores.bands(grid)
+
+    def lead(weight: np.ndarray) -> np.ndarray:
+        """The share of a class that the AI flags at each point, less the mean reader's."""
+        cleared = np.bincount(bins, weight, grid.shape[1]).cumsum()
+        return (1 - (cleared + flags @ weight) / weight.sum()).round(10)
+
+    cancers, others = lead(scores.weight * scores.cancer), lead(scores.weight * ~scores.cancer)
+    youden = np.where((cancers >= 0) & (others <= 0), cancers - others, -1).round(10)
+    return grid[:, [youden.argmax()]] if youden.max() >= 0 else None
+
+
+def _improved_mean_readers(cohort: Cohort, development: pd.DataFrame, least: int) -> tuple[list[Judge], Notes]:
+    """Each AI at that point, if it has one. `least` is `tuning.device_min_episodes`."""
     unset = "No improved-mean-reader point, so the AI is not judged by subgroup or against single readers"
     if not cohort.double_read:
         return [], [(POINT, f"{unset}: that needs two reads of each episode.")]
-    tuner = Tuner(development, Programme(cohort.info.arbitration, "first"), tuning)
-    judges, notes = [], []
+    if development["cancer"].nunique() < 2:
+        return [], [(POINT, f"{unset}: that needs a development set with cancers.")]
+    flags, judges, notes = development[["recall_1", "recall_2"]].to_numpy().mean(axis=1), [], []
     for name in cohort.scores:
-        tuned = tuner.tune(_IMPROVED_MEAN_READER, name)
-        if tuned.thresholds is not None:
-            recalls = Scores.of(cohort.episodes, name).bands(tuned.thresholds)
-            judges.append(Judge(AI, recalls, np.ones_like(recalls), name))
-        elif tuned.obstacle == NO_POINT:
-            notes.append(
-                (
-                    POINT,
-                    f'{unset}: no threshold of "{name}" is both as sensitive and as specific as the mean reader '
-                    "in the development set.",
-                )
-            )
+        thresholds = _improved_mean_reader(Lookup(Scores.of(development, name), least), flags)
+        if thresholds is None:
+            why = f'no threshold of "{name}" is both as sensitive and as specific as the mean reader'
+            notes.append((POINT, f"{unset}: {why} in the development set."))
         else:
-            notes.append((POINT, f"{unset}: that needs a development set with cancers."))
+            recalls = Scores.of(cohort.episodes, name).bands(thresholds)
+            judges.append(Judge(AI, recalls, np.ones_like(recalls), name))
     return judges, notes
 
 
-def _area_tables(cohort: Cohort, test: pd.DataFrame, inference: Inference, rng: np.random.Generator) -> Tables:
-    settings = inference.bootstrap, inference.level, rng
+def _area_tables(cohort: Cohort, test: pd.DataFrame, replicates: int, level: float, rng: np.random.Generator) -> Tables:
+    settings = replicates, level, rng
     rows = list(area_rows(test, cohort.scores, EPISODE_CONTRASTS, *settings))
     if len(cohort.breasts):
         # A woman's two breasts are resampled together, with her other episodes where clients are known.
@@ -94,17 +103,18 @@ def analyse_scores(cohort: Cohort, inference: Inference, tuning: Tuning, seed: i
             f"{name}: judging a score needs cancers and non-cancers in the test set. Change `development`."
         )
     splits, humans = {"development": development, "test": test}, human_judges(cohort)
-    ais, notes = _improved_mean_readers(cohort, development, tuning)
+    ais, notes = _improved_mean_readers(cohort, development, tuning.device_min_episodes)
+    precision = inference.bootstrap, inference.level
     points = points_table(splits, ais + humans)
     three_readers = len(humans) == 2 and cohort.info.arbitration == "disagreements"
     return {
-        **_area_tables(cohort, test, inference, stream(seed, name, "areas")),
+        **_area_tables(cohort, test, *precision, stream(seed, name, "areas")),
         **curve_tables(test, cohort.scores, points[(points["split"] == "test") & (points["who"] != AI)]),
         "score_deciles": decile_table(test, cohort.scores),
         "outcome_counts": _outcome_counts(splits),
         "reading_points": points,
         "reading_subgroups": subgroup_table(
-            test, cohort.groupings, ais + humans, inference, stream(seed, name, "reading subgroups")
+            test, cohort.groupings, ais + humans, *precision, stream(seed, name, "reading subgroups")
         ),
         **individual_tables(cohort, test, ais),
         "break_even": break_even_table(test, *humans) if three_readers else metric_table([]),

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import SCORE
-from doubleread.pathways.thresholds import score_at
-from doubleread.results.tables import Row, Tables
+from doubleread.results.tables import Row, Tables, table_of
 from doubleread.scores.areas import ROC_CONTRASTS
+from doubleread.scores.thresholds import score_at
 from doubleread.stats.roc import rank_bins, roc_curve, thinned
 
 CURVE_POINTS = 300
@@ -48,8 +48,8 @@ def curve_tables(episodes: pd.DataFrame, scores: list[str], humans: pd.DataFrame
             points += [(name, metric, fpr[i], tpr[i]) for i in thinned(fpr, tpr, CURVE_POINTS)]
         matched += _matched_rows(name, *curves["auc"], humans)
     return {
-        "roc_curves": pd.DataFrame(points, columns=["score", "metric", "fpr", "tpr"]),
-        "matched_points": pd.DataFrame(matched, columns=["score", "against", "matched", "sensitivity", "specificity"]),
+        "roc_curves": table_of("roc_curves", points),
+        "matched_points": table_of("matched_points", matched),
     }
 
 
@@ -65,4 +65,4 @@ def decile_table(episodes: pd.DataFrame, scores: list[str]) -> pd.DataFrame:
             shares = totals[kind] / totals[kind].sum()
             mean = shares @ np.arange(1, 11)
             rows += [(name, outcome.categories[kind], i + 1, counts[kind, i], shares[i], mean) for i in range(10)]
-    return pd.DataFrame(rows, columns=["score", "outcome", "decile", "episodes", "share", "mean_decile"])
+    return table_of("score_deciles", rows)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import Cohort
-from doubleread.results.tables import Tables, metric_table
+from doubleread.results.tables import Tables, metric_table, table_of
 from doubleread.scores.accuracy import Judge
 
 LEAST_READS = 2500
@@ -62,8 +62,7 @@ def _summary(readers: pd.DataFrame) -> dict[str, float]:
 def individual_tables(cohort: Cohort, test: pd.DataFrame, ais: list[Judge], least_reads: int = LEAST_READS) -> Tables:
     """The tables `ai_vs_readers` and `ai_vs_readers_summary`, for readers of both classes with over `least_reads`."""
     parts = [_compared(cohort, test, ai, least_reads) for ai in ais if len(cohort.reads)]
-    empty = pd.DataFrame(columns=["score", "reader", "episodes", "cancers", *_RATES, "standing"])
-    readers = pd.concat(parts, ignore_index=True) if parts else empty
+    readers = pd.concat(parts, ignore_index=True) if parts else table_of("ai_vs_readers", [])
     return {
         "ai_vs_readers": readers,
         "ai_vs_readers_summary": metric_table(

@@ -6,9 +6,8 @@ from pathlib import Path
 from doubleread.papers.folder import Folder
 from doubleread.papers.frazer import flows, reader_plots, tables
 from doubleread.papers.frazer.operating_points import LOOKS, operating_point_figure
-from doubleread.papers.frazer.scenarios import BAND_PASS, pathways_with, scenarios
+from doubleread.papers.frazer.scenarios import BAND_PASS, REPLACEMENT, pathways_with, scenarios
 from doubleread.pathways.engine import CURRENT
-from doubleread.pathways.routes import REPLACEMENT
 from doubleread.present.figures.roc import roc_figure
 from doubleread.present.footnotes import REBUILT, Cohorts, title
 from doubleread.results.loaded import CohortResults

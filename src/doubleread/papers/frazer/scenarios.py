@@ -3,10 +3,9 @@
 import pandas as pd
 
 from doubleread.pathways.engine import CURRENT
-from doubleread.pathways.routes import REPLACEMENT
 from doubleread.results.loaded import CohortResults
 
-BAND_PASS = ("clear", "standard", "recall")
+REPLACEMENT, BAND_PASS = ("ai_reader_no", "ai_reader_yes"), ("clear", "standard", "recall")
 
 
 def pathways_with(results: CohortResults, *kinds: tuple[str, ...]) -> list[str]:
