@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from doubleread.config import load_study
-from doubleread.papers.cohorts.calibrate_country import CALIBRATED, published_entries, refitted_entries
+from doubleread.papers.cohorts.calibrate_country import published_entries, refitted_entries
 from doubleread.papers.cohorts.calibrate_victoria import count_misfit
 from doubleread.papers.cohorts.countries import known_readers
-from doubleread.papers.published import calibrated, published
+from doubleread.papers.published import CALIBRATED_CELLS, calibrated, published
 from doubleread.pathways.analysis import analyse_pathways
 from doubleread.readers.description import sample_table
 from doubleread.readers.fit import fit_paper
@@ -38,7 +38,7 @@ def test_on_average_over_fresh_seeds_a_refit_gives_the_calibrated_rows(country):
         country
     )
     # Half of what one seed is allowed in the reproduction table, as befits a mean of four.
-    assert (np.abs(missed) < [0.05 if kind else 1.0 for _, kind in CALIBRATED]).all()
+    assert (np.abs(missed) < [0.05 if kind else 1.0 for _, kind in CALIBRATED_CELLS]).all()
 
 
 def test_victoria_s_scores_still_fit_tables_5_and_6():

@@ -9,9 +9,8 @@ import pandas as pd
 import pytest
 
 from doubleread.config.vocabulary import COUNTRIES
-from doubleread.papers.cohorts.calibrate_country import CALIBRATED
 from doubleread.papers.overlap import marked
-from doubleread.papers.published import published
+from doubleread.papers.published import CALIBRATED_CELLS, published
 from doubleread.papers.reproduction import reproduction_table, role_summary
 from doubleread.papers.reproduction.entries import Entry
 from doubleread.papers.reproduction.gommers import table_2_entries
@@ -45,7 +44,7 @@ def test_the_published_rates_sit_in_the_middle_of_their_intervals_and_agree_with
     table = compared(printed, country).query("kind != 'asterisk'")
     assert table["ours"].to_numpy() == pytest.approx(table["published"].to_numpy())
     assert table["agrees"].all()
-    assert (table.query("kind == 'rate'")["role"] == "calibrated").sum() == len(CALIBRATED)
+    assert (table.query("kind == 'rate'")["role"] == "calibrated").sum() == len(CALIBRATED_CELLS)
     starred = marked(printed, "random").query("apart and metric == 'tpr'")["name"]
     assert set(starred) == set(published("gommers2024")[country]["asterisks"][0])
 

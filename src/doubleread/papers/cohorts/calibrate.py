@@ -22,9 +22,8 @@ def _rounded(value: Any) -> Any:
 def main(cohorts: list[str]) -> None:
     for cohort in cohorts or [*COUNTRIES, "victoria"]:
         parameters = calibrate_victoria() if cohort == "victoria" else asdict(calibrate_country(cohort))
-        text = yaml.safe_dump(
-            _rounded(parameters), sort_keys=False, default_flow_style=None if "scores" in parameters else False
-        )
+        lists_inline = None if cohort == "victoria" else False
+        text = yaml.safe_dump(_rounded(parameters), sort_keys=False, default_flow_style=lists_inline)
         path = CONFIG / "calibration" / f"{cohort}.yaml"
         write_text(path, "# Written by `make calibrate`; docs/reproduction.md has the method.\n" + text)
         print(f"wrote {path.relative_to(CONFIG.parent)}")

@@ -10,27 +10,22 @@ from scipy.special import ndtri
 from doubleread.pairing.strategies import draw_rosters, expected_rates
 from doubleread.papers.cohorts.countries import MIN_PAIR_CANCERS, sample_reads
 from doubleread.papers.cohorts.population import Population
-from doubleread.papers.published import published
+from doubleread.papers.published import CALIBRATED_CELLS, published
+from doubleread.papers.reproduction.entries import Tolerance
 from doubleread.readers.fit import fit_paper
 from doubleread.readers.model import ReaderModel
 from doubleread.readers.patterns import Reads
 from doubleread.stats.streams import stream
 
-# The entries of Table 2 that calibration sees, as (strategy, 0 for TPR or 1 for FPR). The others are held out.
-CALIBRATED = (
-    *((strategy, kind) for strategy in ("single", "random", "similar_tpr", "similar_fpr") for kind in (0, 1)),
-    ("opposite_tpr", 0),
-)
 _LOWER = Population(-2, 0.01, 1, 0.01, -3, 0.01, 1, -0.9)
 _UPPER = Population(3, 1.5, 40, 3.0, 0, 1.0, 40, 0.9)
-_LEVEL_UNIT, _DIFFERENCE_UNIT = np.array([2, 0.1]), np.array([1, 0.06])  # percentage points of TPR and of FPR
 # How far, as a share of each parameter, the last stage looks around.
 _REACH = {"cancer_mean": 0.08, "cancer_spread": 0.25, "cancer_sigma": 0.35, "cancer_tail": 0.2}
 
 
 def published_entries(country: str) -> np.ndarray:
     table = published("gommers2024")[country]["table_2"]
-    return np.array([table[strategy][kind] for strategy, kind in CALIBRATED])
+    return np.array([table[strategy][kind] for strategy, kind in CALIBRATED_CELLS])
 
 
 @cache
@@ -41,7 +36,7 @@ def _rosters(readers: int) -> np.ndarray:
 def expected_entries(model: ReaderModel) -> np.ndarray:
     """The calibrated entries of Table 2, in percent, over so many days that their noise is negligible."""
     expected = expected_rates(_rosters(len(model.readers)), model.rates, model.either)
-    return 100 * np.array([expected[strategy][kind] for strategy, kind in CALIBRATED])
+    return 100 * np.array([expected[strategy][kind] for strategy, kind in CALIBRATED_CELLS])
 
 
 def refitted_entries(truth: ReaderModel, country: str, seeds: range) -> np.ndarray:
@@ -58,9 +53,10 @@ def refitted_entries(truth: ReaderModel, country: str, seeds: range) -> np.ndarr
 
 def _misfit(entries: np.ndarray, target: np.ndarray) -> np.ndarray:
     """Random pairing's rates and the others' differences from them, less the target's, in units of their tolerance."""
-    kind, random = np.array([each[1] for each in CALIBRATED]), np.array([each[0] == "random" for each in CALIBRATED])
-    missed = entries - target
-    return np.where(random, missed / _LEVEL_UNIT[kind], (missed - missed[random][kind]) / _DIFFERENCE_UNIT[kind])
+    strategy, kind = map(np.array, zip(*CALIBRATED_CELLS, strict=True))
+    missed, random = entries - target, strategy == "random"
+    differences = (missed - missed[random][kind]) / np.take(Tolerance.DIFFERENCE, kind)
+    return np.where(random, missed / np.take(Tolerance.RATE, kind), differences)
 
 
 def _solve(target: np.ndarray, readers: int, start: Population) -> Population:
@@ -87,11 +83,8 @@ def _polish(population: Population, country: str, readers: int, seeds: range) ->
     """
 
     def moved(step: np.ndarray) -> Population:
-        changes = {
-            name: getattr(population, name) * (1 + reach * x)
-            for (name, reach), x in zip(_REACH.items(), step, strict=True)
-        }
-        return replace(population, **changes)
+        factors = zip(_REACH, 1 + np.array(list(_REACH.values())) * step, strict=True)
+        return replace(population, **{name: getattr(population, name) * factor for name, factor in factors})
 
     steps = stream(seeds.start, country, "polish").uniform(-1, 1, (len(seeds), len(_REACH)))
     entries = [

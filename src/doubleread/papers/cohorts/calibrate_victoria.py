@@ -57,10 +57,8 @@ def _fit_readers() -> Population:
     facts, cells = published("frazer2022"), _table("current")
     cancer = np.isin(list(facts["current"]), ["screen_detected", "interval"])
     classes = np.array([cells[cancer].sum(axis=0), cells[~cancer].sum(axis=0)])
-    rate, disagreement = (
-        classes @ _KEPT_RECALLS / classes.sum(axis=1),
-        classes[:, 1:3].sum(axis=1) / classes.sum(axis=1),
-    )
+    rate = classes @ _KEPT_RECALLS / classes.sum(axis=1)
+    disagreement = classes[:, 1:3].sum(axis=1) / classes.sum(axis=1)
     # The published spread of observed rates includes the sampling noise of a median reader's caseload.
     caseload = facts["readers"]["read_quantiles"][2] * classes.sum(axis=1) / classes.sum()
     observed = np.array([facts["readers"]["sensitivity_sd"], facts["readers"]["specificity_sd"]]) / 100

@@ -1,7 +1,5 @@
 """Sweden, England and Norway: episodes sampled from known readers, in the numbers of Gommers 2024, Table 1."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -9,7 +7,7 @@ from doubleread.cohort import NO_READ, Cohort, CohortInfo
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.papers.cohorts.assemble import dates_within, double_read_cohort, weighted_choice
 from doubleread.papers.cohorts.population import Population, pattern_chances
-from doubleread.papers.published import calibrated, published
+from doubleread.papers.published import Facts, calibrated, published
 from doubleread.readers.model import ReaderModel
 
 MIN_PAIR_CANCERS = 17
@@ -55,7 +53,7 @@ def _typical_counts(pairs: np.ndarray, sizes: np.ndarray, chances: np.ndarray, r
     return samples[np.argmin((((totals - totals.mean(axis=0)) / totals.std(axis=0)) ** 2).sum(axis=1))]
 
 
-def draw_counts(truth: ReaderModel, table: dict[str, Any], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def draw_counts(truth: ReaderModel, table: Facts, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The pairs, and the episodes of each class, pair and pattern of reads, (2, pairs, 4).
 
     Table 1 counts what passed the paper's exclusions, so the sample is conditional on passing them.
@@ -69,9 +67,7 @@ def draw_counts(truth: ReaderModel, table: dict[str, Any], rng: np.random.Genera
     return pairs, np.array([_typical_counts(pairs, sizes, chances, rng) for sizes, chances in classes])
 
 
-def sample_reads(
-    truth: ReaderModel, table: dict[str, Any], rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def sample_reads(truth: ReaderModel, table: Facts, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     """Each episode's class (True for a cancer), its two readers and their two decisions, in random order."""
     pairs, counts = draw_counts(truth, table, rng)
     cell = rng.permutation(np.repeat(np.arange(counts.size, dtype=np.int32), counts.ravel()))
@@ -84,15 +80,12 @@ def sample_reads(
 
 
 def _final_recalls(
-    cancer: np.ndarray, flags: np.ndarray, arbitrated: np.ndarray, table: dict[str, Any], rng: np.random.Generator
+    cancer: np.ndarray, flags: np.ndarray, arbitrated: np.ndarray, table: Facts, rng: np.random.Generator
 ) -> np.ndarray:
     """The programme's decisions, with Table 1's numbers of detected cancers and of recalls."""
-    detected = round(len(cancer) * table["detected_per_1000"] / 1000)
+    detected, recalled = (round(len(cancer) * table[f"{what}_per_1000"] / 1000) for what in ("detected", "recalled"))
     final = (flags == 2) & ~arbitrated
-    for chosen, wanted in (
-        (cancer, detected),
-        (~cancer, round(len(cancer) * table["recalled_per_1000"] / 1000) - detected),
-    ):
+    for chosen, wanted in ((cancer, detected), (~cancer, recalled - detected)):
         open_cases = np.flatnonzero(chosen & arbitrated)
         priority = np.where(flags[open_cases] == 2, _DOUBLE_FLAG_PRIORITY, 1)
         final[open_cases[weighted_choice(priority, wanted - (final & chosen).sum(), rng)]] = True

@@ -10,12 +10,16 @@ from doubleread.results.loaded import CohortResults
 
 CALIBRATED, HELD_OUT, NOT_REPRODUCIBLE = ROLES = ("calibrated", "held out", "not reproducible")
 
-# In percentage points, among cancers and among the rest.
-RATE_TOLERANCE = (2.0, 0.1)
-DIFFERENCE_TOLERANCE = (1.0, 0.06)
-# As shares of the published number.
-SPREAD_TOLERANCE, COUNT_TOLERANCE, GAIN_TOLERANCE = 0.15, 0.02, 0.25
-AUC_TOLERANCE, DECILE_TOLERANCE = 0.015, 0.15
+
+class Tolerance:
+    RATE, DIFFERENCE = (2.0, 0.1), (1.0, 0.06)  # in percentage points, among cancers and among the rest
+    SPREAD, COUNT, GAIN = 0.15, 0.02, 0.25  # as shares of the published number
+    AUC, DECILE = 0.015, 0.15
+
+    @classmethod
+    def of_cell(cls, count: float) -> float:
+        """In a table of counts, a small one may be off by two Poisson standard deviations."""
+        return max(cls.COUNT * count, 2 * count**0.5)
 
 
 @dataclass(frozen=True)
@@ -39,17 +43,10 @@ class Entry:
     note: str | None = None
 
 
-def count_tolerance(count: float) -> float:
-    """For a cell of a table of counts: a small one may be off by two Poisson standard deviations."""
-    return max(COUNT_TOLERANCE * count, 2 * count**0.5)
-
-
 def lookup(results: CohortResults, table: str, column: str = "value", **keys: Any) -> float:
     """The sum of a column over the rows with these `keys`; NaN if the run has no such table or row."""
     if not results.has(table):
         return nan
     rows = results.tables[table]
-    chosen = np.ones(len(rows), dtype=bool)
-    for key, wanted in keys.items():
-        chosen &= (rows[key] == wanted).to_numpy()
+    chosen = np.all([rows[key].to_numpy() == wanted for key, wanted in keys.items()], axis=0)
     return float(rows[column][chosen].sum(min_count=1))

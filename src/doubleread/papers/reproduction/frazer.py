@@ -3,30 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 from math import nan
-from typing import Any
 
 import numpy as np
 
-from doubleread.papers.published import published
-from doubleread.papers.reproduction.entries import (
-    AUC_TOLERANCE,
-    CALIBRATED,
-    COUNT_TOLERANCE,
-    DECILE_TOLERANCE,
-    GAIN_TOLERANCE,
-    HELD_OUT,
-    NOT_REPRODUCIBLE,
-    RATE_TOLERANCE,
-    SPREAD_TOLERANCE,
-    Entry,
-    count_tolerance,
-    lookup,
-)
+from doubleread.papers.published import Facts, published
+from doubleread.papers.reproduction.entries import CALIBRATED, HELD_OUT, NOT_REPRODUCIBLE, Entry, Tolerance, lookup
 from doubleread.results import labels
 from doubleread.results.loaded import CohortResults
 
-Facts = dict[str, Any]
-_MEASURES = dict(zip(("sensitivity", "specificity"), RATE_TOLERANCE, strict=True))
+_MEASURES = dict(zip(("sensitivity", "specificity"), Tolerance.RATE, strict=True))
 _HALF_A_DIGIT = 0.05  # of a percentage that is printed to one decimal
 _DIRECTED = ("tp", "fp", "human_reads", "cost")
 _BOTH_READERS = (("readers", False), ("arbiter", False), ("arbiter", True), ("readers", True))
@@ -62,15 +47,15 @@ def _ai_reader(results: CohortResults, facts: Facts) -> Iterator[Entry]:
     deciles = partial(lookup, results, "score_deciles")
     for outcome, mean in facts["mean_decile"].items():
         words, ours = f"Mean decile: {labels.OUTCOMES[outcome]}", deciles("mean_decile", outcome=outcome, decile=1)
-        yield Entry("Figure 2", "decile mean", words, mean, ours, DECILE_TOLERANCE, HELD_OUT)
+        yield Entry("Figure 2", "decile mean", words, mean, ours, Tolerance.DECILE, HELD_OUT)
     for decile, count in facts["top_deciles"].items():
         words = f"Screen-detected cancers in decile {decile}"
         ours = deciles("episodes", outcome="screen_detected", decile=decile)
-        yield Entry("Figure 2", "count", words, count, ours, count_tolerance(count), HELD_OUT)
+        yield Entry("Figure 2", "count", words, count, ours, Tolerance.of_cell(count), HELD_OUT)
     for metric, area in facts["auc"].items():
         ours = np.fmax(lookup(results, "ai_reader", metric=metric), lookup(results, "score_areas", metric=metric))
         words = "AUC: " + (metric.removeprefix("auc").replace("_", " ").strip() or "all cancers")
-        yield Entry("Figure 3", "AUC", words, area, ours, AUC_TOLERANCE, HELD_OUT)
+        yield Entry("Figure 3", "AUC", words, area, ours, Tolerance.AUC, HELD_OUT)
     for (measure, tolerance), other in zip(_MEASURES.items(), reversed(_MEASURES), strict=True):
         ours = 100 * lookup(results, "reading_points", measure, who="mean_reader", split="test")
         words = f"Mean reader's {measure}, %"
@@ -86,11 +71,11 @@ def _readers(results: CohortResults, facts: Facts) -> Iterator[Entry]:
     yield Entry("Figure 5", "count", words, readers["compared"], summary(metric="readers"), 0, CALIBRATED)
     for how, reads in zip(("min", "median", "max"), readers["read_quantiles"][::2], strict=True):
         ours = summary(metric=f"reads_{how}")
-        yield Entry("Figure 5", "count", f"Their reads: {how}", reads, ours, count_tolerance(reads), CALIBRATED)
+        yield Entry("Figure 5", "count", f"Their reads: {how}", reads, ours, Tolerance.of_cell(reads), CALIBRATED)
     for measure in _MEASURES:
         spread, ours = readers[f"{measure}_sd"], 100 * summary(metric=f"reader_{measure}_sd")
         words = f"SD of their {measure}, points"
-        yield Entry("Figure 5", "spread", words, spread, ours, SPREAD_TOLERANCE * spread, CALIBRATED)
+        yield Entry("Figure 5", "spread", words, spread, ours, Tolerance.SPREAD * spread, CALIBRATED)
     note = "It depends on who read which episode, which we make up."
     for metric, value in facts["ai_vs_readers"].items():
         is_rate = metric.endswith(("_mean", "_sd"))
@@ -115,7 +100,7 @@ def _table_4(results: CohortResults, facts: Facts) -> Iterator[Entry]:
         searched = partial(lookup, results, "pathways", name=None if exact else name)
         for metric, value in row.items():
             unit, words = (100, f"{name}: {metric}, %") if metric in _MEASURES else (1, f"{name}: {metric}")
-            tolerance = _table_4_tolerance(row, metric, 0 if exact else COUNT_TOLERANCE)
+            tolerance = _table_4_tolerance(row, metric, 0 if exact else Tolerance.COUNT)
             own = unit * searched(metric=metric)
             yield entry("result", words, value, unit * ours(metric=metric), tolerance, own_search=own)
         for metric in () if exact else _DIRECTED:
@@ -124,12 +109,12 @@ def _table_4(results: CohortResults, facts: Facts) -> Iterator[Entry]:
             words = f"{name}: sign of the change in {metric}"
             yield entry("direction", words, np.sign(changes[0]), np.sign(changes[1]), 0, own_search=np.sign(own))
             if metric == "tp":
-                tolerance = GAIN_TOLERANCE * abs(changes[0])
+                tolerance = Tolerance.GAIN * abs(changes[0])
                 yield entry("difference", f"{name}: change in tp", *changes, tolerance, own_search=own)
     for name, (low, high) in facts["table_4_runs"].items():
         runs = partial(lookup, results, "pathway_runs", name=f"{name}_published", metric="sensitivity")
         words, half = f"{name}: half-width of the runs' sensitivity, points", (high - low) / 2
-        yield entry("spread", words, half, 50 * (runs("high") - runs("low")), SPREAD_TOLERANCE * half)
+        yield entry("spread", words, half, 50 * (runs("high") - runs("low")), Tolerance.SPREAD * half)
 
 
 def _decisions(results: CohortResults, facts: Facts) -> Iterator[Entry]:
@@ -143,9 +128,8 @@ def _decisions(results: CohortResults, facts: Facts) -> Iterator[Entry]:
                     False: ("cleared", cell("episodes") - cell("recalled")),
                 }[recalls]
                 words = f"{name.removesuffix('_published')}: {outcome}, {verb} by the {stage.replace('ai', 'AI')}"
-                yield Entry(
-                    source, "count", words, count, ours, count_tolerance(count) * (key != "current"), CALIBRATED
-                )
+                tolerance = 0 if key == "current" else Tolerance.of_cell(count)
+                yield Entry(source, "count", words, count, ours, tolerance, CALIBRATED)
 
 
 def _three_readers(results: CohortResults, facts: Facts) -> Iterator[Entry]:

@@ -3,28 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 from math import nan
-from typing import Any
 
 import numpy as np
 
 from doubleread.config.vocabulary import CLASSES
-from doubleread.papers.cohorts import calibrate_country
 from doubleread.papers.overlap import marked
-from doubleread.papers.published import published
-from doubleread.papers.reproduction.entries import (
-    CALIBRATED,
-    DIFFERENCE_TOLERANCE,
-    HELD_OUT,
-    NOT_REPRODUCIBLE,
-    RATE_TOLERANCE,
-    SPREAD_TOLERANCE,
-    Entry,
-    lookup,
-)
+from doubleread.papers.published import CALIBRATED_CELLS, Facts, published
+from doubleread.papers.reproduction.entries import CALIBRATED, HELD_OUT, NOT_REPRODUCIBLE, Entry, Tolerance, lookup
 from doubleread.results import labels
 from doubleread.results.loaded import CohortResults
 
-Facts = dict[str, Any]
 _FLAG_COUNTS = ("flagged", "concordant_negative", "difference")
 _RATES = ("tpr", "fpr")
 # Each key of the published Table 1: its words, its row of `sample`, its unit, and its tolerance.
@@ -38,11 +26,11 @@ _INPUTS = {
     "pairs": ("Pairs", "pairs", "count", 1, 0),
 }
 _AVERAGES = {
-    "reader_tpr": ("Readers' mean TPR, %", "readers", "tpr", 100, RATE_TOLERANCE[0]),
-    "reader_fpr": ("Readers' mean FPR, %", "readers", "fpr", 100, RATE_TOLERANCE[1]),
-    "pair_tpr": ("Pairs' mean TPR, %", "pairs", "tpr", 100, RATE_TOLERANCE[0]),
-    "pair_fpr": ("Pairs' mean FPR, %", "pairs", "fpr", 100, RATE_TOLERANCE[1]),
-    "disagreement": ("Disagreement within pairs, %", "pairs", "disagreement", 100, RATE_TOLERANCE[1]),
+    "reader_tpr": ("Readers' mean TPR, %", "readers", "tpr", 100, Tolerance.RATE[0]),
+    "reader_fpr": ("Readers' mean FPR, %", "readers", "fpr", 100, Tolerance.RATE[1]),
+    "pair_tpr": ("Pairs' mean TPR, %", "pairs", "tpr", 100, Tolerance.RATE[0]),
+    "pair_fpr": ("Pairs' mean FPR, %", "pairs", "fpr", 100, Tolerance.RATE[1]),
+    "disagreement": ("Disagreement within pairs, %", "pairs", "disagreement", 100, Tolerance.RATE[1]),
 }
 _CORRELATIONS = {
     "tpr": ("readers' TPR", "cancer", "r_rate"),
@@ -53,7 +41,7 @@ _CORRELATIONS = {
 
 
 def _role(strategy: str, kind: int) -> str:
-    return CALIBRATED if (strategy, kind) in calibrate_country.CALIBRATED else HELD_OUT
+    return CALIBRATED if (strategy, kind) in CALIBRATED_CELLS else HELD_OUT
 
 
 def nearest_calibrated(strategy: str, kind: int) -> str:
@@ -82,12 +70,12 @@ def _strategy(results: CohortResults, facts: Facts, strategy: str, kind: int) ->
     entry = partial(Entry, "Table 2", role=role, baseline_row=copied)
 
     rate = table[strategy][kind]
-    yield entry("rate", f"{words}, %", rate, 100 * ours(), RATE_TOLERANCE[kind], baseline=baseline)
+    yield entry("rate", f"{words}, %", rate, 100 * ours(), Tolerance.RATE[kind], baseline=baseline)
     if strategy != "random":
-        change = rate - random, 100 * ours("difference"), DIFFERENCE_TOLERANCE[kind]
+        change = rate - random, 100 * ours("difference"), Tolerance.DIFFERENCE[kind]
         yield entry("difference", f"{words} minus random, points", *change, baseline=baseline - random)
     half = facts["half_width"][kind] if strategy == "random" else np.ptp(facts["intervals"][strategy][kind]) / 2
-    widths = half, 50 * (ours("high") - ours("low")), SPREAD_TOLERANCE * half
+    widths = half, 50 * (ours("high") - ours("low")), Tolerance.SPREAD * half
     yield Entry("Table 2", "half-width", f"{words}, half-width of the interval, points", *widths, HELD_OUT)
     if strategy not in ("random", "single"):
         rows, starred = marked(results.tables["pairing"], "random"), facts["asterisks"][kind]
@@ -114,9 +102,9 @@ def _figure_7(results: CohortResults, counts: Facts) -> Iterator[Entry]:
             ours = {column: lookup(results, "pairing_counts", column, **keys) for column in _FLAG_COUNTS}
             point, role = (ours["flagged"] + ours["concordant_negative"]) / 100, _role(strategy, kind)
             words = f"{labels.STRATEGIES[strategy]}: {noun}"
-            yield Entry("Figure 7", "count", words, flagged, ours["flagged"], point * RATE_TOLERANCE[kind], role)
+            yield Entry("Figure 7", "count", words, flagged, ours["flagged"], point * Tolerance.RATE[kind], role)
             if strategy != "random":
-                change = flagged - random, ours["difference"], point * DIFFERENCE_TOLERANCE[kind]
+                change = flagged - random, ours["difference"], point * Tolerance.DIFFERENCE[kind]
                 yield Entry("Figure 7", "difference", f"{words} minus random", *change, role)
 
 

@@ -7,6 +7,8 @@ import pandas as pd
 
 from doubleread.config.vocabulary import COUNTRIES
 from doubleread.papers.reproduction.entries import ROLES, Entry
+from doubleread.papers.reproduction.frazer import victoria_entries
+from doubleread.papers.reproduction.gommers import country_entries
 from doubleread.present.footnotes import Cohorts
 
 _ROUNDING = 1e-9
@@ -29,10 +31,6 @@ def judged(entries: Iterable[Entry]) -> pd.DataFrame:
 
 def reproduction_table(cohorts: Cohorts, rebuilds: Mapping[str, str]) -> pd.DataFrame:
     """`rebuilds` gives, for each cohort's name, the bundled cohort that it is."""
-    # Imported here, so that a report that only counts the roles does not load the calibration code.
-    from doubleread.papers.reproduction.frazer import victoria_entries
-    from doubleread.papers.reproduction.gommers import country_entries
-
     parts = []
     for results in cohorts:
         bundled = rebuilds[results.info.name]
