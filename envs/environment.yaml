@@ -7,6 +7,7 @@ dependencies:
   - charset-normalizer>=3.4
   - click>=8.2
   - filelock>=3.16
+  - fonttools>=4.55
   - jinja2>=3.1
   - matplotlib-base>=3.10
   - numpy>=2.2

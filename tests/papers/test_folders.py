@@ -11,7 +11,6 @@ from matplotlib.text import Text
 from doubleread.papers.formatted import latex_text, markdown_text, number
 from doubleread.papers.frazer import flows
 from doubleread.papers.frazer.contents import write_frazer
-from doubleread.papers.frazer.scenarios import scenarios
 from doubleread.papers.gommers import plots, schemes
 from doubleread.papers.gommers.contents import write_gommers
 from doubleread.papers.overlap import marked
@@ -97,11 +96,11 @@ def test_names_stay_text(frazer, awkward):
 
 
 def test_the_breakdowns_add_up_to_the_pathways_results(frazer, results, awkward):
-    assert scenarios(results) == [awkward, "fixed_band_pass"]
     expected = wide(results.tables["pathways"])
     decisions = pd.concat(read_table(frazer[0] / f"table_{n}.csv") for n in (5, 6))
     correct = decisions.groupby(["name", "cancer"])["correct"].sum()
-    for name in ("current", *scenarios(results)):
+    assert decisions["name"].unique().tolist() == ["current", awkward, "fixed_band_pass"]
+    for name in decisions["name"].unique():
         own = expected.loc[name]
         assert [correct[name, True], correct[name, False]] == pytest.approx([own["tp"], own["tn"]])
         shown = words(flows.flow_figure(results, [name]))

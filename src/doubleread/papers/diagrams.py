@@ -12,30 +12,25 @@ from matplotlib.patches import FancyArrow, FancyBboxPatch
 
 from doubleread.papers.formatted import number
 from doubleread.present.figures import style
+from doubleread.present.figures.names import short
 
 PLAIN, HUMAN, MACHINE, CLEARED, RECALLED = "#F2F2F2", "#FCEFD0", "#D6E9F5", "#D5F0E6", "#F9DDC9"
 _INK, _LINE = "#444444", 0.125
 
 
-class Canvases(NamedTuple):
-    figure: Figure
-    axes: list[Axes]
-    width: float
-
-
-def canvases(titles: Sequence[str], columns: int, height: float) -> Canvases:
-    """A blank panel for each title, `height` high. A short row is centred, and a panel is at most half a page."""
+def canvases(titles: Sequence[str], columns: int, height: float) -> tuple[Figure, list[Axes], float]:
+    """A blank panel for each title, and the panels' width, which is at most half a page. A short row is centred."""
     columns = min(columns, len(titles))
     rows, width = -(-len(titles) // columns), style.WIDTH / max(columns, 2) - 0.1
     figure = Figure(figsize=(style.WIDTH, rows * (height + 0.3) + 0.3), layout="constrained")
     halves = figure.add_gridspec(rows, 2 * max(columns, 2))
-    for i, title in enumerate(titles):
+    for i, title in enumerate(short(titles, int(12 * width))):
         row, column = divmod(i, columns)
         start = 2 * column + halves.ncols // 2 - min(columns, len(titles) - row * columns)
         axes = figure.add_subplot(halves[row, start : start + 2], xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
-        axes.set_title(style.short(title, int(12 * width)), loc="center", y=1)
-    return Canvases(figure, figure.axes, width)
+        axes.set_title(title, loc="center")
+    return figure, figure.axes, width
 
 
 def box(axes: Axes, x: float, y: float, width: float, height: float, text: str, colour: str = PLAIN) -> None:

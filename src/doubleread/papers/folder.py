@@ -27,25 +27,25 @@ class PaperTable(NamedTuple):
 def _label(stem: str) -> str:
     """`figure_a1` is Figure A1."""
     kind, _, number = stem.partition("_")
-    return (
-        f"{kind.capitalize()} {number.upper()}" if kind in ("figure", "table") else stem.replace("_", "-").capitalize()
-    )
+    numbered = kind in ("figure", "table")
+    return f"{kind.capitalize()} {number.upper()}" if numbered else stem.replace("_", "-").capitalize()
 
 
 @dataclass(frozen=True)
 class Folder:
     """Writes the items of some `cohorts`, with `suffix` after their names. Copies made by `replace` share one index.
 
-    Each item takes `uses`, the cohort columns behind it, so that it can say which of them are illustrative.
+    `uses` names the cohort columns behind the items, so that each can say which of them are illustrative.
     """
 
     path: Path
     cohorts: Cohorts
     suffix: str = ""
+    uses: Collection[str] = ()
     index: list[str] = field(default_factory=list)
 
-    def _notes(self, note: str, uses: Collection[str]) -> list[str]:
-        return [*footnotes(self.cohorts, uses), *filter(None, [note])]
+    def _notes(self, note: str) -> list[str]:
+        return [*footnotes(self.cohorts, self.uses), *filter(None, [note])]
 
     def _list(self, stem: str, formats: Sequence[str], caption: str) -> None:
         links = ", ".join(f"[{each}]({quote(stem + self.suffix)}.{each})" for each in formats)
@@ -57,15 +57,15 @@ class Folder:
     def skip(self, stems: Sequence[str], reason: str) -> None:
         self.index.append(f"**{', '.join(map(_label, stems))}**: skipped. {markdown_text(reason)}")
 
-    def figure(self, stem: str, figure: Figure, caption: str, note: str = "", uses: Collection[str] = ()) -> None:
+    def figure(self, stem: str, figure: Figure, caption: str, note: str = "") -> None:
         """The `note` is printed on the figure, which may travel without its caption."""
-        notes = " ".join(self._notes(note, uses))
+        notes = " ".join(self._notes(note))
         style.stamp(figure, notes)
         style.save(figure, self.path / (stem + self.suffix))
         self._list(stem, ("png", "pdf"), f"{caption} {notes}")
 
-    def table(self, stem: str, table: PaperTable, caption: str, note: str = "", uses: Collection[str] = ()) -> None:
-        notes, name = self._notes(note, uses), stem + self.suffix
+    def table(self, stem: str, table: PaperTable, caption: str, note: str = "") -> None:
+        notes, name = self._notes(note), stem + self.suffix
         data, kinds = table.data, {each.info.name: each.info.synthetic for each in self.cohorts}
         if len(set(kinds.values())) > 1:
             data = data.assign(**{SYNTHETIC_COLUMN: data["cohort"].map(kinds).map({True: "synthetic"})})

@@ -6,7 +6,7 @@ from pathlib import Path
 from doubleread.papers.folder import Folder
 from doubleread.papers.frazer import flows, reader_plots, tables
 from doubleread.papers.frazer.operating_points import LOOKS, operating_point_figure
-from doubleread.papers.frazer.scenarios import BAND_PASS, REPLACEMENT, pathways_with, scenarios
+from doubleread.papers.frazer.scenarios import BAND_PASS, REPLACEMENT, pathways_with
 from doubleread.pathways.engine import CURRENT
 from doubleread.present.figures.roc import roc_figure
 from doubleread.present.footnotes import REBUILT, Cohorts, title
@@ -35,7 +35,7 @@ def _data(folder: Folder, results: CohortResults) -> None:
     folder.figure("figure_1", flows.exclusion_figure(results), caption)
     if results.tables["outcome_counts"]["year"].notna().any():
         caption = "Episodes by outcome and year of screening."
-        folder.table("table_1", tables.outcome_table(results, "year"), caption, uses=["date"])
+        replace(folder, uses=["date"]).table("table_1", tables.outcome_table(results, "year"), caption)
     else:
         folder.skip(["table_1"], "It needs a date column.")
     folder.table("table_2", tables.outcome_table(results, "split"), "Episodes by outcome in each set.")
@@ -50,13 +50,10 @@ def _subgroups(folder: Folder, results: CohortResults, level: str) -> None:
     if drawn.empty:
         folder.skip(["figure_4"], too_many or "It needs human reads, and subgroups, devices or sites.")
         return
-    folder.figure(
-        "figure_4",
-        reader_plots.subgroup_figure(rows[rows["group"].isin(drawn)]),
-        f"Sensitivity and specificity of the AI, the mean reader and the consensus within subgroups. {too_many}",
-        f"Bars are {level} bootstrap intervals. {_missing_point(results) or _AT_POINT}",
-        list(drawn),
-    )
+    figure = reader_plots.subgroup_figure(results, rows[rows["group"].isin(drawn)])
+    caption = f"Sensitivity and specificity of the AI, the mean reader and the consensus within subgroups. {too_many}"
+    note = f"Bars are {level} bootstrap intervals. {_missing_point(results) or _AT_POINT}"
+    replace(folder, uses=list(drawn)).figure("figure_4", figure, caption, note)
 
 
 def _reader(folder: Folder, results: CohortResults, level: str) -> None:
@@ -72,13 +69,12 @@ def _reader(folder: Folder, results: CohortResults, level: str) -> None:
     _subgroups(folder, results, level)
     if results.has("ai_vs_readers"):
         score = results.tables["ai_vs_readers"]["score"].iloc[0]
-        folder.figure(
-            "figure_5",
-            reader_plots.individuals_figure(results, score),
-            f'The score "{score}" against each reader with over {LEAST_READS:,} reads, on that reader\'s episodes.',
-            f"{_AT_POINT} The counts compare observed rates and are no tests.",
-            ["reader"],
+        caption = (
+            f'The score "{score}" against each reader with over {LEAST_READS:,} reads, on that reader\'s episodes.'
         )
+        note = f"{_AT_POINT} The counts compare observed rates and are no tests."
+        figure = reader_plots.individuals_figure(results, score)
+        replace(folder, uses=["reader"]).figure("figure_5", figure, caption, note)
     else:
         needs = f"It needs identified readers with over {LEAST_READS:,} reads in the test set."
         folder.skip(["figure_5"], _missing_point(results) or needs)
@@ -109,7 +105,7 @@ def _drawn(names: list[str]) -> tuple[list[str], str]:
 
 def _scenarios(folder: Folder, results: CohortResults, level: str) -> None:
     replacements, band_passes = pathways_with(results, REPLACEMENT), pathways_with(results, BAND_PASS)
-    both, failed = scenarios(results), _without_result(results)
+    both, failed = replacements + band_passes, _without_result(results)
     names, rest = _drawn(band_passes)
     caption = f"Episodes through the current pathway and through each band-pass pathway. {rest}"
     folder.figure("figure_6", flows.flow_figure(results, [CURRENT, *names]), caption)

@@ -1,5 +1,7 @@
 """Figures 1, 6 and 7: how episodes reach the test set, and how they pass through a pathway."""
 
+from string import ascii_uppercase
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -7,7 +9,7 @@ from doubleread.papers import diagrams
 from doubleread.papers.diagrams import Flow, arrow, box
 from doubleread.papers.formatted import number
 from doubleread.papers.frazer.scenarios import decisions_of, pathway_label, stage_label, under_each_arbiter
-from doubleread.present.figures import style
+from doubleread.present.figures.names import short
 from doubleread.present.footnotes import title
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import wide
@@ -55,8 +57,9 @@ def _draw_flow(axes: Axes, results: CohortResults, name: str, width: float, bott
 
 def flow_figure(results: CohortResults, names: list[str]) -> Figure:
     bottom = _BOX + _STEP * max(decisions_of(results, name)["decided_by"].nunique() for name in names)
-    titles = [f"{chr(ord('A') + i)}  {style.short(pathway_label(name), 38)}" for i, name in enumerate(names)]
+    titles = short(map(pathway_label, names), 38)
     figure, panels, width = diagrams.canvases(titles, 2, bottom + 0.42)
-    for axes, name in zip(panels, names, strict=True):
+    for axes, name, letter in zip(panels, names, ascii_uppercase, strict=False):
+        axes.set_title(f"{letter}  {axes.get_title()}", loc="center")
         _draw_flow(axes, results, name, width, bottom)
     return figure

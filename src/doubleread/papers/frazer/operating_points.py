@@ -9,17 +9,16 @@ from matplotlib.lines import Line2D
 
 from doubleread.papers.frazer.scenarios import under_each_arbiter
 from doubleread.present.figures import style
+from doubleread.present.figures.common import legend_above
+from doubleread.present.figures.names import short
 from doubleread.present.figures.roc import HUMANS, label_roc_axes, plot_curve, plot_points
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import wide
 
+_COLOURS = (style.BLUE, style.GREEN, style.ORANGE, style.PINK, style.SKY, "#00466E", style.GREY, "#7A5400")
 LOOKS: list[dict[str, Any]] = [
     {"color": colour, "marker": marker, "markersize": 6, "mfc": "none", "mew": 1.2, "linestyle": ""}
-    for colour, marker in zip(
-        (style.BLUE, style.GREEN, style.ORANGE, style.PINK, style.SKY, "#00466E", style.GREY, "#7A5400"),
-        "D^v<>phP",
-        strict=True,
-    )
+    for colour, marker in zip(_COLOURS, "D^v<>phP", strict=True)
 ]
 
 
@@ -72,7 +71,6 @@ def operating_point_figure(results: CohortResults, names: list[str]) -> Figure:
     for axes in (whole, *imputed):
         axes.margins(0.1)
         axes.locator_params(nbins=5)
-    texts = [*(style.short(name, 34) for name in names), *(str(line.get_label()) for line in handles)]
-    keys = [*(Line2D([], [], **look) for look in LOOKS[: len(names)]), *handles]
-    figure.legend(keys, texts, loc="outside upper center", ncols=3, handletextpad=0.2)
+    keys = [Line2D([], [], label=label, **look) for label, look in zip(short(names, 34), LOOKS, strict=False)]
+    legend_above(figure, keys + handles, 3)
     return figure

@@ -1,17 +1,17 @@
 """Figures 2, 4 and 5: the AI as a reader, by outcome, by subgroup and against single readers."""
 
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from doubleread.papers.formatted import number
 from doubleread.present.figures import style
-from doubleread.present.figures.roc import HUMANS, SCORE_COLOURS, label_roc_axes, score_label
+from doubleread.present.figures.common import MEASURES, forest, legend_above
+from doubleread.present.figures.names import short
+from doubleread.present.figures.roc import HUMANS, label_roc_axes, score_looks
 from doubleread.results import labels
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import wide
@@ -26,53 +26,39 @@ _STANDINGS = {
 
 
 def decile_figure(results: CohortResults) -> Figure:
-    deciles = results.tables["score_deciles"]
-    outcomes = deciles["outcome"].unique()
-    scores = list(deciles["score"].unique())
-    columns = len(outcomes) if len(outcomes) <= 5 else 4
-    rows = -(-len(outcomes) // columns)
-    figure, grid = style.panels(rows, columns, 2.2 * rows + 0.4, sharey=True)
-    width = 0.84 / len(scores)
-    for axes, outcome in zip(grid.flat, outcomes, strict=False):
-        own, bars = deciles[deciles["outcome"] == outcome].groupby("score", sort=False), []
+    outcomes, looks = results.tables["score_deciles"].groupby("outcome", sort=False), score_looks(results)
+    abreast, width = 5 if len(outcomes) <= 5 else 4, 0.84 / len(looks)
+    figure, grid = style.tiles(len(outcomes), abreast, 2.2, 0.4, sharey=True)
+    for (axes,), (outcome, rows) in zip(grid, outcomes, strict=True):
         corner = {"transform": axes.transAxes, "va": "top", "fontsize": 6.5}
-        for i, ((_, part), colour) in enumerate(zip(own, cycle(SCORE_COLOURS))):
-            bars.append(axes.bar(part["decile"] + (i + 0.5) * width - 0.42, 100 * part["share"], width, color=colour))
-            axes.text(0.05, 0.91 - 0.07 * i, f"Mean decile {part['mean_decile'].iloc[0]:.2f}", color=colour, **corner)
+        for i, (score, part) in enumerate(rows.groupby("score", sort=False)):
+            axes.bar(part["decile"] + (i + 0.5) * width - 0.42, 100 * part["share"], width, **looks[score])
+            text = f"Mean decile {part['mean_decile'].iloc[0]:.2f}"
+            axes.text(0.05, 0.91 - 0.07 * i, text, color=looks[score]["color"], **corner)
         axes.text(0.05, 0.98, f"n = {number(part['episodes'].sum())}", **corner)
         axes.set_title(labels.OUTCOMES[outcome].replace(" significant", "").replace("ed cancer", "ed"), size=8)
         axes.set(xticks=[1, 4, 7, 10], xlabel="Score decile", ylim=(0, 100))
-    for spare in grid.flat[len(outcomes) :]:
-        spare.remove()
-    for axes in grid[:, 0]:
+    for (axes,) in grid[::abreast]:
         axes.set_ylabel("Share of episodes (%)")
-    if len(scores) > 1:
-        figure.legend(bars, map(score_label, scores), loc="outside upper center", ncols=4)
+    if len(looks) > 1:
+        legend_above(figure, grid[0, 0].containers, 4)
     return figure
 
 
-def _judges(rows: pd.DataFrame) -> list[tuple[pd.DataFrame, dict[str, Any]]]:
-    ais = zip(rows[rows["who"] == "ai"].groupby("score", sort=False), cycle(SCORE_COLOURS))
-    judges = [
-        (own, {"label": score_label(score), "color": colour, "marker": "D", "linestyle": ""})
-        for (score, own), colour in ais
-    ]
-    return judges + [(own, HUMANS[who]) for who, own in rows[rows["who"] != "ai"].groupby("who", sort=False)]
-
-
-def subgroup_figure(rows: pd.DataFrame) -> Figure:
+def subgroup_figure(results: CohortResults, rows: pd.DataFrame) -> Figure:
     """Rows of `reading_subgroups` as a forest plot, with a heading line for each grouping."""
     levels = rows[["group", "level"]].drop_duplicates()
     place = np.arange(len(levels)) + pd.factorize(levels["group"])[0] + 1
     rows = rows.merge(levels.assign(place=place))
-    judges = _judges(rows)
+    looks, is_ai = score_looks(results), rows["who"] == "ai"
+    judges = [(own, looks[score] | {"marker": "D"}) for score, own in rows[is_ai].groupby("score", sort=False)]
+    judges += [(own, HUMANS[who]) for who, own in rows[~is_ai].groupby("who", sort=False)]
     figure, (pair,) = style.panels(1, 2, 1.3 + (0.06 * len(judges) + 0.07) * place[-1])
-    for axes, metric in zip(pair, ("sensitivity", "specificity"), strict=True):
+    for axes, metric in zip(pair, MEASURES, strict=True):
         for i, (own, look) in enumerate(judges):
             own = own[own["metric"] == metric]
             y = own["place"] + 0.78 * ((i + 0.5) / len(judges) - 0.5)
-            axes.hlines(y, 100 * own["low"], 100 * own["high"], color=look["color"], linewidth=0.8)
-            axes.plot(100 * own["value"], y, markersize=3.2, mew=0, **look)
+            forest(axes, own, y, 100, "value", linewidth=0.8, mew=0, **look)
         beside = axes.get_yaxis_transform()
         for row in rows[rows["metric"] == metric].drop_duplicates("place").itertuples():
             axes.text(1.02, row.place, number(row.episodes), transform=beside, va="center", fontsize=6.5)
@@ -83,14 +69,13 @@ def subgroup_figure(rows: pd.DataFrame) -> Figure:
         axes.spines["left"].set_visible(False)
         axes.grid(axis="x")
     left: dict[str, Any] = {"transform": pair[0].get_yaxis_transform(), "ha": "right", "va": "center", "fontsize": 7}
-    for group, own in levels.assign(place=place).groupby("group", sort=False):
-        pair[0].text(
-            -0.02, own["place"].iloc[0] - 0.85, style.short(group[:1].upper() + group[1:], 26), weight="bold", **left
-        )
-        for row in own.itertuples():
-            pair[0].text(-0.02, row.place, style.short(row.level, 28), **left)
-    handles = [Line2D([], [], **look) for _, look in judges]
-    figure.legend(handles, [look["label"] for _, look in judges], loc="outside upper center", ncols=4)
+    groups = levels.assign(place=place).groupby("group", sort=False)
+    headings = short([group[:1].upper() + group[1:] for group, _ in groups], 26)
+    for heading, (_, own) in zip(headings, groups, strict=True):
+        pair[0].text(-0.02, own["place"].iloc[0] - 0.85, heading, weight="bold", **left)
+        for y, label in zip(own["place"], short(own["level"], 28), strict=True):
+            pair[0].text(-0.02, y, label, **left)
+    legend_above(figure, pair[0].lines, 4)
     return figure
 
 
@@ -98,7 +83,6 @@ def individuals_figure(results: CohortResults, score: str) -> Figure:
     readers = results.tables["ai_vs_readers"]
     counts = wide(results.tables["ai_vs_readers_summary"]).loc[score]
     figure, ((points, leads),) = style.panels(1, 2, 3.9)
-    handles = []
     for standing, (label, colour, marker) in _STANDINGS.items():
         rows = readers[(readers["score"] == score) & (readers["standing"] == standing)]
         if rows.empty:
@@ -111,10 +95,10 @@ def individuals_figure(results: CohortResults, score: str) -> Figure:
         points.add_collection(LineCollection(list(np.stack([own, ai], axis=1)), color=colour, lw=0.4, alpha=0.5))
         points.plot(*own.T, **look)
         (cross,) = points.plot(*ai.T, "+", color=style.BLACK, markersize=3.2, mew=0.6, label="AI on the same episodes")
-        handles += leads.plot(*((ai - own) * [-1, 1]).T, label=f"{label}: {counts[standing]:.0f}", **look)
-    label_roc_axes(points, f"A  {counts['readers']:.0f} readers and {score_label(score)}")
+        leads.plot(*((ai - own) * [-1, 1]).T, label=f"{label}: {counts[standing]:.0f}", **look)
+    label_roc_axes(points, f"A  {counts['readers']:.0f} readers and {score_looks(results)[score]['label']}")
     leads.set(title="B  AI minus reader", xlabel="Specificity (points)", ylabel="Sensitivity (points)")
+    legend_above(figure, [*leads.lines, cross], 3)
     leads.axhline(0, color=style.BLACK, linewidth=0.6, zorder=0)
     leads.axvline(0, color=style.BLACK, linewidth=0.6, zorder=0)
-    figure.legend(handles=[*handles, cross], loc="outside upper center", ncols=3, handletextpad=0.2)
     return figure

@@ -8,17 +8,12 @@ from doubleread.results.loaded import CohortResults
 REPLACEMENT, BAND_PASS = ("ai_reader_no", "ai_reader_yes"), ("clear", "standard", "recall")
 
 
-def pathways_with(results: CohortResults, *kinds: tuple[str, ...]) -> list[str]:
-    """The pathways with a result whose routes are one of these `kinds`: kind by kind, then by name."""
-    if not results.has("thresholds"):
-        return []
-    steps = results.tables["thresholds"].drop_duplicates(["name", "step"]).groupby("name")
-    routes = {name: (*rows["below"], rows["above"].iloc[-1]) for name, rows in steps}
-    return [name for kind in kinds for name in routes if routes[name] == kind]
-
-
-def scenarios(results: CohortResults) -> list[str]:
-    return pathways_with(results, REPLACEMENT, BAND_PASS)
+def pathways_with(results: CohortResults, routes: tuple[str, ...]) -> list[str]:
+    """The pathways that have a result and these `routes`, by name."""
+    found: dict[str, list[str]] = {}
+    for step in results.tables["thresholds"].drop_duplicates(["name", "step"]).itertuples():
+        found.setdefault(step.name, [step.below]).append(step.above)
+    return sorted(name for name, own in found.items() if tuple(own) == routes)
 
 
 def pathway_label(name: str) -> str:

@@ -9,6 +9,7 @@ from doubleread.papers.folder import PaperTable
 from doubleread.papers.formatted import BLANK, number, with_interval
 from doubleread.papers.frazer.scenarios import decisions_of, pathway_label, stage_label, under_each_arbiter
 from doubleread.pathways.engine import CURRENT
+from doubleread.present.figures.common import MEASURES
 from doubleread.present.footnotes import Cohorts, title
 from doubleread.results import labels
 from doubleread.results.loaded import CohortResults
@@ -31,7 +32,6 @@ _COUNTS = {
     "arbitrations": "Of which arbitrations",
     "cost": "Cost of reading and assessment",
 }
-_MEASURES = ("sensitivity", "specificity")
 _THREE_READERS = {
     "mean_reader": "Mean reader",
     "arbiter": "Arbiter, on disagreements",
@@ -70,7 +70,7 @@ def _comparison_rows(results: CohortResults, name: str) -> Iterator[dict[str, st
     pathways, runs = results.tables["pathways"], results.tables["pathway_runs"]
     own = pathways[pathways["name"] == name].set_index("metric", drop=False)
     spread = runs[(runs["name"] == name) & (runs["sd"] > 0)].set_index("metric").add_prefix("run_")
-    wanted = [metric for metric in (*_MEASURES, *_COUNTS) if metric in own.index]
+    wanted = [metric for metric in (*MEASURES, *_COUNTS) if metric in own.index]
     yield from own.loc[wanted].join(spread[["run_sd", "run_low", "run_high"]]).to_dict("records")
     if name == CURRENT:
         return
@@ -82,7 +82,7 @@ def _comparison_rows(results: CohortResults, name: str) -> Iterator[dict[str, st
 def _comparison_cells(rows: pd.DataFrame, current: pd.Series) -> dict[str, str]:
     cells = {}
     for row in rows[rows["arbiter"].isna()].itertuples():
-        if row.metric in _MEASURES:
+        if row.metric in MEASURES:
             cells[f"{row.metric.capitalize()}, %"] = with_interval(row.value, row.run_low, row.run_high, 1, 100)
         elif row.metric in _COUNTS:
             change = 100 * row.difference / current[row.metric] if current[row.metric] else np.nan

@@ -52,9 +52,8 @@ def strategy_table(cohorts: Cohorts, source: str, reference: str) -> PaperTable:
     tables = [marked(each.tables[source], reference) for each in cohorts]
     tables = [table[table["metric"].isin(["tpr", "fpr"])] for table in tables]
     strategies = [name for name in labels.STRATEGIES if any((table["name"] == name).any() for table in tables)]
-    columns = {
-        "Strategy": {name: labels.STRATEGIES[name] + " (reference)" * (name == reference) for name in strategies}
-    }
+    reference_mark = {reference: " (reference)"}
+    columns = {"Strategy": {name: labels.STRATEGIES[name] + reference_mark.get(name, "") for name in strategies}}
     for results, table in zip(cohorts, tables, strict=True):
         for metric, rows in table.groupby("metric", sort=False):
             columns[f"{title(results)} {metric.upper()}, %"] = {

@@ -1,56 +1,68 @@
-"""Pieces that several of a cohort's figures share."""
+"""Pieces that several figures share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from doubleread.present.figures.style import GREY, short
+from doubleread.present.figures.style import GREY, strategy_style
+from doubleread.results import labels
+
+MEASURES = ("sensitivity", "specificity")
 
 
-def limits(rows: pd.DataFrame, column: str = "difference", factor: float = 100) -> np.ndarray:
-    """The lengths of error bars, (2, rows), around `value` or `difference`."""
-    low, high = ("low", "high") if column == "value" else (f"{column}_low", f"{column}_high")
-    return factor * np.array([rows[column] - rows[low], rows[high] - rows[column]], dtype=float).clip(0)
+def _interval(column: str) -> list[str]:
+    return ["value", "low", "high"] if column == "value" else [column, f"{column}_low", f"{column}_high"]
 
 
-def forest(axes: Axes, rows: pd.DataFrame, y: Any, factor: float = 100, **style: Any) -> None:
-    """Differences with their intervals, one to a line."""
-    options: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 3.2, "elinewidth": 0.9} | style
-    axes.errorbar(factor * rows["difference"], y, xerr=limits(rows, factor=factor), **options)
+def forest(axes: Axes, rows: pd.DataFrame, y: Any, factor: float = 100, of: str = "difference", **look: Any) -> None:
+    """Estimates with their intervals, one to a line. All are one broken line, which is quick to draw."""
+    estimate, low, high = (factor * rows[column].to_numpy(float) for column in _interval(of))
+    gap = np.full(len(rows), np.nan)
+    x = np.column_stack([estimate, gap, low, high, gap]).ravel()
+    look = {"marker": "o", "markersize": 3.2, "linewidth": 0.9, **look, "linestyle": "-"}
+    axes.plot(x, np.repeat(y, 5), markevery=5, solid_capstyle="butt", **look)
 
 
-def name_lines(axes: Axes, names: Sequence[str], width: int = 32) -> None:
+def plot_strategies(
+    axes: Axes, table: pd.DataFrame, of: str, across: str = "fpr", up: str = "tpr", factor: float = 100, size: float = 1
+) -> None:
+    """Two metrics of each pairing strategy. An interval is bold where the table has `apart`, and it is true."""
+    rows = table.set_index(["name", "metric"]).to_dict("index")
+    for name in labels.STRATEGIES:
+        if (name, across) in rows and (name, up) in rows:
+            look, pair = strategy_style(name), (rows[name, across], rows[name, up])
+            (x, *xs), (y, *ys) = ([factor * row[column] for column in _interval(of)] for row in pair)
+            x, y = np.nan_to_num([x, y])  # the reference has no difference from itself
+            for row, bar in zip(pair, ((xs, [y, y]), ([x, x], ys)), strict=True):
+                width = 1.9 if row.get("apart") else 0.6
+                axes.plot(*bar, color=look["color"], linewidth=width, solid_capstyle="butt", zorder=1)
+            # A total strategy can coincide with its twin by TPR, whose smaller square then lies on top.
+            points, layer = {"D": (5.6, 2), "s": (3.8, 3)}.get(look["marker"], (5, 2))
+            axes.plot(x, y, markersize=size * points, zorder=layer, **look)
+
+
+def name_lines(axes: Axes, names: Sequence[str]) -> None:
     """One line for each name, the first on top."""
-    axes.set_yticks(range(len(names)), [short(name, width) for name in names])
+    axes.set_yticks(range(len(names)), names)
     axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="y", left=False, length=0)
 
 
 def zero_line(axes: Axes, margin: float | None = None) -> None:
     """No difference, and the largest acceptable loss."""
     axes.axvline(0, color="black", linewidth=0.6, zorder=1)
-    axes.grid(axis="y")
+    axes.tick_params(axis="y", left=False, gridOn=True)
     if margin is not None:
         axes.axvline(-100 * margin, color=GREY, linewidth=0.8, linestyle=":", zorder=1, label="Margin")
 
 
-def legend_above(figure: Figure, axes: Axes, columns: int = 5, title: str | None = None) -> None:
-    handles, names = axes.get_legend_handles_labels()
-    unique = dict(zip(names, handles, strict=True))
-    figure.legend(
-        unique.values(), unique.keys(), loc="outside upper center", ncols=columns, title=title, columnspacing=1.4
-    )
-
-
-def grid_shape(count: int, most_columns: int = 4) -> tuple[int, int]:
-    columns = min(count, most_columns)
-    return -(-count // columns), columns
-
-
-def hide_rest(axes: np.ndarray, used: int) -> None:
-    for each in axes.ravel()[used:]:
-        each.remove()
+def legend_above(figure: Figure, keys: Axes | Iterable[Artist], columns: int = 5, title: str | None = None) -> None:
+    """For these `keys`, or for what one panel shows. Unlike matplotlib, it keeps a label that starts with `_`."""
+    handles = keys.get_legend_handles_labels()[0] if isinstance(keys, Axes) else list(keys)
+    texts = [str(handle.get_label()) for handle in handles]
+    figure.legend(handles, texts, loc="outside upper center", ncols=columns, title=title)

@@ -3,11 +3,11 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from doubleread.present.figures.common import forest, legend_above, name_lines, zero_line
+from doubleread.present.figures.common import MEASURES, forest, legend_above, name_lines, zero_line
+from doubleread.present.figures.names import short
 from doubleread.present.figures.style import BLACK, BLUE, GREEN, GREY, ORANGE, SKY, VERMILLION, panels
 from doubleread.results.loaded import CohortResults
 
-MEASURES = ("sensitivity", "specificity")
 _ARBITERS = {
     "other_reader": (BLUE, "o", -0.24),
     "never_recall": (SKY, "v", -0.24),
@@ -36,7 +36,7 @@ def pathways_figure(results: CohortResults) -> Figure:
     axes[0, 2].barh(y, 100 * (reads[names] / reads["current"] - 1), 0.55, color=GREY)
     axes[0, 2].set(title="Human reads", xlabel="Change (%)")
     zero_line(axes[0, 2])
-    name_lines(axes[0, 0], names)
+    name_lines(axes[0, 0], short(names))
     right = axes[0, 2].secondary_yaxis("right")
     right.set_yticks(y, verdicts["verdict"])
     right.tick_params(length=0, labelsize=6.5)
@@ -63,8 +63,8 @@ def arbiter_figure(results: CohortResults) -> Figure:
                 forest(plot, rows.loc[list(lines.values())], list(lines), color=colour, marker=marker, label=arbiter)
         plot.use_sticky_edges = False
         plot.set(title=measure.capitalize(), xlabel="Change from the current pathway (points)")
-    shares = zip(names, verdicts["imputed_share"], strict=True)
-    name_lines(axes[0, 0], [f"{name[:32]}\n{share:.1%} of decisions imputed" for name, share in shares], 70)
+    shares = zip(short(names), verdicts["imputed_share"], strict=True)
+    name_lines(axes[0, 0], [f"{name}\n{share:.1%} of decisions imputed" for name, share in shares])
     legend_above(figure, axes[0, 0], 6)
     return figure
 
@@ -89,18 +89,10 @@ def detection_figure(results: CohortResults) -> Figure:
         zero_line(plot)
         for label, (part, (colour, marker, shift)) in styles.items():
             if len(rows := part[part["kind"] == kind]):
-                forest(
-                    plot,
-                    rows,
-                    rows["name"].map(names.index) + shift,
-                    1,
-                    color=colour,
-                    marker=marker,
-                    label=label,
-                    markersize=2.6,
-                )
+                y = rows["name"].map(names.index) + shift
+                forest(plot, rows, y, 1, color=colour, marker=marker, label=label, markersize=2.6)
         plot.set_title(title, fontsize=7.5)
         plot.set_xlabel("Change in cancers recalled")
-    name_lines(axes[0, 0], names)
+    name_lines(axes[0, 0], short(names))
     legend_above(figure, axes[0, -1])
     return figure

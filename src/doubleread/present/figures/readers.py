@@ -1,6 +1,7 @@
 """The readers: their rates, the audit, and whether the model holds."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,13 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
 from doubleread.present.figures.common import legend_above
-from doubleread.present.figures.style import BLUE, GREY, SKY, VERMILLION, panels, short
+from doubleread.present.figures.names import short
+from doubleread.present.figures.style import BLUE, GREY, SKY, VERMILLION, panels
 from doubleread.results.loaded import CohortResults
 
 _MOST_LABELS = 12
+_LABEL: dict[str, Any] = {"textcoords": "offset points", "fontsize": 6, "ha": "center", "va": "center"}
+_READERS = (("Reader", BLUE, "o"), ("Outside 99.8%", VERMILLION, "D"))
 _QUANTITIES = {
     "reader_tpr": "Readers' TPR",
     "pair_tpr": "Pairs' TPR",
@@ -27,44 +31,31 @@ _QUANTITIES = {
 def _label_apart(axes: Axes, x: ArrayLike, y: ArrayLike, names: pd.Series, wanted: Iterable[int]) -> None:
     """Name the `wanted` points, each on a side where the name can be taken for no other point's; else not at all."""
     axes.autoscale_view()
-    points = np.column_stack([x, y])
+    points, labels = np.column_stack([x, y]), short(names, 12)
     inches = axes.transData.transform(points) / axes.figure.dpi
     obstacles, right_edge = list(inches), axes.bbox.x1 / axes.figure.dpi
     for index in list(wanted)[:_MOST_LABELS]:
-        name = short(names.iloc[index], 12)
-        half = np.array([0.03 * len(name) + 0.03, 0.06])
+        half = np.array([0.03 * len(labels[index]) + 0.03, 0.06])
         for side in np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]):
             centre = inches[index] + side * half
             others = np.delete(obstacles, index, axis=0)
             if centre[0] + half[0] < right_edge and not (np.abs(others - centre) < half + 0.05).all(axis=1).any():
-                axes.annotate(
-                    name,
-                    points[index],
-                    72 * side * half,
-                    textcoords="offset points",
-                    fontsize=6,
-                    ha="center",
-                    va="center",
-                )
+                axes.annotate(labels[index], points[index], 72 * side * half, **_LABEL)
                 obstacles += [centre + half * [end, 0] for end in (-1, 0, 1)]
                 break
 
 
 def readers_figure(results: CohortResults) -> Figure:
     audit = results.tables["reader_audit"]
-    figure, axes = panels(1, 1, 3.8)
-    plot, (fpr, tpr) = axes[0, 0], (100 * audit[rate].to_numpy() for rate in ("fpr", "tpr"))
-    bars = {
-        key: 100 * np.array([audit[rate] - audit[f"{rate}_low"], audit[f"{rate}_high"] - audit[rate]]).clip(0)
-        for key, rate in (("xerr", "fpr"), ("yerr", "tpr"))
-    }
-    plot.errorbar(fpr, tpr, **bars, linestyle="", ecolor=SKY, elinewidth=0.5, alpha=0.7, zorder=1)
+    figure, ((plot,),) = panels(1, 1, 3.8)
+    fpr, tpr = 100 * audit[["fpr", "tpr"]].to_numpy().T
+    bars = {"color": SKY, "linewidth": 0.5, "alpha": 0.7, "zorder": 1}
+    plot.hlines(tpr, 100 * audit["fpr_low"], 100 * audit["fpr_high"], **bars)
+    plot.vlines(fpr, 100 * audit["tpr_low"], 100 * audit["tpr_high"], **bars)
     most = audit["reads"].max()
     plot.scatter(fpr, tpr, 4 + 70 * audit["reads"] / most, BLUE, edgecolors="white", linewidths=0.4, zorder=2)
-    unusual = np.argsort(-np.hypot((fpr - fpr.mean()) / (np.ptp(fpr) or 1), (tpr - tpr.mean()) / (np.ptp(tpr) or 1)))[
-        :20
-    ]
-    _label_apart(plot, fpr, tpr, audit["reader"], unusual)
+    from_middle = np.hypot(*((rate - rate.mean()) / (np.ptp(rate) or 1) for rate in (fpr, tpr)))
+    _label_apart(plot, fpr, tpr, audit["reader"], np.argsort(-from_middle))
     title = f"Each reader's rates, partially pooled (the largest dot is {most:,.0f} reads)"
     plot.set(title=title, xlabel="False-positive rate (%)", ylabel="True-positive rate (%)")
     return figure
@@ -75,27 +66,23 @@ def funnel_figure(results: CohortResults) -> Figure:
     figure, axes = panels(1, 2, 3.3)
     shown = (("recall_rate", "Recall rate", "%", 100), ("detection_rate", "Detection rate", "per 1,000", 1000))
     for plot, (metric, title, unit, factor) in zip(axes[0], shown, strict=True):
-        curves = funnel[funnel["metric"] == metric]
-        plot.plot(
-            curves["effective_reads"], factor * curves["overall"], color="black", linewidth=0.7, label="Programme"
-        )
+        curves, reads, rates = funnel[funnel["metric"] == metric], audit["effective_reads"], factor * audit[metric]
+        volumes, overall = curves["effective_reads"], factor * curves["overall"]
+        plot.plot(volumes, overall, color="black", linewidth=0.7, label="Programme")
         for suffix, name, line in (("95", "95% limits", "--"), ("998", "99.8% limits", "-")):
             both = factor * curves[[f"low_{suffix}", f"high_{suffix}"]].to_numpy()
-            plot.plot(curves["effective_reads"], both, line, color=GREY, linewidth=0.7, label=name)
+            plot.plot(volumes, both, line, color=GREY, linewidth=0.7)[0].set_label(name)
         outside = audit[f"{metric}_flag"] != "within"
-        for rows, colour, marker, name in (
-            (audit[~outside], BLUE, "o", "Reader"),
-            (audit[outside], VERMILLION, "D", "Outside 99.8%"),
-        ):
-            plot.plot(rows["effective_reads"], factor * rows[metric], marker, color=colour, markersize=2.6, label=name)
+        for rows, (name, colour, marker) in zip((~outside, outside), _READERS, strict=True):
+            # Unclipped and above the axis, on which a rate of 0 lies.
+            look = {"color": colour, "markersize": 2.6, "clip_on": False, "zorder": 3, "in_layout": False}
+            plot.plot(reads[rows], rates[rows], marker, label=name, **look)
         plot.set(title=title, xlabel="Reads", ylabel=f"{title} ({unit})", xscale="log")
-        plot.set_ylim(0, 1.2 * factor * np.fmax(audit[metric].max(), curves["high_998"].min()))
-        plot.xaxis.set_major_locator(
-            LogLocator(subs=(1, 3) if np.ptp(np.log10(curves["effective_reads"])) > 0.8 else "all")
-        )
+        plot.set_ylim(0, 1.2 * np.fmax(rates.max(), factor * curves["high_998"].min()))
+        plot.xaxis.set_major_locator(LogLocator(subs=(1, 3) if np.ptp(np.log10(volumes)) > 0.8 else "all"))
         plot.xaxis.set(major_formatter=FuncFormatter(lambda x, _: f"{x:,.0f}"), minor_formatter=NullFormatter())
-        far = (audit[metric][outside] - curves["overall"].iloc[0]).abs().dropna().sort_values(ascending=False)
-        _label_apart(plot, audit["effective_reads"], factor * audit[metric], audit["reader"], far.index)
+        farthest = np.argsort(-np.abs(rates.to_numpy() - overall.iloc[0]))
+        _label_apart(plot, reads, rates, audit["reader"], farthest[outside.to_numpy()[farthest]])
     legend_above(figure, axes[0, 0])
     return figure
 
@@ -117,9 +104,8 @@ def validation_figure(results: CohortResults) -> Figure:
         sizes = 2 + 16 * rows["cases"] / rows["cases"].max()
         plot.scatter(100 * rows["predicted"], 100 * rows["observed"], sizes, BLUE, alpha=0.55, linewidths=0)
         plot.axline((100 * rows["predicted"].mean(),) * 2, slope=1, color=GREY, linewidth=0.7)
+    later = check == "later_period"
     for plot in axes[1]:
-        plot.set_xlabel("Predicted from earlier (%)" if check == "later_period" else "Predicted from other cases (%)")
-    figure.supylabel(
-        "Observed in the later period (%)" if check == "later_period" else "Observed on held-out cases (%)"
-    )
+        plot.set_xlabel("Predicted from earlier (%)" if later else "Predicted from other cases (%)")
+    figure.supylabel("Observed in the later period (%)" if later else "Observed on held-out cases (%)")
     return figure

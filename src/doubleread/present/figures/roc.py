@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from doubleread.present.figures import style
+from doubleread.present.figures.names import short
 from doubleread.results.loaded import CohortResults
 
 HUMANS: dict[str, dict[str, Any]] = {
     "mean_reader": {"label": "Mean reader", "color": style.BLACK, "marker": "o", "linestyle": ""},
     "consensus": {"label": "Consensus", "color": style.VERMILLION, "marker": "s", "linestyle": ""},
 }
-SCORE_COLOURS = (style.BLUE, style.GREEN, style.ORANGE, style.PINK, style.SKY, style.GREY)
+_SCORE_COLOURS = (style.BLUE, style.GREEN, style.ORANGE, style.PINK, style.SKY, style.GREY)
 _BY_OUTCOME = {
     "auc_screen_detected": ("Screen-detected against no cancer", style.GREEN, "-"),
     "auc_screen_detected_vs_normal": ("Screen-detected against normal", style.BLACK, ":"),
@@ -27,8 +28,12 @@ _MATCHES = {"specificity": ("^", "sensitivity"), "sensitivity": ("<", "specifici
 _BELOW: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (-0.14, -0.15), "borderaxespad": 0}
 
 
-def score_label(name: str) -> str:
-    return "AI" if name == "ai" else style.short(name, 24)
+def score_looks(results: CohortResults) -> dict[str, dict[str, Any]]:
+    """Each score's label and colour, which are the same in every figure."""
+    scores = results.tables["roc_curves"]["score"].unique()
+    texts = short(["AI" if score == "ai" else score for score in scores], 24)
+    looks = zip(scores, texts, cycle(_SCORE_COLOURS))
+    return {score: {"label": text, "color": colour} for score, text, colour in looks}
 
 
 def label_roc_axes(axes: Axes, title: str) -> None:
@@ -53,9 +58,9 @@ def _area(row: pd.Series) -> str:
 
 
 def _draw_overall(axes: Axes, results: CohortResults, areas: pd.DataFrame, humans: pd.DataFrame) -> None:
-    overall = areas.xs("auc", level="metric")
-    for (score, row), colour in zip(overall.iterrows(), cycle(SCORE_COLOURS)):
-        plot_curve(axes, results, score, color=colour, label=f"{score_label(score)}: AUC {_area(row)}")
+    overall, looks = areas.xs("auc", level="metric"), score_looks(results)
+    for score, row in overall.iterrows():
+        plot_curve(axes, results, score, **looks[score] | {"label": f"{looks[score]['label']}: AUC {_area(row)}"})
     for who, point in humans.groupby("who", sort=False):
         rates = f"sensitivity {point['sensitivity'].item():.1%}, specificity {point['specificity'].item():.1%}"
         plot_points(axes, point, **HUMANS[who] | {"label": f"{HUMANS[who]['label']}: {rates}"})
@@ -64,8 +69,8 @@ def _draw_overall(axes: Axes, results: CohortResults, areas: pd.DataFrame, human
         marker, other = _MATCHES[held]
         apart = point[held].item() - humans.set_index("who")[held]["mean_reader"] > 0.01
         where = f"its nearest {held}, {point[held].item():.1%}" if apart else f"the mean reader's {held}"
-        label = f"{score_label(first)} at {where}: {other} {point[other].item():.1%}"
-        plot_points(axes, point, marker=marker, color=SCORE_COLOURS[0], mfc="white", label=label)
+        label = f"{looks[first]['label']} at {where}: {other} {point[other].item():.1%}"
+        plot_points(axes, point, marker=marker, color=looks[first]["color"], mfc="white", label=label)
 
 
 def _zoom(axes: Axes, results: CohortResults, areas: pd.DataFrame, humans: pd.DataFrame) -> None:
@@ -73,11 +78,8 @@ def _zoom(axes: Axes, results: CohortResults, areas: pd.DataFrame, humans: pd.Da
     fpr, tpr = 100 - 100 * humans["specificity"], 100 * humans["sensitivity"]
     if humans.empty or fpr.max() > 15 or areas.xs("auc", level="metric")["value"].min() < 0.75:
         return
-    limits: dict[str, Any] = {
-        "xlim": (-0.1, 2 * fpr.max() + 0.5),
-        "ylim": (max(tpr.min() - 12, 0), min(tpr.max() + 6, 102)),
-    }
-    inset = axes.inset_axes((0.47, 0.11, 0.5, 0.5), **limits)
+    across, up = (-0.1, 2 * fpr.max() + 0.5), (max(tpr.min() - 12, 0), min(tpr.max() + 6, 102))
+    inset = axes.inset_axes((0.47, 0.11, 0.5, 0.5), xlim=across, ylim=up)
     _draw_overall(inset, results, areas, humans)
     inset.spines[:].set_visible(True)
     inset.tick_params(labelsize=6, length=2)
@@ -101,7 +103,7 @@ def roc_figure(results: CohortResults) -> Figure:
         label = f"{label}: {_area(areas.loc[first, metric])}"
         plot_curve(row[1], results, first, metric, color=colour, linestyle=dashes, label=label)
     if by_outcome:
-        label_roc_axes(row[1], f"B  {score_label(first)} by outcome")
+        label_roc_axes(row[1], f"B  {score_looks(results)[first]['label']} by outcome")
     else:
         row[0].set_box_aspect(1)
     for axes in row:

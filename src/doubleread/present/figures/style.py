@@ -6,11 +6,16 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedFormatter, FixedLocator
 
+from doubleread.present.figures.fonts import add_fonts
 from doubleread.results import labels
 from doubleread.results.files import atomic
 
+add_fonts()
 matplotlib.style.use(Path(__file__).with_name("doubleread.mplstyle"))
 
 WIDTH = 7.2  # inches: a journal's full page width
@@ -45,9 +50,14 @@ def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figu
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
-def short(name: str, width: int = 32) -> str:
-    """A name that fits a label."""
-    return name if len(name) <= width else name[: width - 1] + "…"
+def tiles(count: int, abreast: int, height: float, extra: float, each: int = 1, **options: Any) -> tuple[Figure, Any]:
+    """`count` tiles in rows `height` high, and their axes as (count, each): a tile has `each`, one above the other."""
+    rows, columns = -(-count // abreast), min(count, abreast)
+    figure, grid = panels(rows * each, columns, rows * height + extra, **options)
+    axes = grid.reshape(rows, each, columns).swapaxes(1, 2).reshape(-1, each)
+    for spare in axes[count:].flat:
+        spare.remove()
+    return figure, axes[:count]
 
 
 def stamp(figure: Figure, note: str) -> None:
@@ -59,11 +69,38 @@ def stamp(figure: Figure, note: str) -> None:
         figure.text(0.005, 0.03 / figure.get_figheight(), "\n".join(lines), fontsize=6.5, color="#555555", va="bottom")
 
 
-def save(figure: Figure, stem: Path, formats: tuple[str, ...] = ("png", "pdf")) -> None:
-    """Write `<stem>.png` and `<stem>.pdf`. The layout, which takes most of the time, is worked out once."""
+def _pin(axis: Axis) -> None:
+    """Keep an axis's ticks and label where the layout left them."""
+    if axis.label.get_visible():
+        axis.get_tightbbox()  # which places the label
+        to_axes = axis.label.get_transform() - axis.axes.transAxes
+        axis.set_label_coords(*to_axes.transform(axis.label.get_position()))
+    places, formatter = list(axis.get_majorticklocs()), axis.get_major_formatter()
+    axis.set(major_locator=FixedLocator(places), major_formatter=FixedFormatter(formatter.format_ticks(places)))
+    for tick in axis.majorTicks:
+        tick.label1.set_in_layout(False)
+
+
+def _lay_out(figure: Figure) -> None:
+    """Place everything once, and measure only what takes room. Matplotlib would measure all again for each format."""
+    FigureCanvasAgg(figure)  # so that the layout and the PNG file share their measurements of text
+    plain = [axes for axes in figure.axes if axes.axison and not axes.get_box_aspect()]  # others move when drawn
+    every = [axis for axes in plain for axis in (axes.xaxis, axes.yaxis)]
+    for axis in every:
+        axis.offsetText.set_visible(False)
+        if not axis.get_label_text():
+            axis.set_label_coords(0, 0)
+            axis.label.set_visible(False)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine(None)
+    for axis in every:
+        _pin(axis)
+
+
+def save(figure: Figure, stem: Path, formats: tuple[str, ...] = ("png", "pdf")) -> None:
+    """Write `<stem>.png` and `<stem>.pdf`."""
+    _lay_out(figure)
     for suffix in formats:
         with atomic(stem.with_name(f"{stem.name}.{suffix}")) as scratch:
             options = {"metadata": {"CreationDate": None}} if suffix == "pdf" else {"pil_kwargs": {"compress_level": 3}}
