@@ -17,7 +17,7 @@ $(INSTALLED): envs/requirements.txt pyproject.toml
 	touch $@
 
 run: install
-	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
+	@$(BIN)/doubleread run --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
 
 test: install
 	$(BIN)/pytest -n 2 --dist loadfile
@@ -43,5 +43,4 @@ pins:
 		pyproject.toml -o envs/requirements.txt
 
 clean:
-	find results -mindepth 1 -maxdepth 1 ! -name README.md -exec rm -r {} +
-	rm -rf .snakemake
+	PYTHONPATH=src $(if $(wildcard $(BIN)/python),$(BIN)/python,$(PYTHON)) -m doubleread.runner.folder

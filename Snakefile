@@ -6,6 +6,7 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/hooks.smk"
 
 
 report: "workflow/report/workflow.rst"
@@ -13,8 +14,15 @@ report: "workflow/report/workflow.rst"
 
 rule all:
     input:
-        "results/share/report.html",
-        PAPER_TARGETS,
+        OUTPUTS,
+        lambda wildcards: rules.tidy_up.output if untidy() else [],
+
+
+rule tidy_up:
+    """Gives a full run a job if it has no other, so that it ends by setting aside the results of other configs."""
+    output:
+        temp(touch(f".snakemake/tidy-{STARTED}")),
+    localrule: True
 
 
 include: "workflow/rules/cohorts.smk"
@@ -25,8 +33,12 @@ include: "workflow/rules/papers.smk"
 include: "workflow/rules/share.smk"
 
 
+onstart:
+    begin()
+
+
 onsuccess:
-    show_summary()
+    finish()
 
 
 onerror:

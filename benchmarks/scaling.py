@@ -16,9 +16,9 @@ from benchmarks.measure import DOUBLEREAD, command, timed
 from doubleread.cohort import Cohort
 from doubleread.config.vocabulary import Analysis
 from doubleread.readers.model_file import FittedReaders
-from doubleread.results.catalogue import tables_for
 from doubleread.results.tables import read_table
 from doubleread.runner.cohort_files import saved_cohort
+from doubleread.runner.stages import tables_for
 
 _CONFIG = "cohorts: {north: {file: extract.csv, subgroups: [round], development: {share: 0.1}, synthetic: true}}"
 

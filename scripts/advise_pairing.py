@@ -1,12 +1,13 @@
 """Give the pairing advice for one cohort."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from doubleread.runner.jobs import run_job
 from doubleread.config.settings import Inference, PairingSettings
 from doubleread.pairing.advice import advise
 from doubleread.readers.model_file import FittedReaders
 from doubleread.results.tables import write_tables
-from doubleread.runner.jobs import run_job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     settings, inference = PairingSettings(**params["pairing"]), Inference(**params["inference"])
-    fitted, tables = advise(FittedReaders.load(inputs[0]), settings, inference, params["seed"])
-    fitted.save(outputs["model"])
+    fitted, tables = advise(FittedReaders.load(inputs["fitted"]), settings, inference, params["seed"])
+    replace(fitted, data_digest=params["data_digest"]).save(outputs["model"])
     write_tables(tables, outputs, fitted.synthetic)
 
 

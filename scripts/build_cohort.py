@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from doubleread.runner.jobs import run_job
 from doubleread.config import Source
 from doubleread.runner.cohort_files import save_cohort
-from doubleread.runner.jobs import run_job
 from doubleread.runner.loading import cohort_from
 
 if TYPE_CHECKING:
@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    cohort = cohort_from(params["name"], Source(**params["source"]), tuple(params["analyses"]), params["seed"])
-    save_cohort(cohort, Path(outputs["data"][0]).parent)
+    data = params["data"]
+    cohort = cohort_from(data["name"], Source(**data["source"]), tuple(params["analyses"]), data["seed"])
+    save_cohort(cohort, Path(outputs["info"]).parent)
 
 
 if __name__ == "__main__":

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from doubleread.runner.jobs import run_job
 from doubleread.config.settings import Inference, Tuning
 from doubleread.results.tables import write_tables
 from doubleread.runner.cohort_files import saved_cohort
-from doubleread.runner.jobs import run_job
 from doubleread.scores.analysis import analyse_scores
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    cohort = saved_cohort(Path(inputs[0]).parent)
+    cohort = saved_cohort(Path(inputs["info"]).parent)
     tables = analyse_scores(cohort, Inference(**params["inference"]), Tuning(**params["tuning"]), params["seed"])
     write_tables(tables, outputs, cohort.info.synthetic)
 

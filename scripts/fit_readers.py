@@ -3,20 +3,20 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from doubleread.runner.jobs import run_job
 from doubleread.config.settings import ReaderModelSettings
 from doubleread.readers.analysis import analyse_readers
 from doubleread.results.tables import write_tables
 from doubleread.runner.cohort_files import saved_cohort
-from doubleread.runner.jobs import run_job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    cohort, settings = saved_cohort(Path(inputs[0]).parent), ReaderModelSettings(**params["reader_model"])
-    fitted, tables = analyse_readers(cohort, settings, params["inference"]["level"], params["seed"])
-    fitted.save(outputs["model"])
+    cohort, settings = saved_cohort(Path(inputs["info"]).parent), ReaderModelSettings(**params["reader_model"])
+    fitted, tables = analyse_readers(cohort, settings, params["level"], params["seed"])
+    fitted.save(outputs["fitted"])
     write_tables(tables, outputs, fitted.synthetic)
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from doubleread.runner.jobs import run_job
 from doubleread.papers.gommers.contents import write_gommers
 from doubleread.present.footnotes import level_text
 from doubleread.results.loaded import load_results
-from doubleread.runner.jobs import run_job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -2,19 +2,19 @@
 
 from typing import TYPE_CHECKING, Any
 
+from doubleread.runner.jobs import run_job
 from doubleread.config.settings import PairingSettings
 from doubleread.pairing.comparison import compare_pairings
 from doubleread.readers.model_file import FittedReaders
 from doubleread.results.tables import write_tables
-from doubleread.runner.jobs import run_job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    fitted, settings = FittedReaders.load(inputs[0]), PairingSettings(**params["pairing"])
-    tables = compare_pairings(fitted, settings, params["inference"]["level"], params["seed"])
+    fitted, settings = FittedReaders.load(inputs["fitted"]), PairingSettings(**params["pairing"])
+    tables = compare_pairings(fitted, settings, params["level"], params["seed"])
     write_tables(tables, outputs, fitted.synthetic)
 
 

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING, Any
 
+from doubleread.runner.jobs import run_job
 from doubleread.papers.reproduction import role_summary
 from doubleread.present.report.audit import write_audit
 from doubleread.present.report.comparison import Reproduction
 from doubleread.present.report.publish import publish
 from doubleread.results.loaded import load_results
 from doubleread.results.tables import read_table
-from doubleread.runner.jobs import run_job
 from doubleread.runner.provenance import versions
 from doubleread.sharing.disclosure import Rules
 
@@ -22,7 +22,7 @@ def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     if inputs["reproduction"]:
         numbers = read_table(inputs["reproduction"][0])
         reproduction = Reproduction(numbers, role_summary(numbers))
-    write_audit(cohorts, inputs["audit_figures"], outputs["readers"])
+    write_audit(cohorts, inputs["audit_figures"], outputs["audit"])
     publish(cohorts, rules, params["provenance"], versions(), inputs["figures"], reproduction, outputs)
 
 

@@ -12,8 +12,9 @@ from python_calamine import CalamineWorkbook
 from studies import COHORT, DOUBLEREAD, LEVEL, MARKERS, planned, run, write_study
 
 import doubleread
-from doubleread.results.catalogue import FIGURES, tables_for
+from doubleread.results.catalogue import FIGURES
 from doubleread.results.tables import read_table, wide
+from doubleread.runner.stages import tables_for
 
 
 @pytest.fixture(scope="module")

@@ -3,19 +3,19 @@ rule build_cohort:
     input:
         lambda wildcards: COHORTS[wildcards.cohort].source.files,
     output:
-        data=[update(path) for path in cohort_data()[:-1]],
-        built=touch(cohort_data()[-1]),
+        **{name: touch(path) if name == "built" else update(path) for name, path in outputs_of("cohort").items()},
     log:
-        "results/logs/{cohort}/build_cohort.log",
+        log_of("cohort"),
     benchmark:
-        "results/logs/{cohort}/build_cohort.tsv"
+        benchmark_of("cohort")
+    priority: 1  # so that the longest chain is under way early
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1500, 30),
         runtime=scaled(10, 0.02),
     params:
-        stage("cohort"),
+        params_of("cohort"),
     script:
         "../../scripts/build_cohort.py"
 
@@ -23,19 +23,19 @@ rule build_cohort:
 rule check_data:
     """Count the exclusions and contradictions, and give the programme's own rates."""
     input:
-        cohort_data(),
+        **inputs_of("check"),
     output:
-        **tables("check"),
+        **outputs_of("check"),
     log:
-        "results/logs/{cohort}/check_data.log",
+        log_of("check"),
     benchmark:
-        "results/logs/{cohort}/check_data.tsv"
+        benchmark_of("check")
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(800, 40),
         runtime=scaled(5, 0.05),
     params:
-        stage("check"),
+        params_of("check"),
     script:
         "../../scripts/check_data.py"

@@ -1,25 +1,26 @@
-# Load and validate the config before any job starts, and help the rules to declare themselves.
+# Load and validate the config before any job starts, and derive each rule's parts from its Stage.
 
+import logging
 import os
 import re
 import shlex
 import sys
-import time
 from pathlib import Path
 
-from doubleread.results.catalogue import COHORT_FILES, FIGURES, stages_for, tables_for, tables_of
 from doubleread.runner.study import load_study
-from doubleread.errors import InputError
-from doubleread.runner.fingerprints import library_digest
-from doubleread.runner.jobs import PROBLEM
-from doubleread.runner.loading import analyses_of
 from doubleread.config.locations import PACKAGE
-from doubleread.runner.locking import lock_folder
-from doubleread.runner.provenance import disclosure_params, provenance
-from doubleread.runner.stages import lineage, stage_params
 from doubleread.config.vocabulary import COUNTRIES
+from doubleread.errors import InputError
+from doubleread.results.catalogue import FIGURES, READER_FIGURES
+from doubleread.runner.fingerprints import digest_of, source_digest
+from doubleread.runner.params import CohortPlan
+from doubleread.runner.provenance import provenance
+from doubleread.runner.stages import STAGES, paths_of, stages_for, tables_for
+from doubleread.runner.terminal import name_disk_problem
 
-STARTED = time.time()
+logging.raiseExceptions = False  # on a full disk, each record that misses the log file would print a traceback
+logging.getLogger("snakemake.logging").addFilter(name_disk_problem)
+
 ENVIRONMENT = Path(workflow.basedir, "envs/environment.yaml")
 os.environ.update(DOUBLEREAD_LIBRARY=str(PACKAGE.parent))  # for envs/environment.post-deploy.sh
 
@@ -31,101 +32,38 @@ if shlex.quote(sys.executable) != sys.executable:
 # No `configfile:` directive: Snakemake's deep merge would keep the default cohorts beside the user's.
 try:
     COHORTS = load_study(workflow.configfiles, workflow.config_settings.config).cohorts
-    ANALYSES = {name: analyses_of(cohort) for name, cohort in COHORTS.items()}
-    LOCK = lock_folder() if workflow.is_main_process else None
+    PLANS = {name: CohortPlan(cohort) for name, cohort in COHORTS.items()}
 except InputError as error:
     sys.exit(f"\n{error}\n")
 
 
-def one_of(names):
-    """A wildcard constraint that matches these names alone."""
-    return "|".join(map(re.escape, names)) or "(?!)"
-
-
 def cohorts_with(analysis):
-    return [name for name in COHORTS if analysis in ANALYSES[name]]
+    return [name for name, plan in PLANS.items() if analysis in (None, *plan.analyses)]
 
 
-REBUILDS = {name: cohort.source.reconstruct for name, cohort in COHORTS.items() if cohort.source.reconstruct}
-# Victoria's readers are illustrative, so they stay out of the panels where one of the paper's own countries is there.
-PAIRING_PANELS = [
-    name
-    for name in cohorts_with("pairing")
-    if REBUILDS.get(name) != "victoria" or set(REBUILDS.values()).isdisjoint(COUNTRIES)
-]
-AI_ANALYSES = ["scores", "pathways"]
-PAPER_COHORTS = {
-    "gommers2024": PAIRING_PANELS,
-    "frazer2022": cohorts_with("scores"),
-    "reproduction.csv": REBUILDS,
-    "reproduction.md": REBUILDS,
-}
-PAPER_TARGETS = [f"results/papers/{target}" for target, cohorts in PAPER_COHORTS.items() if cohorts]
+# The rule of a stage.
 
 
-wildcard_constraints:
-    cohort=one_of(COHORTS),
+def inputs_of(stage):
+    return paths_of(STAGES[stage].inputs)
 
 
-def tables(stage):
-    """A stage's tables, as named outputs."""
-    return {table: f"results/{{cohort}}/tables/{table}.csv" for table in tables_of(stage)}
+def outputs_of(stage):
+    """Their wildcard matches only the cohorts that have this stage."""
+    cohorts = "|".join(map(re.escape, cohorts_with(STAGES[stage].analysis))) or "(?!)"
+    return STAGES[stage].outputs(f"{{cohort,{cohorts}}}")
 
 
-def cohort_data():
-    """A cohort's files, and last the mark that they are from a build that finished."""
-    return [*(f"results/{{cohort}}/data/{file}" for file in COHORT_FILES), "results/{cohort}/data/built"]
+def log_of(stage):
+    return STAGES[stage].logs()[0]
 
 
-def cohort_results(cohort, analyses=None):
-    """What `doubleread.results.loaded.load_results` needs of one cohort, for all its analyses or for some."""
-    names = tables_for([each for each in ANALYSES[cohort] if analyses is None or each in analyses])
-    return [f"results/{cohort}/data/cohort.json", *(f"results/{cohort}/tables/{name}.csv" for name in names)]
+def benchmark_of(stage):
+    return STAGES[stage].logs()[1]
 
 
-def stage(name):
-    """The params of a stage, for the rule's cohort."""
-    return lambda wildcards: stage_params(COHORTS[wildcards.cohort], ANALYSES[wildcards.cohort], name)
-
-
-def behind(cohort, analyses):
-    """For the params of a rule that reads the tables of these analyses."""
-    return lineage(
-        COHORTS[cohort], ANALYSES[cohort], stages_for([each for each in analyses if each in ANALYSES[cohort]])
-    )
-
-
-def figure_params(analysis):
-    return lambda wildcards: disclosure_params(COHORTS[wildcards.cohort]) | {
-        "after": behind(wildcards.cohort, [analysis]),
-        "library": library_digest(presentation=True),
-    }
-
-
-def paper_params(cohorts, analyses):
-    """The cohorts are listed because their order decides the panels and the files' names."""
-    return lambda wildcards: {
-        "cohorts": list(cohorts),
-        "levels": [COHORTS[name].settings.inference.level for name in cohorts],
-        "rebuilds": {name: REBUILDS[name] for name in cohorts if name in REBUILDS},
-        "after": [behind(name, analyses) for name in cohorts],
-        "library": library_digest(presentation=True),
-    }
-
-
-def report_params(wildcards):
-    return {
-        "disclosure": {name: disclosure_params(cohort) for name, cohort in COHORTS.items()},
-        "provenance": {name: provenance(cohort) for name, cohort in COHORTS.items()},
-        "library": library_digest(presentation=True),
-    }
-
-
-def captioned(figure):
-    """A cohort's figure, marked for `snakemake --report`."""
-    caption = Path(workflow.basedir, "workflow/report", f"{figure}.rst")
-    path = f"results/{{cohort}}/figures/{figure}.png"
-    return report(path, caption=str(caption), category="{cohort}", labels={"figure": figure})
+def params_of(stage):
+    return lambda wildcards: PLANS[wildcards.cohort].params(STAGES[stage])
 
 
 def scaled(base, per_input_mb=0):
@@ -133,16 +71,59 @@ def scaled(base, per_input_mb=0):
     return lambda wildcards, input, attempt: round(attempt * (base + per_input_mb * input.size_mb))
 
 
-def show_summary():
-    summary = Path("results/summary.txt")
-    if summary.exists() and summary.stat().st_mtime >= STARTED:
-        print("", summary.read_text(encoding="utf-8"), sep="\n")
+def captioned(figure, path):
+    """A cohort's figure, marked for `snakemake --report`."""
+    caption = Path(workflow.basedir, "workflow/report", f"{figure}.rst")
+    return report(path, caption=str(caption), category="{cohort}", labels={"figure": figure})
 
 
-def show_problems():
-    """Put what the user has to mend last on the terminal, wherever the failed jobs ran."""
-    for log in sorted(Path("results/logs").rglob("*.log")):
-        if log.stat().st_mtime >= STARTED:
-            lines = [line for line in log.read_text(encoding="utf-8").splitlines() if line.startswith(PROBLEM)]
-            if lines:
-                print("", *(line.removeprefix(PROBLEM) for line in lines), "", sep="\n", file=sys.stderr)
+# The rules that read several cohorts.
+
+REBUILDS = {name: cohort.source.reconstruct for name, cohort in COHORTS.items() if cohort.source.reconstruct}
+AI_ANALYSES = ["scores", "pathways"]
+# For each rule, the analyses that it reads of each cohort.
+PAPERS = {
+    # Victoria's readers are illustrative, so they stay out of the panels where one of the paper's countries is there.
+    "gommers2024": {
+        name: ["pairing"]
+        for name in cohorts_with("pairing")
+        if REBUILDS.get(name) != "victoria" or set(REBUILDS.values()).isdisjoint(COUNTRIES)
+    },
+    "frazer2022": dict.fromkeys(cohorts_with("scores"), AI_ANALYSES),
+    "reproduction": {name: ["pairing"] if rebuilt in COUNTRIES else AI_ANALYSES for name, rebuilt in REBUILDS.items()},
+}
+
+
+def files(cohort, names):
+    return list(paths_of(names, cohort).values())
+
+
+def result_names(cohort, analyses=None):
+    """What `doubleread.results.loaded.load_results` needs of one cohort, for all its analyses or for some."""
+    return ["info", *tables_for([each for each in PLANS[cohort].analyses if analyses is None or each in analyses])]
+
+
+def paper_inputs(stage):
+    return [files(cohort, result_names(cohort, analyses)) for cohort, analyses in PAPERS[stage].items()]
+
+
+def paper_params(stage):
+    """The cohorts are listed because their order decides the panels and the files' names."""
+    cohorts = PAPERS[stage]
+    return lambda wildcards: {
+        "cohorts": list(cohorts),
+        "levels": [PLANS[name].values["level"] for name in cohorts],
+        "rebuilds": {name: REBUILDS[name] for name in cohorts if name in REBUILDS},
+        "after": [PLANS[name].lineage(result_names(name, analyses)) for name, analyses in cohorts.items()],
+        "code": source_digest(STAGES[stage]),
+    }
+
+
+def report_params():
+    behind = [plan.params(stage) for plan in PLANS.values() for stage in stages_for(plan.analyses)]
+    return {
+        "disclosure": {name: plan.values["disclosure"] for name, plan in PLANS.items()},
+        "provenance": {name: provenance(cohort) for name, cohort in COHORTS.items()},
+        "after": digest_of([behind, paper_params("reproduction")(None) if REBUILDS else None]),
+        "code": source_digest(STAGES["write_report"]),
+    }

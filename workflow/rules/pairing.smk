@@ -1,23 +1,20 @@
 rule fit_readers:
     """Fit the reader model, audit the readers and check the model on held-out episodes."""
     input:
-        cohort_data(),
+        **inputs_of("readers"),
     output:
-        **tables("readers"),
-        model="results/{cohort}/data/readers.json",
+        **outputs_of("readers"),
     log:
-        "results/logs/{cohort}/fit_readers.log",
+        log_of("readers"),
     benchmark:
-        "results/logs/{cohort}/fit_readers.tsv"
-    wildcard_constraints:
-        cohort=one_of(cohorts_with("pairing")),
+        benchmark_of("readers")
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 60),
         runtime=scaled(15, 0.1),
     params:
-        stage("readers"),
+        params_of("readers"),
     script:
         "../../scripts/fit_readers.py"
 
@@ -25,22 +22,20 @@ rule fit_readers:
 rule simulate_pairing:
     """Simulate a year of screening under each of the paper's strategies."""
     input:
-        "results/{cohort}/data/readers.json",
+        **inputs_of("pairing"),
     output:
-        **tables("pairing"),
+        **outputs_of("pairing"),
     log:
-        "results/logs/{cohort}/simulate_pairing.log",
+        log_of("pairing"),
     benchmark:
-        "results/logs/{cohort}/simulate_pairing.tsv"
-    wildcard_constraints:
-        cohort=one_of(cohorts_with("pairing")),
+        benchmark_of("pairing")
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(800, 40),
         runtime=scaled(10, 0.2),
     params:
-        stage("pairing"),
+        params_of("pairing"),
     script:
         "../../scripts/simulate_pairing.py"
 
@@ -48,22 +43,19 @@ rule simulate_pairing:
 rule advise_pairing:
     """Judge each strategy on the shrunk model, and store the model for `doubleread pair`."""
     input:
-        "results/{cohort}/data/readers.json",
+        **inputs_of("advice"),
     output:
-        **tables("advice"),
-        model="results/{cohort}/pairing_model.json",
+        **outputs_of("advice"),
     log:
-        "results/logs/{cohort}/advise_pairing.log",
+        log_of("advice"),
     benchmark:
-        "results/logs/{cohort}/advise_pairing.tsv"
-    wildcard_constraints:
-        cohort=one_of(cohorts_with("pairing")),
+        benchmark_of("advice")
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(800, 40),
         runtime=scaled(10, 0.5),
     params:
-        stage("advice"),
+        params_of("advice"),
     script:
         "../../scripts/advise_pairing.py"

@@ -1,68 +1,69 @@
-if PAIRING_PANELS:
+if PAPERS["gommers2024"]:
 
     rule gommers2024:
         """Draw every figure and table of Gommers 2024."""
         input:
-            [cohort_results(name, ["pairing"]) for name in PAIRING_PANELS],
+            paper_inputs("gommers2024"),
         output:
-            directory("results/papers/gommers2024"),
+            directory(outputs_of("gommers2024")["gommers"]),
         log:
-            "results/logs/gommers2024.log",
+            log_of("gommers2024"),
         benchmark:
-            "results/logs/gommers2024.tsv"
+            benchmark_of("gommers2024")
+        priority: -1  # the report does not wait for it
         conda:
             ENVIRONMENT
         resources:
             mem_mb=scaled(1000, 20),
             runtime=scaled(10, 0.2),
         params:
-            paper_params(PAIRING_PANELS, ["pairing"]),
+            paper_params("gommers2024"),
         script:
             "../../scripts/gommers2024.py"
 
 
-if cohorts_with("scores"):
+if PAPERS["frazer2022"]:
 
     rule frazer2022:
         """Draw every figure and table of Frazer 2022."""
         input:
-            [cohort_results(name, AI_ANALYSES) for name in cohorts_with("scores")],
+            paper_inputs("frazer2022"),
         output:
-            directory("results/papers/frazer2022"),
+            directory(outputs_of("frazer2022")["frazer"]),
         log:
-            "results/logs/frazer2022.log",
+            log_of("frazer2022"),
         benchmark:
-            "results/logs/frazer2022.tsv"
+            benchmark_of("frazer2022")
+        priority: -1  # the report does not wait for it
         conda:
             ENVIRONMENT
         resources:
             mem_mb=scaled(1000, 20),
             runtime=scaled(10, 0.2),
         params:
-            paper_params(cohorts_with("scores"), AI_ANALYSES),
+            paper_params("frazer2022"),
         script:
             "../../scripts/frazer2022.py"
 
 
-if REBUILDS:
+if PAPERS["reproduction"]:
 
     rule reproduction:
         """Set each published number beside ours."""
         input:
-            [cohort_results(name, None if rebuilt in COUNTRIES else AI_ANALYSES) for name, rebuilt in REBUILDS.items()],
+            paper_inputs("reproduction"),
         output:
-            table="results/papers/reproduction.csv",
-            page="results/papers/reproduction.md",
+            **outputs_of("reproduction"),
         log:
-            "results/logs/reproduction.log",
+            log_of("reproduction"),
         benchmark:
-            "results/logs/reproduction.tsv"
+            benchmark_of("reproduction")
         conda:
             ENVIRONMENT
         resources:
             mem_mb=scaled(800),
             runtime=scaled(5),
         params:
-            paper_params(REBUILDS, ["pairing", *AI_ANALYSES]),
+            paper_params("reproduction"),
         script:
             "../../scripts/reproduction.py"

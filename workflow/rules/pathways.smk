@@ -1,21 +1,19 @@
 rule evaluate_pathways:
     """Choose each pathway's thresholds on the development set, and judge it on the rest."""
     input:
-        cohort_data(),
+        **inputs_of("pathways"),
     output:
-        **tables("pathways"),
+        **outputs_of("pathways"),
     log:
-        "results/logs/{cohort}/evaluate_pathways.log",
+        log_of("pathways"),
     benchmark:
-        "results/logs/{cohort}/evaluate_pathways.tsv"
-    wildcard_constraints:
-        cohort=one_of(cohorts_with("pathways")),
+        benchmark_of("pathways")
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1200, 60),
         runtime=scaled(15, 0.2),
     params:
-        stage("pathways"),
+        params_of("pathways"),
     script:
         "../../scripts/evaluate_pathways.py"

@@ -1,57 +1,66 @@
-from doubleread.results.catalogue import READER_FIGURES
-
 for analysis, figures in FIGURES.items():
+    drawing = f"draw_{analysis}"
 
     rule:
         name:
-            f"draw_{analysis}"
+            drawing
         input:
-            results=lambda wildcards, analysis=analysis: cohort_results(wildcards.cohort, [analysis]),
+            **inputs_of(drawing),
         output:
-            png=[captioned(figure) for figure in figures],
-            pdf=[f"results/{{cohort}}/figures/{figure}.pdf" for figure in figures],
-            for_report=directory(f"results/private/figures/{{cohort}}/{analysis}"),
+            png=[captioned(figure, outputs_of(drawing)[f"{figure}_png"]) for figure in figures],
+            pdf=[outputs_of(drawing)[f"{figure}_pdf"] for figure in figures],
+            for_report=directory(outputs_of(drawing)[f"{analysis}_for_report"]),
         log:
-            f"results/logs/{{cohort}}/draw_{analysis}.log",
+            log_of(drawing),
         benchmark:
-            f"results/logs/{{cohort}}/draw_{analysis}.tsv"
-        wildcard_constraints:
-            cohort=one_of(cohorts_with(analysis)),
+            benchmark_of(drawing)
         conda:
             ENVIRONMENT
         resources:
             mem_mb=scaled(1000, 40),
             runtime=scaled(10, 0.2),
         params:
-            figure_params(analysis),
+            params_of(drawing),
         script:
             "../../scripts/draw_figures.py"
 
 
 rule write_report:
-    """Write what may leave the building, and the reader audit, which may not."""
+    """Write what may leave the building, and the reader audit, which may not. They are drafts until all are whole."""
     input:
-        results=[cohort_results(cohort) for cohort in COHORTS],
-        figures=[f"results/private/figures/{cohort}/{analysis}" for cohort in COHORTS for analysis in ANALYSES[cohort]],
-        reproduction=["results/papers/reproduction.csv"] if REBUILDS else [],
-        audit_figures=[
-            f"results/{cohort}/figures/{name}.png" for cohort in cohorts_with("pairing") for name in READER_FIGURES
-        ],
+        results=[files(cohort, result_names(cohort)) for cohort in COHORTS],
+        figures=[files(cohort, [f"{each}_for_report" for each in plan.analyses]) for cohort, plan in PLANS.items()],
+        reproduction=[outputs_of("reproduction")["table"]] if REBUILDS else [],
+        audit_figures=[files(cohort, [f"{name}_png" for name in READER_FIGURES]) for cohort in cohorts_with("pairing")],
     output:
-        report="results/share/report.html",
-        workbook="results/share/tables.xlsx",
-        readers="results/private/readers.html",
-        summary="results/summary.txt",
+        **{name.removeprefix("draft_"): temp(path) for name, path in outputs_of("write_report").items()},
     log:
-        "results/logs/write_report.log",
+        log_of("write_report"),
     benchmark:
-        "results/logs/write_report.tsv"
+        benchmark_of("write_report")
     conda:
         ENVIRONMENT
     resources:
         mem_mb=scaled(1000, 40),
         runtime=scaled(10, 0.2),
     params:
-        report_params,
+        lambda wildcards: report_params(),
     script:
         "../../scripts/write_report.py"
+
+
+rule share_report:
+    """Put the drafts in place. Snakemake clears a job's outputs before it starts, so this is a job of its own."""
+    input:
+        **rules.write_report.output,
+    output:
+        **outputs_of("share_report"),
+    log:
+        log_of("share_report"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        lambda wildcards: {"after": digest_of(report_params())},
+    script:
+        "../../scripts/share_report.py"

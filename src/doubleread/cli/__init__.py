@@ -9,6 +9,7 @@ from doubleread.cli.init import init
 from doubleread.cli.pair import pair
 from doubleread.cli.run import run
 from doubleread.errors import InputError
+from doubleread.results.files import disk_problem
 
 
 @click.group(commands=[init, check, run, pair])
@@ -22,3 +23,6 @@ def main() -> None:
         cli()
     except InputError as error:
         sys.exit(str(error))
+    except OSError as error:
+        sys.stdout = None  # it may be what is full, and Python would try it again on the way out
+        sys.exit(disk_problem(error) or str(error))

@@ -2,26 +2,48 @@
 
 from collections.abc import Collection
 from datetime import date
+from itertools import count
 from pathlib import Path
 
 import click
 
 from doubleread.errors import InputError
 from doubleread.results import labels
+from doubleread.results.files import atomic
+from doubleread.runner.folder import RESULTS, last_run
 
 _STRATEGIES = [name for name in labels.STRATEGIES if name not in ("random", "single")]
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
 def _find_model(cohort: str | None) -> Path:
-    found = {path.parent.name: path for path in sorted(Path("results").glob("*/pairing_model.json"))}
+    found = {path.parent.name: path for path in sorted(RESULTS.glob("*/pairing_model.json"))}
     if not found:
         raise InputError("No finished run with reader ids in results/. Start with `doubleread run`, or give --model.")
-    if cohort is None and len(found) == 1:
-        return found.popitem()[1]
+    current = [name for name in last_run().get("data", ()) if name in found] or list(found)
+    if cohort is None and len(current) == 1:
+        return found[current[0]]
     if cohort not in found:
-        raise InputError(f"The cohorts with a model in results/ are: {', '.join(found)}. Name one with --cohort.")
+        raise InputError(f"The cohorts with a model in results/ are: {', '.join(current)}. Name one with --cohort.")
     return found[cohort]
+
+
+def _check_current(model: Path, data_digest: str | None) -> None:
+    """A run that failed, or made only some targets, leaves the model of the run before it."""
+    if run := last_run():
+        current = (model.parent.name, data_digest) in run["data"].items()
+    else:
+        current = all(info.stat().st_mtime <= model.stat().st_mtime for info in model.parent.glob("data/cohort.json"))
+    if not current:
+        raise InputError(f"{model} is from other data than the last run's. Finish that run, or name it with --model.")
+
+
+def _keep_earlier(saved: Path) -> str:
+    """A pair list cannot be made again once the model has changed, so it moves to a free name."""
+    if not saved.exists():
+        return ""
+    names = (saved.with_stem(f"{saved.stem}.earlier-{number}") for number in count(1))
+    return f". The earlier list is now {saved.rename(next(name for name in names if not name.exists()))}"
 
 
 def _check_names(named: Collection[str], known: Collection[str], new: Collection[str]) -> None:
@@ -42,7 +64,7 @@ def _check_names(named: Collection[str], known: Collection[str], new: Collection
 @click.argument("readers", nargs=-1)
 @click.option("--rota", type=_FILE, help="A table with the columns day, reader and, if wanted, site.")
 @click.option("--cohort", help="Whose model in results/ to use, if there are several.")
-@click.option("--model", type=_FILE, help="A pairing_model.json from elsewhere.")
+@click.option("--model", type=_FILE, help="A pairing_model.json from elsewhere, or from other data.")
 @click.option("--new", multiple=True, metavar="READER", help="A reader who is not in the model yet.")
 @click.option("--apart", multiple=True, nargs=2, metavar="READER READER", help="Two who must not read together.")
 @click.option("--same-site", is_flag=True, help="Pair only within a site: where each reader read most, unless told.")
@@ -75,6 +97,8 @@ def pair(
         raise InputError("--site has an effect only with --same-site. Add that.")
     path = Path(model) if model else _find_model(cohort)
     fitted = FittedReaders.load(path)
+    if not model:
+        _check_current(path, fitted.data_digest)
     shifts = read_rota(rota) if rota else {day or date.today().isoformat(): Shift([*readers, *set(new) - set(readers)])}
     named = [name for shift in shifts.values() for name in shift.readers]
     _check_names([*named, *(name for two in apart for name in two), *dict(site)], fitted.posterior.readers, new)
@@ -96,7 +120,10 @@ def pair(
     saved = Path(output) if output else path.parent / "pairs" / f"{stem}.csv"
     if saved.resolve() in {Path(given).resolve() for given in (path, rota or path)}:
         raise InputError(f"{saved} is an input. Choose another --output.")
-    replaced = saved.exists()
-    write_table(pairs_table(days), saved, fitted.synthetic)
+    if saved.exists() and not saved.is_file():
+        raise InputError(f"{saved} is not an ordinary file. Choose another --output.")
+    with atomic(saved) as scratch:
+        write_table(pairs_table(days), scratch, fitted.synthetic)
+        earlier = _keep_earlier(saved)
     click.echo("\n".join(describe_days(fitted, days, strategy)))
-    click.echo(f"Saved in {saved}" + ", in place of an earlier list" * replaced)
+    click.echo(f"Saved in {saved}{earlier}")

@@ -1,36 +1,53 @@
 """`doubleread run`: the workflow, in the current folder."""
 
-import os
-import sys
+import logging
 from pathlib import Path
 
 import click
 
-from doubleread.config.locations import STUDY
 from doubleread.errors import InputError
 
+_CONFIG_FLAGS = ("--configfile", "--configfiles")
+_FLAGS_WITH_YAML = ("--profile", "--workflow-profile", "--report-metadata")
 
-def snakemake_command(arguments: tuple[str, ...]) -> list[str]:
-    """Our defaults come first, so that the user's flags override them. Targets must precede `--configfile`."""
-    config = []
-    if arguments and arguments[0].lower().endswith((".yaml", ".yml", ".json")):
-        config, arguments = ["--configfile", str(Path(arguments[0]).resolve())], arguments[1:]
-    elif arguments and not arguments[0].startswith(("-", "results")) and Path(arguments[0]).is_file():
-        raise InputError(f"{arguments[0]} is not a config file. For an extract, start with `doubleread init`.")
-    # A shipped profile is found from any folder.
-    flags = [str(STUDY / each) if each == "profiles/slurm" and not Path(each).exists() else each for each in arguments]
-    defaults = ["--cores", "all", "--quiet", "rules", "host", "--snakefile", str(STUDY / "Snakefile")]
-    return [sys.executable, "-m", "snakemake", *defaults, *flags, *config]
+
+def split_arguments(arguments: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The config files, wherever they stand, and what is left for Snakemake."""
+    configs, rest = [], []
+    for before, word in zip(("", *arguments), arguments, strict=False):
+        path = Path(word)
+        other = "=" in word and not path.is_file()  # as in --config key=value
+        other |= before in _FLAGS_WITH_YAML or path.parts[:1] == ("results",)
+        if before in _CONFIG_FLAGS or (not other and path.suffix.lower() in (".yaml", ".yml", ".json")):
+            configs.append(str(path.resolve()))
+        elif not other and not before.startswith("-") and path.is_file():
+            raise InputError(f"{word} is not a config file. For an extract, start with `doubleread init`.")
+        elif word not in _CONFIG_FLAGS:
+            rest.append(word)
+    return configs, rest
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[CONFIG] [SNAKEMAKE FLAGS]...")
 def run(arguments: tuple[str, ...]) -> None:
     """Run the study of CONFIG, or the bundled one, into results/. Other flags go to Snakemake."""
-    command = snakemake_command(arguments)
-    if "--configfile" in command[-2:] and "--config" not in command:
-        from doubleread.runner.study import load_study
+    import snakemake.cli
 
-        load_study(command[-1:])
-    # Snakemake takes this process's place, so that stopping one stops the other.
-    os.execv(sys.executable, command)
+    from doubleread.config.locations import STUDY
+    from doubleread.runner.study import load_study
+    from doubleread.runner.terminal import Progress
+
+    configs, rest = split_arguments(arguments)
+    if configs and "--config" not in rest:
+        load_study(configs)
+    # A shipped profile is found from any folder.
+    rest = [str(STUDY / each) if each == "profiles/slurm" and not Path(each).exists() else each for each in rest]
+    # Our defaults come first, so that the user's flags override them. Targets must precede `--configfile`.
+    command = ["--cores", "all", "--snakefile", str(STUDY / "Snakefile"), *rest]
+    command += ["--configfile", *configs] if configs else []
+    asked = snakemake.cli.get_argument_parser().parse_args(command)
+    if asked.dryrun:
+        command = ["--quiet", "rules", "host", *command]
+    elif not asked.verbose:
+        logging.getLogger("snakemake.logging").addFilter(Progress().attach)
+    snakemake.cli.main(command)

@@ -23,7 +23,7 @@ class FittedReaders:
     each reader read most, and `pools` their pool if readers can be compared only within pools.
     `final_recalls` is [class][flags 0, 1, 2][recalled, episodes], where the programme's decisions are recorded.
     The advice adds `tpr_weight`, the lambda of the `optimal` strategy, and each strategy's verdict.
-    `level` is that of the run's intervals; a file need not give it.
+    `level` is that of the run's intervals, and `data_digest` tells what it read; a file need give neither.
     """
 
     cohort: str
@@ -40,6 +40,7 @@ class FittedReaders:
     tpr_weight: float | None = None
     verdicts: dict[str, str] | None = None
     level: float = 0.95
+    data_digest: str | None = None
 
     def save(self, path: str | Path) -> None:
         def plain(value: Any) -> Any:

@@ -1,8 +1,5 @@
 """Every table that a cohort can have, each declared once. An undeclared table or column is never shared."""
 
-from collections.abc import Collection
-
-from doubleread.config.vocabulary import Analysis
 from doubleread.results.specs import Meaning, TableSpec
 
 NAME, WHOLE, READER, PART = Meaning.NAME, Meaning.WHOLE, Meaning.READER, Meaning.PART
@@ -226,13 +223,3 @@ FIGURES = {
 }
 # Those with a point for each reader, which go to results/private/readers.html.
 READER_FIGURES = ("readers", "funnel", "validation")
-_STAGES = {"pairing": ("readers", "pairing", "advice"), "scores": ("scores",), "pathways": ("pathways",)}
-
-
-def stages_for(analyses: Collection[Analysis]) -> list[str]:
-    return ["check", *(stage for analysis, own in _STAGES.items() if analysis in analyses for stage in own)]
-
-
-def tables_for(analyses: Collection[Analysis]) -> list[str]:
-    """Every table of a cohort on which these analyses run."""
-    return [table for stage in stages_for(analyses) for table in tables_of(stage)]

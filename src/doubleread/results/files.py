@@ -1,11 +1,28 @@
-"""Writing a file whole or not at all, and fingerprinting one."""
+"""Writing a file whole or not at all, saying why that failed, and fingerprinting one."""
 
+import errno
 import glob
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_REMEDIES = {
+    errno.ENOSPC: "The disk is full: make room, and try again.",
+    errno.EDQUOT: "Make room, and try again.",
+    errno.EROFS: "Work in a folder that can be written to.",
+    errno.EACCES: "Get access to it, or work in a folder of your own.",
+}
+
+
+def disk_problem(error: Exception | str) -> str:
+    """One line if the cause is a full disk or a closed folder. It goes by the text, since libraries wrap OSError."""
+    for code, remedy in _REMEDIES.items():
+        if found := re.search(rf"\[Errno {code}\](?:.*?: '(.+?)')?", str(error)):
+            return f"{re.sub(r'.partial-[0-9]+-', '', found[1] or os.getcwd())}: {os.strerror(code)}. {remedy}"
+    return ""
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What every script of the workflow does around its `main`."""
 
+import gc
 import sys
 import time
 import traceback
@@ -8,23 +9,30 @@ from pathlib import Path
 from typing import Any
 
 from doubleread.errors import InputError
+from doubleread.results.files import disk_problem
 
 PROBLEM = "PROBLEM: "
 
+# Importing and drawing make many objects and little garbage, so the scripts import this module first.
+gc.set_threshold(100_000)
+
 
 def run_job(main: Callable[[Any, Any, Any], None], job: Any) -> None:
-    """Call `main(input, output, params)`. The user's mistakes go to the log as plain lines; ours keep their traceback.
+    """Call `main(input, output, params)`. The user's problems go to the log as plain lines; ours keep their traceback.
 
     Each rule passes one dictionary of params, since Snakemake does not notice two that swap values.
     """
-    start = time.perf_counter()
-    with Path(job.log[0]).open("w", encoding="utf-8") as log:
+    start, log = time.perf_counter(), Path(job.log[0])
+    try:
+        log.touch()
+        gc.freeze()
+        main(job.input, job.output, job.params[0])
+        log.write_text(f"{job.rule} took {time.perf_counter() - start:.2f} s after its imports\n", encoding="utf-8")
+    except Exception as error:
+        problem = str(error) if isinstance(error, InputError) else disk_problem(error)
+        text = "".join(f"{PROBLEM}{line}\n" for line in problem.splitlines()) or traceback.format_exc()
         try:
-            main(job.input, job.output, job.params[0])
-        except InputError as error:
-            print(*(PROBLEM + line for line in str(error).splitlines()), sep="\n", file=log)
-            sys.exit(1)
-        except Exception:
-            traceback.print_exc(file=log)
-            raise
-        print(f"{job.rule} took {time.perf_counter() - start:.2f} s after its imports", file=log)
+            log.write_text(text, encoding="utf-8")
+        except OSError:
+            sys.exit(problem or text)
+        sys.exit(1 if problem else text)

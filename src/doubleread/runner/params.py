@@ -1,0 +1,48 @@
+"""The params of each stage's rule: just what it depends on, so that an edit elsewhere leaves it alone."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from doubleread.config import CohortConfig
+from doubleread.runner.fingerprints import digest_of, file_digests, source_digest
+from doubleread.runner.loading import analyses_of
+from doubleread.runner.provenance import disclosure_params
+from doubleread.runner.stages import MAKERS, Stage
+
+
+class CohortPlan:
+    def __init__(self, config: CohortConfig) -> None:
+        self.config, self.analyses = config, analyses_of(config)
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        """All that a stage can name among its `sections`: those of the settings, and parts that are needed alone."""
+        settings, source = self.config.settings, self.config.source
+        data: dict[str, Any] = {
+            "name": self.config.name,
+            "source": source.as_params(),
+            "seed": settings.seed if source.reconstruct else None,
+            "files": file_digests(source.files),
+        }
+        data["source"].get("programme", {}).pop("kept_reader", None)
+        return settings.model_dump(mode="json") | {
+            "data": data,
+            "data_digest": digest_of(data),
+            "analyses": list(self.analyses),
+            "level": settings.inference.level,
+            "kept_reader": source.programme.kept_reader,
+            "disclosure": disclosure_params(self.config),
+        }
+
+    def params(self, stage: Stage) -> dict[str, Any]:
+        own = {section: self.values[section] for section in stage.sections}
+        return own | {"code": source_digest(stage), "after": self.lineage(stage.inputs)}
+
+    def lineage(self, outputs: Iterable[str]) -> str:
+        """A digest of everything behind these `outputs`, for the params of what reads them.
+
+        Snakemake forgets the params of a job that failed. Without this, the next run would take the later results of an
+        earlier config for current.
+        """
+        return digest_of([self.params(stage) for stage in dict.fromkeys(MAKERS[name] for name in outputs)])

@@ -1,0 +1,59 @@
+"""Filters for Snakemake's log records."""
+
+import logging
+
+from doubleread.results.files import disk_problem
+
+# These follow a failed job, which has said why it failed.
+_ECHOES = (
+    "returned non-zero exit status 1.",
+    "Exiting because a job execution failed",
+    "At least one job did not complete",
+    "Restored previous version",
+    "Cannot restore",
+)
+
+
+def name_disk_problem(record: logging.LogRecord) -> bool:
+    """A full disk or a read-only folder gets one line, in place of a traceback."""
+    if record.levelno >= logging.ERROR and (problem := disk_problem(record.getMessage())):
+        record.msg, record.args = problem, ()
+    return True
+
+
+class Progress:
+    """Leaves a line for each finished job, and whatever went wrong. Snakemake's own log file still gets everything."""
+
+    def __init__(self) -> None:
+        self._jobs: dict[int, str] = {}
+        self._finished = ""
+        self._shown: set[str] = set()
+
+    def attach(self, record: logging.LogRecord) -> bool:
+        """For the logger, since Snakemake makes its handlers late, and anew."""
+        for handler in logging.getLogger(record.name).handlers:
+            if handler.name == "DefaultStreamHandler" and self not in handler.filters:
+                handler.addFilter(self)
+                handler.setFormatter(logging.Formatter("%(line)s"))
+        return True
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.line = line = self._line(record)
+        new = line not in self._shown
+        self._shown.add(line)
+        return bool(line) and new
+
+    def _line(self, record: logging.LogRecord) -> str:
+        facts, text = vars(record), record.getMessage()
+        match facts.get("event"):
+            case "job_info":
+                self._jobs[facts["jobid"]] = ": ".join([*facts["wildcards"].values(), facts["rule_name"]])
+            case "job_finished":
+                self._finished = self._jobs[facts["job_id"]]
+            case "progress":
+                return f"[{facts['done']}/{facts['total']}] {self._finished}"
+            case "job_error":
+                job, logs = self._jobs.get(facts["jobid"], facts["rule_name"]), ", ".join(facts["log"])
+                return f"{job} failed. {facts['rule_msg'] or ''}".strip() + f" Log: {logs}"
+        wanted = record.levelno >= logging.WARNING or text.startswith(("Nothing to be done", "Report created"))
+        return text if wanted and not any(echo in text for echo in _ECHOES) else ""

@@ -1,0 +1,73 @@
+# What a run does to the results folder before and after its jobs. A dry run does none of it, and takes no lock.
+
+import json
+import time
+
+from doubleread.results.files import write_text
+from doubleread.runner.folder import LAST_RUN, OUT_OF_DATE, last_run, set_aside, strays
+from doubleread.runner.jobs import PROBLEM
+from doubleread.runner.locking import lock_folder
+
+STARTED = time.time()
+LOCKS = []  # a lock lasts as long as its object
+SHARED = STAGES["share_report"].outputs()
+# Each job of a full run, as its stage and cohort.
+JOBS = [(stage, name) for name, plan in PLANS.items() for stage in stages_for(plan.analyses)]
+JOBS += [(stage, "") for name, stage in STAGES.items() if not stage.per_cohort and PAPERS.get(name, True)]
+OUTPUTS = [path for stage, name in JOBS if stage.name != "write_report" for path in stage.outputs(name).values()]
+
+
+def not_of_this_config():
+    logs = [path for stage, name in JOBS for path in stage.logs(name)]
+    return strays([*OUTPUTS, *logs, *(f"results/{name}/pairs" for name in COHORTS)])
+
+
+def this_run():
+    data = {name: PLANS[name].values["data_digest"] for name in cohorts_with("pairing")}
+    return {"report": digest_of(report_params()), "data": data}
+
+
+def untidy():
+    """Whether the hooks have work. Snakemake calls none in a run without jobs."""
+    return OUT_OF_DATE.exists() or not_of_this_config()
+
+
+def begin():
+    try:
+        LOCKS.append(lock_folder())
+    except InputError as error:
+        sys.exit(f"\n{error}\n")
+    pending = any(job.rule.name == "write_report" for job in workflow.dag.needrun_jobs())
+    outdated = Path(SHARED["report"]).exists() and (pending or last_run() != this_run())
+    write_text(LAST_RUN, json.dumps(this_run()))
+    if outdated:
+        write_text(
+            OUT_OF_DATE,
+            f"A run that began on {time.strftime('%Y-%m-%d at %H:%M')} has not made its report.\n"
+            "The report and the workbook here are from an earlier run, whose config or data may differ.\n",
+        )
+
+
+def finish():
+    finished = {job.rule.name for job in workflow.dag.finished_jobs}
+    if "all" in finished:
+        OUT_OF_DATE.unlink(missing_ok=True)
+        if others := not_of_this_config():
+            print(f"\nResults that are not of this config were moved to {set_aside(others)}/", file=sys.stderr)
+    if finished & {"all", "share_report"}:
+        print("", Path(SHARED["summary"]).read_text(encoding="utf-8"), sep="\n")
+    warn_of_old_report()
+
+
+def warn_of_old_report():
+    if OUT_OF_DATE.exists():
+        print(f"The report in {OUT_OF_DATE.parent}/ is from an earlier run, not from this one.", file=sys.stderr)
+
+
+def show_problems():
+    """Put what the user has to mend last on the terminal, wherever the failed jobs ran."""
+    warn_of_old_report()
+    logs = [Path(stage.logs(name)[0]) for stage, name in JOBS]
+    texts = [log.read_text(encoding="utf-8") for log in logs if log.exists() and log.stat().st_mtime >= STARTED]
+    for problem in dict.fromkeys(text for text in texts if text.startswith(PROBLEM)):
+        print("", *(line.removeprefix(PROBLEM) for line in problem.splitlines()), sep="\n", file=sys.stderr)
