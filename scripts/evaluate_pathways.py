@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
 from doubleread.config.settings import PathwaySettings
-from doubleread.pathways.analysis import analyse_pathways
+from doubleread.pathways.analysis import uncosted_pathways
+from doubleread.pathways.costs import COSTED_TABLES
 from doubleread.results.tables import write_tables
 from doubleread.runner.cohort_files import saved_cohort
 
@@ -15,8 +16,12 @@ if TYPE_CHECKING:
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     cohort = saved_cohort(Path(inputs["info"]).parent)
-    settings = PathwaySettings(**{name: params[name] for name in PathwaySettings.model_fields})
-    write_tables(analyse_pathways(cohort, settings, params["kept_reader"]), outputs, cohort.info.synthetic)
+    sections = params | {"costs": params["goal_costs"]}
+    settings = PathwaySettings(**{name: sections[name] for name in PathwaySettings.model_fields})
+    tables, workload = uncosted_pathways(cohort, settings, params["kept_reader"])
+    workload.save(outputs["workload"])
+    tables = {f"uncosted_{name}" if name in COSTED_TABLES else name: table for name, table in tables.items()}
+    write_tables(tables, outputs, cohort.info.synthetic)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """A small registry with marked ids and awkward names, and a way to run the workflow on it."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +11,8 @@ import numpy as np
 import pandas as pd
 import yaml
 from builders import screening
+
+from doubleread.config.locations import PACKAGE, STUDY
 
 DOUBLEREAD = str(Path(sys.executable).with_name("doubleread"))
 COHORT = "north_1 &lt 50%"
@@ -59,6 +63,15 @@ def run(folder, *arguments, check=True, **options):
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600, **options)
     assert not check or done.returncode == 0, done.stderr[-4000:]
     return done
+
+
+def checkout(copy):
+    """Copy the library and the workflow, to be edited. Returns the options with which `run` uses the copy."""
+    shutil.copytree(PACKAGE, copy / "src" / "doubleread")
+    for name in ("workflow", "scripts", "config", "envs", "profiles"):
+        shutil.copytree(STUDY / name, copy / name)
+    shutil.copy(STUDY / "Snakefile", copy)
+    return {"env": os.environ | {"PYTHONPATH": str(copy / "src")}}
 
 
 def planned(folder, *targets, **options):

@@ -34,7 +34,7 @@ def analysed(cohort, **sections):
 
 
 def test_every_default_pathway_gets_a_result_or_a_reason(defaults):
-    assert set(defaults) == set(tables_of("pathways"))
+    assert set(defaults) == {*tables_of("pathways"), *tables_of("costs")}
     verdicts = defaults["verdicts"].set_index("name")["verdict"]
     assert list(verdicts.index) == list(settings_with().pathways)
     assert set(defaults["pathways"]["name"]) == {"current", *verdicts.index[verdicts != "no qualifying point"]}

@@ -1,15 +1,14 @@
 """What runs again, what does not, and what survives a failure."""
 
 import os
-import shutil
 import signal
 import subprocess
 import time
 
 import pytest
-from studies import DOUBLEREAD, planned, run, tables_of, write_study
+from studies import DOUBLEREAD, checkout, planned, run, tables_of, write_study
 
-from doubleread.config.locations import PACKAGE, STUDY
+from doubleread.config.locations import STUDY
 
 SOURCE = {"file": "FILEMARK.csv"}
 COHORTS = {"a": SOURCE, "b": SOURCE}
@@ -57,31 +56,32 @@ def test_a_killed_run_on_one_core_without_the_other_cohort_carries_on_to_the_sam
             assert first.poll() is None
             time.sleep(0.01)
         os.killpg(first.pid, signal.SIGSTOP)
-        second = run(tmp_path, *TARGETS, check=False)
+        second, dry = (run(tmp_path, *TARGETS, *flags, check=False) for flags in ([], ["--dry-run"]))
         os.killpg(first.pid, signal.SIGKILL)
         first.wait()
         assert second.returncode
         assert "Another run is at work" in second.stderr
+        assert dry.returncode == 0
+        assert "evaluate_pathways" in dry.stdout
     run(tmp_path, *TARGETS, "--cores", "1")
     assert tables_of(tmp_path) == {path: table for path, table in tables_of(finished).items() if path.parts[1] == "a"}
 
 
-def test_an_edit_of_the_library_reruns_what_it_affects(tmp_path):
-    copy = tmp_path / "checkout"
-    shutil.copytree(PACKAGE, copy / "src" / "doubleread")
-    for name in ("workflow", "scripts", "config", "envs", "profiles"):
-        shutil.copytree(STUDY / name, copy / name)
-    shutil.copy(STUDY / "Snakefile", copy)
-    write_study(tmp_path, cohorts={"a": SOURCE})
-    target, options = "results/a/tables/data_check.csv", {"env": os.environ | {"PYTHONPATH": str(copy / "src")}}
-    run(tmp_path, target, **options)
-    for module, jobs in (
-        ("present/figures/style.py", {}),
-        ("ingest/datacheck.py", {"build_cohort": 1, "check_data": 1}),
-    ):
-        with open(copy / "src" / "doubleread" / module, "a") as file:
-            file.write("# edited\n")
-        assert planned(tmp_path, target, **options) == jobs
+def test_an_edit_of_the_library_reruns_what_it_affects(folder, tmp_path):
+    options = checkout(tmp_path)
+    assert planned(folder, *TARGETS, **options) == {}
+    analyses = {"fit_readers", "simulate_pairing", "advise_pairing", "evaluate_scores", "evaluate_pathways"}
+    for path, rules in {
+        "src/doubleread/present/figures/style.py": set(),
+        "src/doubleread/pairing/strategies.py": {"simulate_pairing", "advise_pairing"},
+        "src/doubleread/pathways/search.py": {"evaluate_pathways", "add_costs"},
+        "src/doubleread/ingest/extract.py": {"build_cohort", *analyses, "add_costs"},
+        "config/calibration/sweden.yaml": {"build_cohort", *analyses, "add_costs"},
+    }.items():
+        before = (tmp_path / path).read_bytes()
+        (tmp_path / path).write_bytes(before + b"# edited\n")
+        assert set(planned(folder, *TARGETS, **options)) == rules, path
+        (tmp_path / path).write_bytes(before)
 
 
 def test_a_bad_config_stops_before_any_job(tmp_path):

@@ -1,5 +1,6 @@
 """Each script's `main`, called without Snakemake, feeds the next."""
 
+import add_costs
 import advise_pairing
 import build_cohort
 import check_data
@@ -20,10 +21,11 @@ def test_the_analysis_scripts_write_their_tables_in_the_shared_shape(tmp_path):
     params = settings_with(pairing={"days": 5}, inference={"bootstrap": 100}).model_dump(mode="json")
     data = {"name": "a", "source": {"file": str(tmp_path / "extract.csv")}, "seed": None}
     params |= {"data": data, "analyses": ["pairing", "pathways"], "level": 0.95, "data_digest": "abc"}
-    params |= {"kept_reader": "first"}
+    params |= {"kept_reader": "first", "goal_costs": None}
     outputs = {name: tmp_path / path for name, path in paths_of(MAKERS, "a").items()}
     for script in (build_cohort, check_data, fit_readers, simulate_pairing, advise_pairing, evaluate_pathways):
         script.main(outputs, outputs, params)
+    add_costs.main(outputs, outputs, params)
     for name in ("reader_model", "readers", "pairing", "pairing_advice", "pathways", "arbiter"):
         table = read_table(outputs[name])
         assert tuple(table) == METRIC_COLUMNS

@@ -38,6 +38,9 @@ def test_the_run_writes_every_table_and_figure_and_ends_with_its_findings(study)
     assert "random" in done.stdout
     assert "results/share/report.html" in done.stdout
     assert planned(folder) == {}
+    assert f"{COHORT}: fit_readers" in done.stderr
+    assert len(done.stderr) < 1000
+    assert "random" in run(folder).stdout, "a run with nothing to do shows the findings too"
 
 
 def test_the_api_gives_the_workflow_s_tables(folder):
@@ -106,10 +109,10 @@ def test_pairs_come_from_the_finished_run(folder):
     assert sorted([*pairs["reader"], *pairs["partner"]]) == readers
 
 
-def test_an_edit_of_costs_refits_no_reader_and_simulates_no_pairing(folder):
+def test_an_edit_of_costs_replays_no_pathway_and_draws_none_of_the_cohort_s_figures(folder):
     write_study(folder, costs={"read": 11, "arbitration": 20, "assessment": 500})
     try:
-        assert set(planned(folder)) == {"evaluate_pathways", "draw_pathways", "frazer2022", "write_report"}
+        assert set(planned(folder)) == {"add_costs", "frazer2022", "write_report", "share_report"}
     finally:
         write_study(folder)
 

@@ -17,3 +17,24 @@ rule evaluate_pathways:
         params_of("pathways"),
     script:
         "../../scripts/evaluate_pathways.py"
+
+
+rule add_costs:
+    """Price each pathway from its saved totals, so that new prices replay nothing."""
+    input:
+        **inputs_of("costs"),
+    output:
+        **outputs_of("costs"),
+    log:
+        log_of("costs"),
+    benchmark:
+        benchmark_of("costs")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(600, 10),
+        runtime=scaled(5),
+    params:
+        params_of("costs"),
+    script:
+        "../../scripts/add_costs.py"

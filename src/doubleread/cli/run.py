@@ -45,9 +45,14 @@ def run(arguments: tuple[str, ...]) -> None:
     # Our defaults come first, so that the user's flags override them. Targets must precede `--configfile`.
     command = ["--cores", "all", "--snakefile", str(STUDY / "Snakefile"), *rest]
     command += ["--configfile", *configs] if configs else []
-    asked = snakemake.cli.get_argument_parser().parse_args(command)
+    asked, progress = snakemake.cli.get_argument_parser().parse_args(command), Progress()
     if asked.dryrun:
         command = ["--quiet", "rules", "host", *command]
     elif not asked.verbose:
-        logging.getLogger("snakemake.logging").addFilter(Progress().attach)
-    snakemake.cli.main(command)
+        logging.getLogger("snakemake.logging").addFilter(progress.attach)
+    try:
+        snakemake.cli.main(command)
+    finally:  # it always ends with sys.exit
+        summary = Path(asked.directory or "", "results/summary.txt")
+        if progress.idle and not asked.targets and summary.exists():
+            click.echo("\n" + summary.read_text(encoding="utf-8"))

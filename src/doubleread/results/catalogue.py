@@ -116,8 +116,8 @@ _SPECS = (
     TableSpec("break_even", "scores", METRICS),
     TableSpec("score_notes", "scores", NOTES, shared=True),
     # The pathways
-    TableSpec("pathways", "pathways", METRICS, shared=True),
-    TableSpec("score_comparison", "pathways", METRICS, shared=True),
+    TableSpec("pathways", "costs", METRICS, shared=True),
+    TableSpec("score_comparison", "costs", METRICS, shared=True),
     TableSpec(
         "verdicts",
         "pathways",

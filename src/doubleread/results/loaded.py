@@ -26,7 +26,7 @@ def load_results(paths: Iterable[str | Path]) -> list[CohortResults]:
     return [
         CohortResults(
             CohortInfo.load(info),
-            TableFolder(path for path in files if path.parent == info.parents[1] / "tables"),
+            TableFolder(path for path in files if path.suffix == ".csv" and path.parents[1] == info.parents[1]),
         )
         for info in files
         if info.name == "cohort.json"

@@ -26,7 +26,9 @@ class CohortPlan:
             "files": file_digests(source.files),
         }
         data["source"].get("programme", {}).pop("kept_reader", None)
-        return settings.model_dump(mode="json") | {
+        sections, goals = settings.model_dump(mode="json"), {each.search.goal for each in settings.pathways.values()}
+        return sections | {
+            "goal_costs": sections["costs"] if "lowest_cost" in goals else None,
             "data": data,
             "data_digest": digest_of(data),
             "analyses": list(self.analyses),

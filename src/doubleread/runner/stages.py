@@ -67,7 +67,7 @@ def _drawing(analysis: str, *tables: str) -> Stage:
     )
 
 
-def _across_cohorts(rule: str, data: tuple[str, ...] = (), **files: str) -> Stage:
+def _across_cohorts(rule: str, data: tuple[str, ...], **files: str) -> Stage:
     """Its rule says which cohorts it reads."""
     return Stage(name=rule, rule=rule, data=data, sections=(), inputs=(), files=files)
 
@@ -75,7 +75,7 @@ def _across_cohorts(rule: str, data: tuple[str, ...] = (), **files: str) -> Stag
 _STYLE, _PUBLISHED = ("present/figures/*.mplstyle",), ("config/published/*.yaml",)
 # `built` is the mark that the others are from a build that finished.
 _COHORT = dict(zip(("episodes", "reads", "breasts", "info", "built"), (*COHORT_FILES, "built"), strict=True))
-_PATHWAY_SECTIONS = ("seed", "pathways", "costs", "inference", "tuning", "detection", "interaction", "kept_reader")
+_UNCOSTED = {f"uncosted_{table}": f"{{cohort}}/data/{table}.csv" for table in tables_of("costs")}
 _REPORT = {
     "report": "share/report.html",
     "workbook": "share/tables.xlsx",
@@ -127,17 +127,25 @@ _STAGES = (
         name="pathways",
         rule="evaluate_pathways",
         analysis="pathways",
-        sections=_PATHWAY_SECTIONS,
+        sections=("seed", "pathways", "inference", "tuning", "detection", "interaction", "kept_reader", "goal_costs"),
         inputs=(*_COHORT,),
+        files=_UNCOSTED | {"workload": "{cohort}/data/workload.npz"},
+    ),
+    Stage(
+        name="costs",
+        rule="add_costs",
+        analysis="pathways",
+        sections=("costs", "level"),
+        inputs=("info", "workload", *_UNCOSTED),
     ),
     _drawing("pairing", *tables_of("readers"), *tables_of("pairing"), *tables_of("advice")),
     _drawing("scores", *tables_of("scores")),
-    _drawing("pathways", *tables_of("pathways")),
+    _drawing("pathways", *tables_of("pathways"), *_UNCOSTED),
     _across_cohorts("gommers2024", _STYLE + _PUBLISHED, gommers="papers/gommers2024"),
     _across_cohorts("frazer2022", _STYLE + _PUBLISHED, frazer="papers/frazer2022"),
     _across_cohorts("reproduction", _PUBLISHED, table="papers/reproduction.csv", page="papers/reproduction.md"),
     _across_cohorts("write_report", ("workflow/report/*.*", *_PUBLISHED), **_DRAFTS),
-    _across_cohorts("share_report", **_REPORT),
+    _across_cohorts("share_report", (), **_REPORT),
 )
 STAGES = {stage.name: stage for stage in _STAGES}
 MAKERS = makers(_STAGES)

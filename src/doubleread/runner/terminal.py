@@ -4,6 +4,7 @@ import logging
 
 from doubleread.results.files import disk_problem
 
+_IDLE = "Nothing to be done"
 # These follow a failed job, which has said why it failed.
 _ECHOES = (
     "returned non-zero exit status 1.",
@@ -28,6 +29,10 @@ class Progress:
         self._jobs: dict[int, str] = {}
         self._finished = ""
         self._shown: set[str] = set()
+
+    @property
+    def idle(self) -> bool:
+        return any(line.startswith(_IDLE) for line in self._shown)
 
     def attach(self, record: logging.LogRecord) -> bool:
         """For the logger, since Snakemake makes its handlers late, and anew."""
@@ -55,5 +60,5 @@ class Progress:
             case "job_error":
                 job, logs = self._jobs.get(facts["jobid"], facts["rule_name"]), ", ".join(facts["log"])
                 return f"{job} failed. {facts['rule_msg'] or ''}".strip() + f" Log: {logs}"
-        wanted = record.levelno >= logging.WARNING or text.startswith(("Nothing to be done", "Report created"))
+        wanted = record.levelno >= logging.WARNING or text.startswith((_IDLE, "Report created"))
         return text if wanted and not any(echo in text for echo in _ECHOES) else ""
