@@ -3,7 +3,7 @@
 import doubleread
 from benchmarks import Result
 from doubleread.config.vocabulary import COUNTRIES
-from doubleread.pairing.advice import plan_pairs
+from doubleread.pairing.advice import draw_rota, plan_pairs
 from doubleread.papers.cohorts.countries import known_readers
 from doubleread.stats.streams import stream
 
@@ -12,7 +12,9 @@ def run() -> list[Result]:
     results = []
     for country in COUNTRIES:
         readers = doubleread.fit_readers(doubleread.load_cohort(country))
-        plans = plan_pairs(readers.model, readers.settings.pairing, stream(readers.settings.seed, country, "advice"))
+        pairing, rng = readers.settings.pairing, stream(readers.settings.seed, country, "advice")
+        rota = draw_rota(readers.model, pairing.days, pairing.readers_per_day, pairing.across_sites, rng)
+        plans = plan_pairs(readers.model.posterior, rota, pairing.goal, pairing.tpr_weight)
         for basis, either in (("advised", plans.optimiser.either), ("realised", known_readers(country).either)):
             random = plans.schedules["random"].rates(either)
             optimal, similar = (

@@ -26,7 +26,7 @@ STUDY = load_study().cohorts
 def test_table_1_s_counts_hold_after_the_paper_s_exclusions(country, counts):
     cohort = build_cohort(STUDY[country])
     kept = fit_paper(Reads.of(cohort), 17).reads
-    sample, table = wide(sample_table(cohort, kept, kept.patterns)), published("gommers2024")[country]["table_1"]
+    sample, table = wide(sample_table(cohort, kept)), published("gommers2024")[country]["table_1"]
     assert (sample["examinations"]["population"], *sample["count"][["readers", "pairs"]]) == counts
     assert 1000 * sample["recall_rate"]["programme"] == pytest.approx(table["recalled_per_1000"], abs=0.01)
     assert cohort.info.synthetic

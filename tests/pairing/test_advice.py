@@ -48,6 +48,23 @@ def test_lambda_is_at_the_edge_of_what_the_goal_allows(goal, kept, beyond):
     assert at[1 - kept] > 0
 
 
+def test_reusing_pairs_between_lambdas_gives_what_a_fresh_matching_does():
+    rng = np.random.default_rng(0)
+    either = random_readers(14, rng, correlation=0.8).either
+    rota = Rota.draw([np.arange(6), np.arange(6, 14)], 40, 6, rng)
+    optimiser, seen = Optimiser(rota, either), set()
+    for weight in rng.exponential(0.1, 40):
+        cost = pair_cost(either, weight)
+
+        def fresh(rosters, cost=cost):
+            return Schedule.of(np.array([own[Matcher(6).match(cost[np.ix_(own, own)])] for own in rosters]))
+
+        rates = optimiser.schedule(weight).rates(either)
+        assert rates == pytest.approx(rota.schedule(fresh).rates(either), abs=1e-12)
+        seen.add(rates[0])
+    assert 5 < len(seen) < 40
+
+
 def advised(cancers=3000, others=200_000, spread=(0.3, 0.18), **facts):
     rng = np.random.default_rng(0)
     truth = random_readers(12, rng, sigma=(4, 4), spread=spread)

@@ -58,9 +58,8 @@ def test_the_closed_form_intervals_equal_a_literal_bootstrap_of_the_examinations
     model, settings, tables = compared(20, prevalence=0.3, days=6, exams_per_day=1000)
     rng = stream(1, "test", "pairing")
     rosters = draw_rosters(20, 6, 16, rng)
-    cancer, reads = (
-        np.concatenate(each, axis=-1) for each in zip(*daily_reads(model, 0.3, rosters, settings, rng), strict=True)
-    )
+    days = daily_reads(model, 0.3, rosters, 1000, settings.batches_per_day, rng)
+    cancer, reads = (np.concatenate(each, axis=-1) for each in zip(*days, strict=True))
     flagged = (1 - (1 - reads[0]) * (1 - reads[1]))[:, cancer]
     similar, random = (flagged[STRATEGIES.index(name)] for name in ("similar_tpr", "random"))
     picks = np.random.default_rng(0).integers(len(similar), size=(6000, len(similar)))

@@ -10,6 +10,8 @@ from scipy import stats
 from doubleread.cohort import Cohort, CohortInfo
 from doubleread.config.load import settings_with
 from doubleread.errors import InputError
+from doubleread.pairing.advice import advise
+from doubleread.pairing.comparison import compare_pairings
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.audit import funnel_limit
 from doubleread.readers.model_file import FittedReaders
@@ -81,6 +83,23 @@ def test_a_second_reader_who_copies_the_first_one_s_recalls_is_noticed(reads):
     recall[:, 1] |= recall[:, 0] & (np.arange(len(recall)) % 5 > 0)
     caution, *_ = analysed(cohort_of(replace(reads, recall=recall.ravel())))[0].cautions
     assert "see the first read" in caution
+
+
+def test_no_note_or_caution_names_a_reader_or_a_site():
+    rng = np.random.default_rng(0)
+    teams = np.concatenate([all_pairs(4), all_pairs(4) + 4])
+    reads = read_cases(random_readers(8, rng, sigma=(2, 2)), teams, 300, 3000, rng)
+    cancer_of = reads.cancer[reads.episode]
+    reads = replace(reads, recall=reads.recall | (reads.reader == 0) & cancer_of)
+    site = pd.Categorical(np.where(reads.reader[::2] < 4, "Aldgate", "Bexley"))
+    fitted, tables = analysed(cohort_of(reads, site=site), "exact")
+    settings = settings_with(pairing={"days": 2})
+    tables |= compare_pairings(fitted, settings.pairing, 0.95, 1)
+    tables |= advise(fitted, settings.pairing, settings.inference, 1)[1]
+    said = " ".join(note for name in tables if name.endswith("_notes") for note in tables[name]["note"])
+    assert "own sites" in said
+    assert "none or all" in said
+    assert [name for name in (*reads.names, *site.categories) if name in said] == []
 
 
 def test_the_model_file_is_plain_json_that_comes_back_whole(reads, tmp_path):

@@ -5,8 +5,8 @@ import pytest
 from builders import all_pairs, random_readers, read_cases
 from scipy import integrate, special, stats
 
+from doubleread.readers.equations import effects_for, either_rates, rates
 from doubleread.readers.likelihood import exact_likelihood, paper_likelihood, unpack
-from doubleread.readers.quadrature import effects_for, either_rates, rates
 
 
 def expectation(function, effects, sigma):

@@ -6,7 +6,7 @@ import pytest
 from builders import all_pairs, fitted_readers, random_readers, read_cases
 
 from doubleread.config.load import settings_with
-from doubleread.pairing.advice import advice_table, plan_pairs, verdict_table
+from doubleread.pairing.advice import advice_table, draw_rota, plan_pairs, verdict_table
 from doubleread.papers.cohorts.countries import draw_pairs
 from doubleread.readers.fit import fit_exact
 from doubleread.readers.shrunk import fit_shrunk
@@ -14,7 +14,8 @@ from doubleread.readers.shrunk import fit_shrunk
 pytestmark = pytest.mark.slow
 
 PROGRAMMES = 200
-SETTINGS = settings_with(pairing={"days": 100})
+SETTINGS = settings_with()
+MARGINS = SETTINGS.inference.margins
 # Readers, cancers and non-cancers.
 DESIGNS = {"england": (206, 4962, 430_319), "eight readers": (8, 600, 80_000)}
 
@@ -27,7 +28,8 @@ def programmes(design, count, **population):
         pairs = draw_pairs(readers, 193, rng) if design == "england" else all_pairs(readers)
         reads = read_cases(truth, pairs, cancers, others, rng)
         posterior = fit_shrunk(reads, SETTINGS.reader_model.draws, rng)
-        plans = plan_pairs(fitted_readers(posterior), SETTINGS.pairing, rng)
+        rota = draw_rota(fitted_readers(posterior), 100, SETTINGS.pairing.readers_per_day, False, rng)
+        plans = plan_pairs(posterior, rota, SETTINGS.pairing.goal)
         yield truth, reads, posterior, plans, advice_table(fitted_readers(posterior), plans, 0.95, rng)
 
 
@@ -55,7 +57,7 @@ def test_shrunk_beats_exact_and_its_intervals_cover_the_realised_gain(design, co
 def test_identical_readers_rarely_give_a_claim_of_gain(design, count=PROGRAMMES):
     claims = []
     for *_, advice in programmes(design, count, spread=(0, 0)):
-        verdicts = verdict_table(advice, SETTINGS.inference).query("name != 'single'")
+        verdicts = verdict_table(advice, MARGINS.tpr, MARGINS.fpr, 0.95).query("name != 'single'")
         claims.append((verdicts[["tpr", "fpr"]] == "superior").any(axis=None))
     print(f"\n{design}, identical readers: some gain claimed in {np.mean(claims):.3f} of programmes")
     assert np.mean(claims) <= 0.05

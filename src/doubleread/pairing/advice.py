@@ -13,11 +13,13 @@ from doubleread.config.settings import Inference, PairingSettings
 from doubleread.errors import InputError
 from doubleread.pairing.optimal import TPR_WEIGHTS, Optimiser
 from doubleread.pairing.strategies import REFERENCE, Rota, Schedule, paper_schedules
+from doubleread.readers.equations import disagreement
 from doubleread.readers.model import Posterior
 from doubleread.readers.model_file import FittedReaders
-from doubleread.results.tables import Row, Tables, metric_table, notes_table
+from doubleread.results.tables import Row, Tables, metric_table, notes_table, table_of
 from doubleread.stats.intervals import percentile_interval
 from doubleread.stats.streams import stream
+from doubleread.stats.summaries import mean_and_spread
 from doubleread.stats.verdicts import standing, verdict
 
 PER = 100_000
@@ -44,34 +46,27 @@ class Plans:
     tpr_weight: float
 
 
-def _pools(fitted: FittedReaders, settings: PairingSettings) -> list[np.ndarray]:
-    """The readers of each pool. One who has a pool to themselves has nobody to be compared with."""
-    labels = np.array([fitted.pools.get(name, "") for name in fitted.posterior.readers])
-    if settings.across_sites:
-        return [np.arange(len(labels))]
+def draw_rota(fitted: FittedReaders, days: int, per_day: int, across_sites: bool, rng: np.random.Generator) -> Rota:
+    """Each pool's readers on each day. One who has a pool to themselves has nobody to be compared with."""
+    labels = np.array(["" if across_sites else fitted.pools.get(name, "") for name in fitted.posterior.readers])
     pools = [pool for label in np.unique(labels) if len(pool := np.flatnonzero(labels == label)) > 1]
     if not pools:
         raise InputError(f"{fitted.cohort}: no two readers have the same main site. Set pairing.across_sites to true.")
-    return pools
+    return Rota.draw(pools, days, per_day, rng)
 
 
-def plan_pairs(fitted: FittedReaders, settings: PairingSettings, rng: np.random.Generator) -> Plans:
-    posterior = fitted.posterior
-    rota = Rota.draw(_pools(fitted, settings), settings.days, settings.readers_per_day, rng)
+def plan_pairs(posterior: Posterior, rota: Rota, goal: str, tpr_weight: float | None = None) -> Plans:
     optimiser = Optimiser(rota, posterior.mean_either)
-    weight = optimiser.tpr_weight_for(settings.goal) if settings.tpr_weight is None else settings.tpr_weight
+    weight = optimiser.tpr_weight_for(goal) if tpr_weight is None else tpr_weight
     schedules = paper_schedules(rota, posterior.rates.mean(axis=0)) | {"optimal": optimiser.schedule(weight)}
     return Plans(schedules, optimiser, weight)
 
 
 def judge(posterior: Posterior, schedules: dict[str, Schedule]) -> dict[str, np.ndarray]:
-    """Each schedule's TPR and FPR, and their spread over its pairs, in each draw: (draws, 2 for rate and spread, 2)."""
-    draws: dict[str, list] = {name: [] for name in schedules}
-    for draw in range(len(posterior)):
-        either = posterior.either(draw)
-        for name, schedule in schedules.items():
-            draws[name].append(schedule.rates_and_spread(either))
-    return {name: np.array(values) for name, values in draws.items()}
+    """Each schedule's TPR and FPR in each draw, and their spread over its pairs: (rates and spread, draws, 2)."""
+    draws = map(posterior.either, range(len(posterior)))
+    judged = np.array([[schedule.rates_and_spread(either) for schedule in schedules.values()] for either in draws])
+    return dict(zip(schedules, np.moveaxis(judged, 0, 2), strict=True))
 
 
 def _final_chances(counts: list | None, draws: int, rng: np.random.Generator) -> np.ndarray | None:
@@ -86,26 +81,21 @@ def _final_chances(counts: list | None, draws: int, rng: np.random.Generator) ->
 
 
 def _measures(
-    fitted: FittedReaders, judged: np.ndarray, alone: np.ndarray, final: np.ndarray | None, paired: bool
+    flagged: np.ndarray, spread: np.ndarray, arbitrated: np.ndarray, recalled: np.ndarray | None, prevalence: float
 ) -> dict[str, np.ndarray]:
-    """Every metric of one strategy, (draws,) each. `alone` is the mean rate of single readers, (draws, 2)."""
-    either, spread = judged[:, 0], judged[:, 1]
-    mix = PER * np.array([fitted.prevalence, 1 - fitted.prevalence])
-    disagree = 2 * (either - alone)
-    arbitrated = either if fitted.arbitration == "any_recall" else disagree
+    """Every metric of one strategy, (draws,) each, from shares of the cancers and of the rest, (draws, 2)."""
+    mix = PER * np.array([prevalence, 1 - prevalence])
     measures = {
-        "tpr": either[:, 0],
-        "fpr": either[:, 1],
-        "cancers_per_100k": either[:, 0] * mix[0],
-        "false_flags_per_100k": either[:, 1] * mix[1],
-        "arbitrations_per_100k": arbitrated @ mix * paired,
+        "tpr": flagged[:, 0],
+        "fpr": flagged[:, 1],
+        "cancers_per_100k": flagged[:, 0] * mix[0],
+        "false_flags_per_100k": flagged[:, 1] * mix[1],
+        "arbitrations_per_100k": arbitrated @ mix,
         "tpr_sd": spread[:, 0],
         "fpr_sd": spread[:, 1],
     }
-    if final is not None:
-        flags = np.stack([1 - either, disagree, either - disagree], axis=-1)
-        recalled = ((flags * final).sum(axis=-1) if paired else either) * mix
-        measures |= {"final_cancers_per_100k": recalled[:, 0], "final_false_recalls_per_100k": recalled[:, 1]}
+    if recalled is not None:
+        measures["final_cancers_per_100k"], measures["final_false_recalls_per_100k"] = (recalled * mix).T
     return measures
 
 
@@ -120,47 +110,40 @@ def summarise(name: str, metric: str, draws: np.ndarray, reference: np.ndarray |
     return row
 
 
-def verdict_table(advice: pd.DataFrame, inference: Inference) -> pd.DataFrame:
-    limits, margins, rows = advice.set_index(["name", "metric"]), inference.margins, []
-    for name in advice["name"].unique():
-        if name != REFERENCE:
-            tpr, fpr = (limits.loc[name, metric] for metric in ("tpr", "fpr"))
-            found = standing(tpr["difference_low"], tpr["difference_high"], margins.tpr)
-            spared = standing(-fpr["difference_high"], -fpr["difference_low"], margins.fpr)
-            # Where no day has more than two readers to pair, every strategy is the random one.
-            forced = not limits.loc[name].loc[["tpr", "fpr"], ["difference_low", "difference_high"]].any(axis=None)
-            rows.append(
-                (
-                    name,
-                    found,
-                    spared,
-                    "no choice of pairs" if forced else verdict(found, spared),
-                    margins.tpr,
-                    margins.fpr,
-                    inference.level,
-                )
-            )
-    return pd.DataFrame(rows, columns=["name", "tpr", "fpr", "verdict", "tpr_margin", "fpr_margin", "confidence"])
+def verdict_table(advice: pd.DataFrame, tpr_margin: float, fpr_margin: float, level: float) -> pd.DataFrame:
+    """Each strategy's standings and verdict, from the intervals of its differences from random pairing."""
+    limits, rows = advice.set_index(["name", "metric"])[["difference_low", "difference_high"]], []
+    for name in advice["name"][advice["name"] != REFERENCE].unique():
+        (tpr_low, tpr_high), (fpr_low, fpr_high) = limits.loc[(name, "tpr")], limits.loc[(name, "fpr")]
+        found, spared = standing(tpr_low, tpr_high, tpr_margin), standing(-fpr_high, -fpr_low, fpr_margin)
+        # Where no day has more than two readers to pair, every strategy is the random one.
+        decided = verdict(found, spared) if any((tpr_low, tpr_high, fpr_low, fpr_high)) else "no choice of pairs"
+        rows.append((name, found, spared, decided, tpr_margin, fpr_margin, level))
+    return table_of("pairing_verdicts", rows)
 
 
 def _frontier(plans: Plans) -> pd.DataFrame:
-    either = plans.optimiser.either
-    random = plans.schedules[REFERENCE].rates(either)
-    rates = {
-        weight: plans.optimiser.schedule(weight).rates(either) for weight in sorted({*TPR_WEIGHTS, plans.tpr_weight})
-    }
-    rows = [(weight, weight == plans.tpr_weight, *each, *(each - random)) for weight, each in rates.items()]
-    return pd.DataFrame(rows, columns=["tpr_weight", "chosen", "tpr", "fpr", "tpr_difference", "fpr_difference"])
+    optimiser, rows = plans.optimiser, []
+    random = plans.schedules[REFERENCE].rates(optimiser.either)
+    for weight in sorted({*TPR_WEIGHTS, plans.tpr_weight}):
+        rates = optimiser.schedule(weight).rates(optimiser.either)
+        rows.append((weight, weight == plans.tpr_weight, *rates, *(rates - random)))
+    return table_of("pairing_frontier", rows)
 
 
 def advice_table(fitted: FittedReaders, plans: Plans, level: float, rng: np.random.Generator) -> pd.DataFrame:
-    posterior = fitted.posterior
-    on_duty = plans.optimiser.rota.on_duty(len(posterior.readers))
-    alone = posterior.rates @ on_duty
-    judged = judge(posterior, plans.schedules)
-    judged["single"] = np.stack([alone, np.sqrt((posterior.rates - alone[..., None]) ** 2 @ on_duty)], axis=1)
-    final = _final_chances(fitted.final_recalls, len(posterior), rng)
-    measures = {name: _measures(fitted, each, alone, final, name != "single") for name, each in judged.items()}
+    posterior, measures = fitted.posterior, {}
+    alone, alone_spread = mean_and_spread(posterior.rates, plans.optimiser.rota.on_duty(len(posterior.readers)))
+    chances = _final_chances(fitted.final_recalls, len(posterior), rng)
+    for name, (either, spread) in judge(posterior, plans.schedules).items():
+        # Every schedule gives each reader the same share of the reads, so both seats have the rates of one `alone`.
+        disagree = disagreement(either, alone, alone)
+        arbitrated = either if fitted.arbitration == "any_recall" else disagree
+        by_flags = np.stack([1 - either, disagree, either - disagree], axis=-1)  # (draws, 2 classes, 0 to 2 flags)
+        recalled = None if chances is None else (by_flags * chances).sum(axis=-1)
+        measures[name] = _measures(either, spread, arbitrated, recalled, fitted.prevalence)
+    recalled = None if chances is None else alone
+    measures["single"] = _measures(alone, alone_spread, np.zeros_like(alone), recalled, fitted.prevalence)
     return metric_table(
         summarise(name, metric, draws, None if name == REFERENCE else measures[REFERENCE][metric], level)
         for name, own in measures.items()
@@ -173,12 +156,13 @@ def advise(
 ) -> tuple[FittedReaders, Tables]:
     """The model with its lambda and verdicts, and every table of the stage `advice`."""
     rng = stream(seed, fitted.cohort, "advice")
-    plans = plan_pairs(fitted, settings, rng)
+    rota = draw_rota(fitted, settings.days, settings.readers_per_day, settings.across_sites, rng)
+    plans = plan_pairs(fitted.posterior, rota, settings.goal, settings.tpr_weight)
     advice = advice_table(fitted, plans, inference.level, rng)
     notes = [("flags", _FLAGS), ("variation", _VARIATION), *[("final recalls", _FINAL)] * bool(fitted.final_recalls)]
     if fitted.pools:
         notes.append(("caution", _ACROSS if settings.across_sites else _WITHIN))
-    verdicts = verdict_table(advice, inference)
+    verdicts = verdict_table(advice, inference.margins.tpr, inference.margins.fpr, inference.level)
     by_strategy = dict(verdicts[["name", "verdict"]].to_numpy())
     stored = replace(fitted, tpr_weight=plans.tpr_weight, verdicts=by_strategy, level=inference.level)
     return stored, {

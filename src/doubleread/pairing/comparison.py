@@ -6,10 +6,10 @@ import pandas as pd
 from doubleread.config.settings import PairingSettings
 from doubleread.config.vocabulary import CLASSES
 from doubleread.errors import InputError
-from doubleread.pairing.simulate import STRATEGIES, Year, simulate_year
+from doubleread.pairing.simulate import STRATEGIES, Year, daily_reads, simulate_year
 from doubleread.pairing.strategies import REFERENCE, SORTING, draw_rosters, expected_rates
 from doubleread.readers.model_file import FittedReaders
-from doubleread.results.tables import Row, Tables, metric_table, notes_table
+from doubleread.results.tables import Row, Tables, metric_table, notes_table, table_of
 from doubleread.stats.intervals import z_value
 from doubleread.stats.streams import stream
 
@@ -62,8 +62,7 @@ def _flag_counts(year: Year) -> pd.DataFrame:
         for kind, label in enumerate(CLASSES)
         for i, name in enumerate(STRATEGIES[:-1])
     ]
-    counts = ["concordant_negative", "discordant", "concordant_positive", "flagged", "difference"]
-    return pd.DataFrame(rows, columns=["name", "class", *counts])
+    return table_of("pairing_counts", rows)
 
 
 def compare_pairings(fitted: FittedReaders, settings: PairingSettings, level: float, seed: int) -> Tables:
@@ -78,7 +77,8 @@ def compare_pairings(fitted: FittedReaders, settings: PairingSettings, level: fl
     rosters = draw_rosters(len(model.readers), settings.days, settings.readers_per_day, rng)
     if rosters.shape[1] != settings.readers_per_day:
         notes.append(("pairing", f"Each day has {rosters.shape[1]} readers, the largest even number on hand."))
-    year = simulate_year(model, fitted.prevalence, rosters, settings, rng)
+    days = daily_reads(model, fitted.prevalence, rosters, settings.exams_per_day, settings.batches_per_day, rng)
+    year = simulate_year(days, rng.spawn(1)[0])
     if not year.exams.all():
         notes.append(("pairing", "The simulated year holds no cancer, or nothing else. Raise `days`."))
 

@@ -9,7 +9,7 @@ import numpy as np
 from doubleread.config import limits
 from doubleread.errors import InputError
 from doubleread.pairing.optimal import Matcher, pair_cost
-from doubleread.pairing.strategies import SORTING, Schedule
+from doubleread.pairing.strategies import SORTING, Rota, Schedule
 from doubleread.readers.model_file import FittedReaders
 from doubleread.stats.streams import stream
 
@@ -27,20 +27,11 @@ class Day:
     gain: np.ndarray
 
 
-def _random_schedule(paired: list[int], sites: list[str]) -> Schedule:
-    """Every reader with each of the others at their site equally often."""
-    edges = [(j, k) for j, k in combinations(paired, 2) if sites[j] == sites[k]]
-    share = np.array([1 / (sum(sites[other] == sites[j] for other in paired) - 1) for j, _ in edges])
-    first, second = np.array(edges).T
-    return Schedule(first, second, share / share.sum())
-
-
-def _rank_cost(strategy: str, rates: np.ndarray, paired: list[int], sites: list[str]) -> np.ndarray:
-    """A cost that is least for a sorting strategy's own pairs within each site, and next least for pairs like them."""
-    cost = np.zeros((len(sites), len(sites)))
-    for site in {sites[j] for j in paired}:
-        own = np.array([j for j in paired if sites[j] == site])
-        seat = np.argsort(np.argsort(SORTING[strategy][0](rates)[own], kind="stable"))
+def _rank_cost(strategy: str, measure: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
+    """A cost that is least for a sorting strategy's own pairs within each group, and next least for pairs like them."""
+    cost = np.zeros((len(measure), len(measure)))
+    for own in groups:
+        seat = np.argsort(np.argsort(measure[own], kind="stable"))
         gap = 1 if strategy.startswith("similar") else len(own) // 2
         cost[np.ix_(own, own)] = (np.abs(seat[:, None] - seat) - gap) ** 2
     return cost
@@ -83,12 +74,14 @@ def pair_day(
     if not pairs:
         return Day(label, [], names, np.empty((0, 2)), np.zeros((len(posterior), 2)))
     paired = sorted(j for pair in pairs for j in pair)
+    by_site = [np.array([j for j in paired if place[j] == site]) for site in sorted({place[j] for j in paired})]
     if strategy != "optimal":
         # The measure comes from all the model's readers, since its slope does.
         rates = np.hstack([posterior.rates.mean(axis=0), fitted.posterior.rates.mean(axis=0)])
-        cost = _rank_cost(strategy, rates, paired, place)
+        cost = _rank_cost(strategy, SORTING[strategy][0](rates)[: len(names)], by_site)
         pairs = Matcher(len(names), [pair for pair in allowed if set(pair) <= set(paired)]).match(cost)
-    chosen, random = Schedule.of(np.array(pairs)), _random_schedule(paired, place)
+    rota = Rota([own[None] for own in by_site], [len(own) / len(paired) for own in by_site])
+    chosen, random = Schedule.of(np.array(pairs)), rota.schedule(Schedule.random)
     return Day(
         label,
         [(names[j], names[k]) for j, k in pairs],

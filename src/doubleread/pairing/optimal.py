@@ -7,6 +7,7 @@ import numpy as np
 import rustworkx
 
 from doubleread.pairing.strategies import Rota, Schedule
+from doubleread.stats.bisection import edge
 
 # The lambdas of the frontier. They also bracket the one that meets the goal.
 TPR_WEIGHTS = (0.0, *np.geomspace(1e-3, 10, 9).tolist(), 1e3)
@@ -41,26 +42,28 @@ def pair_cost(either: np.ndarray, tpr_weight: float) -> np.ndarray:
     return either[1] - tpr_weight * either[0]
 
 
-def best_schedule(rosters: np.ndarray, cost: np.ndarray) -> Schedule:
-    """Each day's cheapest pairs. Days with the same readers are matched once."""
-    distinct, day = np.unique(np.sort(rosters, axis=1), axis=0, return_inverse=True)
-    matcher = Matcher(rosters.shape[1])
-    return Schedule.of(np.array([roster[matcher.match(cost[roster[:, None], roster])] for roster in distinct])[day])
-
-
 @dataclass
 class Optimiser:
     """Optimal schedules for a `rota`, given the pairs' rates `either`."""
 
     rota: Rota
     either: np.ndarray
-    schedules: dict[float, Schedule] = field(default_factory=dict)
+    _matched: dict[bytes, dict[float, list[tuple[int, int]]]] = field(default_factory=dict)
+
+    def _best(self, rosters: np.ndarray, tpr_weight: float) -> Schedule:
+        """Each day's cheapest pairs. Cost is linear in lambda, so pairs that are best at two are best between them."""
+        matcher, cost, pairs = Matcher(rosters.shape[1]), pair_cost(self.either, tpr_weight), []
+        for roster in np.sort(rosters, axis=1):
+            known = self._matched.setdefault(roster.tobytes(), {})
+            below = max((weight for weight in known if weight <= tpr_weight), default=-np.inf)
+            above = min((weight for weight in known if weight >= tpr_weight), default=np.inf)
+            settled = below in known and known[below] == known.get(above)
+            known[tpr_weight] = known[below] if settled else matcher.match(cost[roster[:, None], roster])
+            pairs.append(roster[known[tpr_weight]])
+        return Schedule.of(np.array(pairs))
 
     def schedule(self, tpr_weight: float) -> Schedule:
-        if tpr_weight not in self.schedules:
-            cost = pair_cost(self.either, tpr_weight)
-            self.schedules[tpr_weight] = self.rota.schedule(lambda rosters: best_schedule(rosters, cost))
-        return self.schedules[tpr_weight]
+        return self.rota.schedule(lambda rosters: self._best(rosters, tpr_weight))
 
     def tpr_weight_for(self, goal: str) -> float:
         """The smallest lambda with a TPR no lower than random pairing's, or the largest with an FPR no higher.
@@ -78,7 +81,6 @@ class Optimiser:
         if not first:
             return TPR_WEIGHTS[-1 if first is None else 0]
         low, high = TPR_WEIGHTS[first - 1 : first + 1]
-        for _ in range(_BISECTIONS):
-            middle = (low + high) / 2
-            low, high = (low, middle) if high_side(middle) else (middle, high)
-        return low if wants_cancers else high
+        if wants_cancers:
+            return edge(lambda weight: not high_side(weight), low, high, _BISECTIONS)
+        return edge(high_side, high, low, _BISECTIONS)

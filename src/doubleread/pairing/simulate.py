@@ -1,14 +1,13 @@
 """The simulated screening year of Gommers 2024 (equations 11 to 13)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from doubleread.config.settings import PairingSettings
 from doubleread.pairing.strategies import REFERENCE, SORTING, sorted_pairs
+from doubleread.readers.equations import either_chance, flag_chance
 from doubleread.readers.model import ReaderModel
-from doubleread.readers.quadrature import expit
 
 STRATEGIES = (*SORTING, REFERENCE, "single")
 
@@ -39,44 +38,42 @@ class Year:
 
 
 def daily_reads(
-    model: ReaderModel, prevalence: float, rosters: np.ndarray, settings: PairingSettings, rng: np.random.Generator
+    model: ReaderModel, prevalence: float, rosters: np.ndarray, exams: int, batches: int, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Each day's cancers, (exams,), and each reader's chance of a flag, (2 seats, strategies, exams).
 
     Every strategy has the same examinations and readers. Batches go to the pairs in turn, in a random order, so
     that a spare batch favours nobody. The second seat of single reading never flags.
     """
-    size = settings.exams_per_day
-    batch = np.arange(size) * settings.batches_per_day // size
+    batch = np.arange(exams) * batches // exams
     paired = [sorted_pairs(strategy, rosters, model.rates) for strategy in SORTING]
-    pairs = np.stack([*paired, rosters.reshape(len(rosters), -1, 2)], axis=1)
+    pairs = np.stack([*paired, rosters.reshape(len(rosters), -1, 2)], axis=1)  # (days, strategies, pairs, 2 seats)
     for roster, today in zip(rosters, pairs, strict=True):
-        cancer = rng.random(size) < prevalence
+        cancer = rng.random(exams) < prevalence
         kind = (~cancer).astype(int)
-        case = model.sigma[kind] * rng.standard_normal(size)
-        chance = expit(model.effects[:, roster][kind].T + case)
-        seat_of = np.empty(len(model.readers), dtype=int)
-        seat_of[roster] = np.arange(len(roster))
+        effects = model.effects.T[roster].take(kind, axis=1)
+        chance = flag_chance(effects, model.sigma[kind], rng.standard_normal(exams))  # (roster, exams)
+        place = np.empty(len(model.readers), dtype=int)
+        place[roster] = np.arange(len(roster))
         turn = rng.permutation(today.shape[1])[batch % today.shape[1]]
-        reads = np.zeros((2, len(STRATEGIES), size))
-        reads[:, :-1] = chance[seat_of[today].transpose(2, 0, 1)[:, :, turn], np.arange(size)]
-        reads[0, -1] = chance[batch % len(roster), np.arange(size)]
+        who = place[today].transpose(2, 0, 1).take(turn, axis=2)  # (2 seats, strategies, exams), as places in `roster`
+        reads = np.zeros((2, len(STRATEGIES), exams))
+        reads[:, :-1] = chance.take(who * exams + np.arange(exams))
+        reads[0, -1] = chance[batch % len(roster), np.arange(exams)]
         yield cancer, reads
 
 
-def simulate_year(
-    model: ReaderModel, prevalence: float, rosters: np.ndarray, settings: PairingSettings, rng: np.random.Generator
-) -> Year:
+def simulate_year(days: Iterable[tuple[np.ndarray, np.ndarray]], coins: np.random.Generator) -> Year:
+    """The totals of the `daily_reads`. `coins` draws each read as a yes or a no."""
     n = len(STRATEGIES)
     year = Year(np.zeros(2), np.zeros((2, n)), np.zeros((2, n, n)), np.zeros((2, n, 3)))
-    coins = rng.spawn(1)[0]
-    for cancer, reads in daily_reads(model, prevalence, rosters, settings, rng):
-        either = reads[0] + reads[1] - reads[0] * reads[1]
-        flags = (coins.random((2, 1, len(cancer))) < reads).sum(axis=0, dtype=np.int8)
+    for cancer, reads in days:
+        either = either_chance(*reads)
+        flags = (coins.random((2, 1, len(cancer))) < reads).sum(axis=0, dtype=np.int8)  # (strategies, exams)
         for kind, chosen in enumerate((cancer, ~cancer)):
-            chances, drawn = either[:, chosen], flags[:, chosen]
+            chances, drawn = either.compress(chosen, axis=1), flags.compress(chosen, axis=1)
             year.exams[kind] += chosen.sum()
             year.total[kind] += chances.sum(axis=1)
             year.products[kind] += chances @ chances.T
-            year.flags[kind] += np.column_stack([(drawn == count).sum(axis=1) for count in range(3)])
+            year.flags[kind] += [np.bincount(own, minlength=3) for own in drawn]
     return year

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from doubleread.stats.counting import distinct_rows
-from doubleread.stats.summaries import regression_line
+from doubleread.stats.summaries import mean_and_spread, regression_line
 
 REFERENCE = "random"
 _LEAST_DAYS = 20
@@ -82,8 +82,7 @@ class Schedule:
     def rates_and_spread(self, either: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Those rates, and the standard deviation over examinations of the rates of the pair who read them."""
         pairs = either.reshape(2, -1).take(self.first * either.shape[1] + self.second, axis=1)
-        mean = pairs @ self.share
-        return mean, np.sqrt((pairs - mean[:, None]) ** 2 @ self.share)
+        return mean_and_spread(pairs, self.share)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 import numpy as np
-import pandas as pd
 
 from doubleread.cohort import Cohort
 from doubleread.config.settings import ReaderModelSettings
@@ -12,22 +11,22 @@ from doubleread.config.vocabulary import CLASSES
 from doubleread.errors import InputError
 from doubleread.readers import description, programme
 from doubleread.readers.audit import audit_tables
+from doubleread.readers.equations import scale
 from doubleread.readers.fit import SIGMA_BOUNDS, Fit, fit_exact, fit_paper
 from doubleread.readers.likelihood import exact_likelihood
 from doubleread.readers.model import Posterior
 from doubleread.readers.model_file import FittedReaders
 from doubleread.readers.patterns import Reads
-from doubleread.readers.quadrature import scale
 from doubleread.readers.shrunk import fit_shrunk
 from doubleread.readers.validation import validation_tables
-from doubleread.results.tables import Tables, notes_table
+from doubleread.results.tables import Tables, notes_table, table_of
 from doubleread.stats.streams import stream
 
 
-def _point_fit(reads: Reads, posterior: Posterior, settings: ReaderModelSettings) -> Fit:
-    if settings.estimator == "paper":
-        return fit_paper(reads, settings.min_pair_cancers)
-    if settings.estimator == "exact":
+def _point_fit(reads: Reads, posterior: Posterior, estimator: str, min_pair_cancers: int) -> Fit:
+    if estimator == "paper":
+        return fit_paper(reads, min_pair_cancers)
+    if estimator == "exact":
         return fit_exact(reads)
     model = posterior.point()
     thetas = np.column_stack([model.effects / scale(model.sigma)[:, None], np.log(model.sigma)])
@@ -35,10 +34,10 @@ def _point_fit(reads: Reads, posterior: Posterior, settings: ReaderModelSettings
     return Fit(model, np.array(values), reads)
 
 
-def _notes(fit: Fit, classes: description.Classes, estimator: str) -> Iterator[tuple[str, str]]:
+def _notes(fit: Fit, estimator: str) -> Iterator[tuple[str, str]]:
     if estimator != "shrunk":
         yield "estimator", f"The simulated year uses the `{estimator}` estimator; the audit and advice use `shrunk`."
-    for name, sigma, patterns in zip(CLASSES, fit.model.sigma, classes, strict=True):
+    for name, sigma, patterns in zip(CLASSES, fit.model.sigma, fit.reads.patterns, strict=True):
         if np.isclose(sigma, SIGMA_BOUNDS).any():
             yield name, f"Sigma reached its bound of {sigma:g}: the data do not pin it down. The readers' rates hold."
         recalls, reads = patterns.by_reader("cases")
@@ -57,10 +56,9 @@ def analyse_readers(
         raise InputError(f"{info.name} has no reads by identified readers. Map the reader columns.")
     reads = Reads.of(cohort)
     posterior = fit_shrunk(reads, settings.draws, stream(seed, info.name, "readers"))
-    fit = _point_fit(reads, posterior, settings)
-    model, everyone, classes = fit.model, reads.patterns, fit.reads.patterns
-    used = np.bincount(reads.episode, minlength=len(reads.cancer)) > 0
-    prevalence = float(np.average(reads.cancer, weights=reads.weight * used))
+    fit = _point_fit(reads, posterior, settings.estimator, settings.min_pair_cancers)
+    model, classes = fit.model, fit.reads.patterns
+    prevalence = float(np.average(reads.cancer, weights=reads.weight * reads.was_read))
     pools = programme.pools(cohort, reads, posterior)
     fitted = FittedReaders(
         cohort=info.name,
@@ -79,16 +77,16 @@ def analyse_readers(
     shown = posterior if settings.estimator == "shrunk" else None
     model_fit = description.model_fit_table(model, classes, level)
     validation = validation_tables(cohort, reads, stream(seed, info.name, "validation"))
-    notes = list(_notes(fit, classes, settings.estimator))
+    notes = list(_notes(fit, settings.estimator))
     if validation["validation"].empty:
         notes.append(("validation", "The model was not checked: that needs dates, or over two readers of a case."))
     return fitted, {
         "reader_model": description.reader_model_table(model, fit.log_likelihood, model_fit, shown, level),
         "readers": description.readers_table(model, classes, shown, level),
         "model_fit": model_fit,
-        "sample": description.sample_table(cohort, fit.reads, classes),
-        "model_exclusions": pd.DataFrame(map(asdict, fit.exclusions), columns=["reason", "episodes", "cancers"]),
-        **audit_tables(everyone, posterior, level),
+        "sample": description.sample_table(cohort, fit.reads),
+        "model_exclusions": table_of("model_exclusions", map(asdict, fit.exclusions)),
+        **audit_tables(reads.patterns, posterior, level),
         **validation,
         "reader_notes": notes_table(notes),
     }

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrik
 
-from doubleread.readers.description import RATES, Classes
+from doubleread.readers.description import RATES
 from doubleread.readers.model import Posterior
+from doubleread.readers.patterns import Classes
 from doubleread.results.tables import Tables
+from doubleread.stats.intervals import kish
 
 _LIMITS = {"low_998": 0.001, "low_95": 0.025, "high_95": 0.975, "high_998": 0.999}
 
@@ -21,7 +23,7 @@ def audit_tables(classes: Classes, posterior: Posterior, level: float) -> Tables
     (detected, cancers), (false, others) = (patterns.by_reader() for patterns in classes)
     flagged, seen = zip(*(patterns.by_reader("cases") for patterns in classes), strict=True)
     total = cancers + others
-    effective = total**2 / sum(patterns.by_reader("square")[1] for patterns in classes)
+    effective = kish(total, sum(patterns.by_reader("square")[1] for patterns in classes))
     audit = pd.DataFrame({"reader": posterior.readers, "reads": seen[0] + seen[1], "cancers": seen[0]})
     audit = audit.assign(recalls=flagged[0] + flagged[1], detected=flagged[0], effective_reads=effective)
     volumes, funnels = np.geomspace(max(1, 0.8 * effective.min()), 1.1 * effective.max(), 80), []

@@ -7,13 +7,12 @@ import pandas as pd
 
 from doubleread.cohort import NO_READ, Cohort
 from doubleread.config.vocabulary import CLASSES
-from doubleread.readers.model import Posterior, ReaderModel
-from doubleread.readers.patterns import Patterns, Reads
-from doubleread.results.tables import Row, metric_table
+from doubleread.readers.model import Posterior, ReaderModel, modelled
+from doubleread.readers.patterns import Classes, Reads
+from doubleread.results.tables import Row, metric_table, table_of
 from doubleread.stats.intervals import agresti_coull, percentile_interval
 from doubleread.stats.summaries import correlation, regression_line
 
-Classes = tuple[Patterns, Patterns]
 RATES = ("tpr", "fpr")
 
 
@@ -40,33 +39,16 @@ def readers_table(model: ReaderModel, classes: Classes, posterior: Posterior | N
 
 def model_fit_table(model: ReaderModel, classes: Classes, level: float) -> pd.DataFrame:
     """Modelled against observed: each reader's `rate` and each pair's `disagreement`, adjusted as by Agresti-Coull."""
-    names, frames = np.array(model.readers, dtype=object), []
+    rows: list[tuple] = []
     for kind, patterns in enumerate(classes):
-        (recalls, reads), pairs = patterns.by_reader(), patterns.by_pair()
-        seen, (j, k) = np.flatnonzero(reads), pairs.readers.T
-        disagreement = 2 * model.either[kind, j, k] - model.rates[kind, j] - model.rates[kind, k]
-        for quantity, who, cases, share, modelled in (
-            (
-                "rate",
-                (names[seen], None),
-                patterns.by_reader("cases")[1][seen],
-                recalls[seen] / reads[seen],
-                model.rates[kind, seen],
-            ),
-            ("disagreement", (names[j], names[k]), pairs.cases, pairs.disagreed / pairs.count, disagreement),
-        ):
-            observed, low, high = agresti_coull(share * cases, cases, level)
-            columns = {
-                "class": CLASSES[kind],
-                "quantity": quantity,
-                "reader": who[0],
-                "partner": who[1],
-                "cases": cases,
-            }
-            frames.append(
-                pd.DataFrame(columns | {"observed": observed, "low": low, "high": high, "modelled": modelled})
-            )
-    return pd.concat(frames, ignore_index=True)
+        expected = modelled(model.rates[kind], model.either[kind])
+        for quantity in ("rate", "disagreement"):
+            tally = patterns.tallies[quantity]
+            observed = agresti_coull(tally.share * tally.cases, tally.cases, level)
+            for (j, k), *values in zip(tally.readers, tally.cases, *observed, strict=True):
+                partner = None if j == k else model.readers[k]
+                rows.append((CLASSES[kind], quantity, model.readers[j], partner, *values, expected[quantity][j, k]))
+    return table_of("model_fit", rows)
 
 
 def reader_model_table(
@@ -114,17 +96,15 @@ def _population(cohort: Cohort, episodes: pd.DataFrame) -> Iterator[tuple[str, s
         )
 
 
-def sample_table(cohort: Cohort, reads: Reads, classes: Classes) -> pd.DataFrame:
+def sample_table(cohort: Cohort, reads: Reads) -> pd.DataFrame:
     """The sample that the model was fitted on. Averages over readers and over pairs are unweighted, as in Table 1."""
-    used = np.bincount(reads.episode, minlength=len(cohort.episodes)) > 0
+    used, classes = reads.was_read, [patterns.tallies for patterns in reads.patterns]
     rows = list(_population(cohort, cohort.episodes if used.all() else cohort.episodes[used]))
-    pairs = [patterns.by_pair() for patterns in classes]
+    pairs = [tallies["disagreement"] for tallies in classes]
     rows.append(("readers", "count", int(np.count_nonzero(np.bincount(reads.reader)))))
     rows.append(("pairs", "count", len(np.unique(np.concatenate([each.readers for each in pairs]), axis=0))))
-    for rate, patterns, together in zip(RATES, classes, pairs, strict=True):
-        recalls, total = patterns.by_reader()
-        rows.append(("readers", rate, np.mean(recalls[total > 0] / total[total > 0])))
-        rows.append(("pairs", rate, np.mean(together.either / together.count)))
-    disagreed, together_count = (sum(getattr(each, field).sum() for each in pairs) for field in ("disagreed", "count"))
-    rows.append(("pairs", "disagreement", disagreed / together_count))
+    for rate, tallies in zip(RATES, classes, strict=True):
+        rows += [("readers", rate, tallies["rate"].share.mean()), ("pairs", rate, tallies["either"].share.mean())]
+    disagreed = sum(each.events.sum() for each in pairs) / sum(each.count.sum() for each in pairs)
+    rows.append(("pairs", "disagreement", disagreed))
     return metric_table({"name": name, "metric": metric, "value": value} for name, metric, value in rows)

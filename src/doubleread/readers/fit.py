@@ -10,10 +10,11 @@ from doubleread.cohort import Exclusion
 from doubleread.errors import InputError
 from doubleread.readers.likelihood import Likelihood, exact_likelihood, paper_likelihood, unpack
 from doubleread.readers.model import ReaderModel
-from doubleread.readers.patterns import Patterns, Reads
+from doubleread.readers.patterns import Classes, Patterns, Reads
 from doubleread.stats.newton import maximise
 
 SIGMA_BOUNDS = (0.05, 50.0)
+LOG_SIGMA_BOUNDS = np.log(SIGMA_BOUNDS)
 _STANDARD_BOUND = 6.0
 
 
@@ -37,11 +38,11 @@ def starting_point(patterns: Patterns) -> np.ndarray:
 def maximum(likelihood: Likelihood, start: np.ndarray) -> tuple[np.ndarray, float]:
     """The best `theta` within the bounds on sigma, and the value there."""
     bound = np.full(len(start) - 1, _STANDARD_BOUND)
-    low, high = np.log(SIGMA_BOUNDS)
+    low, high = LOG_SIGMA_BOUNDS
     return maximise(likelihood, start, np.append(-bound, low), np.append(bound, high))
 
 
-def require_both_classes(classes: tuple[Patterns, Patterns]) -> None:
+def require_both_classes(classes: Classes) -> None:
     for label, patterns in zip(("cancer", "non-cancer"), classes, strict=True):
         if not any(block.readers.shape[1] > 1 for block in patterns.blocks):
             raise InputError(
@@ -79,15 +80,13 @@ def _in_usable_pairs(reads: Reads, usable: np.ndarray) -> Reads:
 
 
 def _lost(reason: str, before: Reads, after: Reads) -> Exclusion:
-    gone = np.zeros(len(before.cancer), dtype=bool)
-    gone[before.episode] = True
-    gone[after.episode] = False
+    gone = before.was_read & ~after.was_read
     return Exclusion("pairing", reason, int(gone.sum()), int(before.cancer[gone].sum()))
 
 
 def fit_paper(reads: Reads, min_pair_cancers: int) -> Fit:
     """Maximise equation 8 after the paper's exclusions: pairs with few cancers, readers with no or only recalls."""
-    pairs = reads.where(reads.cancer[reads.episode]).patterns[0].by_pair()
+    pairs = reads.where(reads.cancer[reads.episode]).patterns[0].tallies["either"]
     cancers = np.zeros((len(reads.names),) * 2)
     cancers[tuple(pairs.readers.T)] = pairs.cases
     usable = cancers + cancers.T >= min_pair_cancers

@@ -5,7 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from doubleread.readers.quadrature import effects_for, either_rates, rates, scale
+from doubleread.readers.equations import disagreement, effects_for, either_rates, rates, scale
+
+
+def modelled(rate: np.ndarray, either: np.ndarray) -> dict[str, np.ndarray]:
+    """What one class's rates, of readers and of pairs, predict for each of `Patterns.tallies`: (readers, readers)."""
+    return {"rate": np.diag(rate), "either": either, "disagreement": disagreement(either, rate[:, None], rate)}
 
 
 @dataclass(frozen=True)
@@ -36,10 +41,8 @@ class Posterior:
 
     `population`, (draws, 5), describes readers at large, in effects divided by `scale(sigma)`: a reader's
     non-cancer effect is mean + spread × v, and their cancer effect is mean + link × v + spread × e, with v and e
-    standard normal. Its columns are `POPULATION`.
+    standard normal. Its columns are the non-cancers' mean and spread, then the cancers' mean, link and spread.
     """
-
-    POPULATION = ("no_cancer_mean", "no_cancer_spread", "cancer_mean", "link", "cancer_spread")
 
     readers: tuple[str, ...]
     effects: np.ndarray

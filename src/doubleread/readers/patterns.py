@@ -25,14 +25,21 @@ class Block:
 
 
 @dataclass(frozen=True)
-class PairCounts:
-    """For each pair who read a case together, (pairs, 2) `readers`; the other fields are (pairs,) totals."""
+class Tally:
+    """How often an event befell each pair of `readers`, (pairs, 2). A reader alone stands in both places.
+
+    For each pair, `cases` counts their episodes, `count` sums the weights, and `events` those with the event.
+    """
 
     readers: np.ndarray
     cases: np.ndarray
     count: np.ndarray
-    disagreed: np.ndarray
-    either: np.ndarray
+    events: np.ndarray
+
+    @property
+    def share(self) -> np.ndarray:
+        """Equations 9 and 10: the observed rates."""
+        return self.events / self.count
 
 
 @dataclass(frozen=True)
@@ -51,8 +58,9 @@ class Patterns:
             reads += np.bincount(block.readers.ravel(), amount.ravel(), self.n_readers)
         return recalls, reads
 
-    def by_pair(self) -> PairCounts:
-        """The totals of equation 7, for every two readers of each case."""
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        """Each reader's `rate` of flags; for every two readers of a case, a flag by `either`, and `disagreement`."""
         rows = [np.empty((6, 0))]
         for block in self.blocks:
             for j, k in combinations(range(block.readers.shape[1]), 2):
@@ -62,7 +70,17 @@ class Patterns:
         stacked = np.concatenate(rows, axis=1)
         readers = stacked[:2].astype(np.int64)
         pair, example = distinct_rows(readers)
-        return PairCounts(readers.T[example], *(np.bincount(pair, total, len(example)) for total in stacked[2:]))
+        cases, count, disagreed, either = (np.bincount(pair, total, len(example)) for total in stacked[2:])
+        recalls, reads = self.by_reader()
+        seen = np.flatnonzero(reads)
+        return {
+            "rate": Tally(np.column_stack([seen, seen]), self.by_reader("cases")[1][seen], reads[seen], recalls[seen]),
+            "either": Tally(readers.T[example], cases, count, either),
+            "disagreement": Tally(readers.T[example], cases, count, disagreed),
+        }
+
+
+Classes = tuple[Patterns, Patterns]
 
 
 @dataclass(frozen=True)
@@ -96,14 +114,19 @@ class Reads:
             return self
         return Reads(self.names, self.episode[keep], self.reader[keep], self.recall[keep], self.cancer, self.weight)
 
+    @property
+    def was_read(self) -> np.ndarray:
+        """Whether each episode has any of these reads."""
+        return np.bincount(self.episode, minlength=len(self.cancer)) > 0
+
     def by_case(self) -> list[np.ndarray]:
         """For each number of reads that a case has, the positions of those cases' reads, (cases, reads)."""
-        starts = np.flatnonzero(np.diff(self.episode, prepend=-1))
-        sizes = np.diff(starts, append=len(self.episode))
-        return [starts[sizes == size, None] + np.arange(size) for size in np.flatnonzero(np.bincount(sizes))]
+        sizes = np.bincount(self.episode)
+        starts = np.cumsum(sizes) - sizes
+        return [starts[sizes == size, None] + np.arange(size) for size in np.flatnonzero(np.bincount(sizes)) if size]
 
     @cached_property
-    def patterns(self) -> tuple[Patterns, Patterns]:
+    def patterns(self) -> Classes:
         """The patterns of the cancers and of the non-cancers."""
         blocks: tuple[list[Block], list[Block]] = ([], [])
         for positions in self.by_case():

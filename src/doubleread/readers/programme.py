@@ -10,7 +10,7 @@ from scipy.special import fdtrc
 from doubleread.cohort import NO_READ, Cohort
 from doubleread.readers.model import Posterior
 from doubleread.readers.patterns import Reads
-from doubleread.stats.intervals import effective_size, wilson
+from doubleread.stats.intervals import effective_size, kish, wilson
 
 _BALANCED = (1 / 3, 2 / 3)
 _SITE_BOUND = 0.1  # the share of reads that would have to move to give every reader the same mix of sites
@@ -33,7 +33,8 @@ def _circles(reads: Reads) -> np.ndarray:
     """For each reader, the number of the group that shared cases link them to."""
     graph: rustworkx.PyGraph = rustworkx.PyGraph()
     graph.add_nodes_from(reads.names)
-    graph.add_edges_from_no_data([(j, k) for each in reads.patterns for j, k in each.by_pair().readers.tolist()])
+    for patterns in reads.patterns:
+        graph.add_edges_from_no_data([(j, k) for j, k in patterns.tallies["either"].readers.tolist()])
     circle = np.empty(len(reads.names), dtype=int)
     for number, members in enumerate(sorted(rustworkx.connected_components(graph), key=min)):
         circle[list(members)] = number
@@ -81,8 +82,8 @@ def final_recalls(cohort: Cohort) -> list[list[list[float]]] | None:
     recalled, total, square = (np.bincount(cell, each, 6) for each in (weight * final[decided], weight, weight**2))
     if not total.reshape(2, 3)[:, 1:].all():
         return None
-    factor = total / np.maximum(square, 1e-300)
-    return np.column_stack([recalled * factor, total * factor]).reshape(2, 3, 2).tolist()
+    size = kish(total, square)
+    return np.column_stack([recalled * (size / np.maximum(total, 1e-300)), size]).reshape(2, 3, 2).tolist()
 
 
 def _lopsided(episodes: pd.DataFrame) -> Iterator[str]:

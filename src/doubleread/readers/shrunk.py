@@ -7,15 +7,14 @@ Non-cancers are fitted first. Each draw of them then serves as a predictor of th
 reader's FPR informs their TPR. Cancers, a hundred times fewer, are not fed back.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from doubleread.readers.fit import SIGMA_BOUNDS, maximum, require_both_classes, starting_point
-from doubleread.readers.likelihood import Likelihood, exact_likelihood
+from doubleread.readers.fit import LOG_SIGMA_BOUNDS, maximum, require_both_classes, starting_point
+from doubleread.readers.likelihood import Likelihood, exact_likelihood, unpack
 from doubleread.readers.model import Posterior
 from doubleread.readers.patterns import Patterns, Reads
-from doubleread.readers.quadrature import scale
 from doubleread.stats.newton import Expansion
 
 # Priors, for effects divided by `scale(sigma)`. Published programmes have spreads of about 0.1 to 0.4.
@@ -29,13 +28,10 @@ _MIRRORED_DRAWS = 4
 _DRAWS_PER_STEP = 64
 
 
-@dataclass(frozen=True)
-class _Draws:
-    """`theta` is (draws, readers + 1), `coefficients` (draws, predictors) and `spread` (draws,)."""
-
-    theta: np.ndarray
-    coefficients: np.ndarray
-    spread: np.ndarray
+class _Draws(NamedTuple):
+    theta: np.ndarray  # (draws, readers + 1)
+    coefficients: np.ndarray  # (draws, predictors)
+    spread: np.ndarray  # (draws,)
 
 
 def design_effect(patterns: Patterns) -> float:
@@ -47,89 +43,92 @@ def design_effect(patterns: Patterns) -> float:
     return float(squared / (recalls * (1 - rate) ** 2 + (reads - recalls) * rate**2))
 
 
-def _with_sigma_prior(patterns: Patterns) -> Likelihood:
-    likelihood, weight = exact_likelihood(patterns, coarse=True), 1 / design_effect(patterns)
+def _with_prior(likelihood: Likelihood, mean: float, precision: np.ndarray, weight: float = 1) -> Likelihood:
+    """`weight` × the log-likelihood, plus normal priors around `mean`, with a `precision` for each part of `theta`."""
 
     def evaluate(theta: np.ndarray) -> Expansion:
-        value, gradient, hessian = likelihood(theta)
-        gradient, hessian, away = weight * gradient, weight * hessian, theta[-1] - _LOG_SIGMA_MEAN
-        gradient[-1] -= away / _LOG_SIGMA_SD**2
-        hessian[-1, -1] -= 1 / _LOG_SIGMA_SD**2
-        return Expansion(weight * value - (away / _LOG_SIGMA_SD) ** 2 / 2, gradient, hessian)
+        value, gradient, hessian = (weight * part for part in likelihood(theta))
+        pull = precision * (theta - mean)
+        return Expansion(value - pull @ (theta - mean) / 2, gradient - pull, hessian - np.diag(precision))
 
     return evaluate
 
 
-def _penalised_mode(likelihood: Likelihood, start: np.ndarray) -> np.ndarray:
-    """Where to begin: the mode with the readers' spread fixed at its prior mean."""
-    precision = np.append(np.full(len(start) - 1, _SPREAD_MEAN**-2), 0)
-    middle = np.median(start[:-1])
+def _draw_population(
+    information: np.ndarray, evidence: np.ndarray, x: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients, (draws, p), and the spread, (draws,), with the effects integrated out.
 
-    def penalised(theta: np.ndarray) -> Expansion:
-        value, gradient, hessian = likelihood(theta)
-        pull = precision * (theta - middle)
-        return Expansion(value - pull @ (theta - middle) / 2, gradient - pull, hessian - np.diag(precision))
+    On each axis the log-likelihood of an effect u is evidence × u - information × u² / 2, and u is normal around
+    coefficients × `x`, which is (draws, p, axes).
+    """
+    draws, p, _ = x.shape
+    pooling = 1 / (1 + information[:, None] * _SPREADS**2)  # (axes, spreads)
+    # Given the spread, the coefficients are normal, as in a ridge regression. Leading axes are (draws, spreads).
+    products = x[:, :, None] * x[:, None]  # (draws, p, p, axes)
+    precision = np.moveaxis(products @ (information[:, None] * pooling), -1, 1) + np.diag(_COEFFICIENT_SD[:p] ** -2)
+    pull = np.moveaxis(x @ (evidence[:, None] * pooling), -1, 1)
+    mean = np.linalg.solve(precision, pull[..., None])[..., 0]
 
-    return maximum(penalised, start)[0]
+    from_effects = np.log(pooling).sum(axis=0) + _SPREADS**2 * (evidence**2 @ pooling)
+    from_coefficients = (mean * pull).sum(axis=-1) - np.linalg.slogdet(precision)[1]
+    log_prior = np.log(_SPREADS) - _SPREADS / _SPREAD_MEAN  # a cell of the grid is as wide as its spread is large
+    log_posterior = (from_effects + from_coefficients) / 2 + log_prior
+    # With Gumbel noise added, each spread is the largest as often as it is probable.
+    chosen = np.argmax(log_posterior + rng.gumbel(size=log_posterior.shape), axis=1)
+
+    at_chosen = np.arange(draws), chosen
+    root = np.linalg.cholesky(np.linalg.inv(precision[at_chosen]))
+    return mean[at_chosen] + (root @ rng.standard_normal((draws, p, 1)))[..., 0], _SPREADS[chosen]
 
 
 def _draw(
     centre: np.ndarray, slope: np.ndarray, precision: np.ndarray, predictors: np.ndarray, rng: np.random.Generator
 ) -> _Draws:
-    """Posterior draws under the normal likelihood with this `slope` and `precision` at `centre`.
+    """Posterior draws under the normal likelihood of `theta` with this `slope` and `precision` at `centre`.
 
     `predictors` is (draws, readers, p): in each draw the effects are predictors × coefficients + spread × noise.
     """
-    draws, _, p = predictors.shape
-    # Integrate log sigma out, and turn to the axes on which the likelihood factorises.
+    # Integrate log sigma out, and turn to the axes, (readers, axes), on which the likelihood factorises.
     sigma_precision, cross = max(precision[-1, -1], _LOG_SIGMA_SD**-2), precision[:-1, -1]
     information, axes = np.linalg.eigh(precision[:-1, :-1] - np.outer(cross, cross) / sigma_precision)
     information = np.maximum(information, 0)
     evidence = (slope[:-1] - cross * slope[-1] / sigma_precision) @ axes + information * (centre[:-1] @ axes)
     x = predictors.transpose(0, 2, 1) @ axes
+    coefficients, spread = _draw_population(information, evidence, x, rng)
 
-    # For each draw and each spread on the grid, integrate the effects and then the coefficients out.
-    pooling = 1 / (1 + information[:, None] * _SPREADS**2)
-    quadratic = np.moveaxis((x[:, :, None] * x[:, None]) @ (information[:, None] * pooling), -1, 1)
-    quadratic = quadratic + np.diag(_COEFFICIENT_SD[:p] ** -2)
-    linear = np.moveaxis(x @ (evidence[:, None] * pooling), -1, 1)
-    mean = np.linalg.solve(quadratic, linear[..., None])[..., 0]
-    fit = np.log(pooling).sum(axis=0) + _SPREADS**2 * (evidence**2 @ pooling)
-    fit = fit + (mean * linear).sum(axis=-1) - np.linalg.slogdet(quadratic)[1]
-    log_posterior = fit / 2 + np.log(_SPREADS) - _SPREADS / _SPREAD_MEAN
-    chosen = np.argmax(log_posterior + rng.gumbel(size=log_posterior.shape), axis=1)
+    # The effects, given the population: all are (draws, axes). `pooling` is the population's share of the mean.
+    prior_mean, prior_variance = np.einsum("dp,dpa->da", coefficients, x), spread[:, None] ** 2
+    pooling = 1 / (1 + information * prior_variance)
+    mean, deviation = pooling * (prior_mean + prior_variance * evidence), np.sqrt(pooling * prior_variance)
+    noise = rng.standard_normal(mean.shape) @ axes  # drawn by reader, so that the axes' arbitrary signs cancel
+    effects = (mean + deviation * noise) @ axes.T
 
-    each = np.arange(draws)
-    root = np.linalg.cholesky(np.linalg.inv(quadratic[each, chosen]))
-    coefficients = mean[each, chosen] + (root @ rng.standard_normal((draws, p, 1)))[..., 0]
-    spread, pooled = _SPREADS[chosen, None], pooling[:, chosen].T
-    effects = (pooled * (np.einsum("dp,dpr->dr", coefficients, x) + spread**2 * evidence)) @ axes.T
-    # The noise is turned onto the axes and back, so that it does not depend on their arbitrary signs.
-    effects += (spread * np.sqrt(pooled) * (rng.standard_normal(pooled.shape) @ axes)) @ axes.T
+    # Log sigma, given the effects.
     log_sigma = centre[-1] + (slope[-1] - (effects - centre[:-1]) @ cross) / sigma_precision
-    log_sigma += rng.standard_normal(draws) / np.sqrt(sigma_precision)
-    return _Draws(np.column_stack([effects, _bounded(log_sigma)]), coefficients, spread[:, 0])
-
-
-def _bounded(log_sigma: np.ndarray) -> np.ndarray:
-    return np.clip(log_sigma, np.log(SIGMA_BOUNDS[0]), np.log(SIGMA_BOUNDS[1]))
+    log_sigma += rng.standard_normal(len(spread)) / np.sqrt(sigma_precision)
+    return _Draws(np.column_stack([effects, log_sigma.clip(*LOG_SIGMA_BOUNDS)]), coefficients, spread)
 
 
 def _fit_class(patterns: Patterns, predictors: np.ndarray, rng: np.random.Generator) -> _Draws:
-    likelihood = _with_sigma_prior(patterns)
-    centre = _penalised_mode(likelihood, starting_point(patterns))
+    """Match the normal likelihood to the true one over its own draws, in ever smaller steps; then draw from it."""
+    start, is_sigma = starting_point(patterns), np.arange(patterns.n_readers + 1) == patterns.n_readers
+    exact = exact_likelihood(patterns, coarse=True)
+    likelihood = _with_prior(exact, _LOG_SIGMA_MEAN, is_sigma / _LOG_SIGMA_SD**2, 1 / design_effect(patterns))
+    # Begin at the mode with the readers' spread fixed at its prior mean.
+    centre, _ = maximum(_with_prior(likelihood, np.median(start[:-1]), ~is_sigma / _SPREAD_MEAN**2), start)
     points, slope, precision = centre[None], np.zeros(len(centre)), np.zeros((len(centre), len(centre)))
     for step in _STEP_SIZES:
-        expansions = [likelihood(point) for point in points]
-        new_precision = -np.mean([each.hessian for each in expansions], axis=0)
-        new_slope = np.mean([each.gradient for each in expansions], axis=0)
-        slope += step * (new_slope + new_precision @ (points.mean(axis=0) - centre) - slope)
-        precision += step * (new_precision - precision)
+        _, gradients, hessians = zip(*map(likelihood, points), strict=True)
+        mean_precision = -np.mean(hessians, axis=0)
+        mean_slope = np.mean(gradients, axis=0) + mean_precision @ (points.mean(axis=0) - centre)
+        slope, precision = slope + step * (mean_slope - slope), precision + step * (mean_precision - precision)
         theta = _draw(centre, slope, precision, predictors[:_DRAWS_PER_STEP], rng).theta
+        # Restate the same likelihood at the draws' mean, and mirror a few draws in that to cancel their noise.
         moved = theta.mean(axis=0) - centre
         centre, slope = centre + moved, slope - precision @ moved
         points = np.concatenate([theta[:_MIRRORED_DRAWS], 2 * centre - theta[:_MIRRORED_DRAWS]])
-        points[:, -1] = _bounded(points[:, -1])
+        points[:, -1] = points[:, -1].clip(*LOG_SIGMA_BOUNDS)
     return _draw(centre, slope, precision, predictors, rng)
 
 
@@ -139,9 +138,8 @@ def fit_shrunk(reads: Reads, draws: int, rng: np.random.Generator) -> Posterior:
     require_both_classes(classes)
     ones = np.ones((draws, len(reads.names), 1))
     clear = _fit_class(others, ones, rng)
-    tendency = (clear.theta[:, :-1] - clear.coefficients) / clear.spread[:, None]
+    tendency = (clear.theta[:, :-1] - clear.coefficients) / clear.spread[:, None]  # (draws, readers), in spreads
     cancer = _fit_class(cancers, np.concatenate([ones, tendency[..., None]], axis=2), rng)
-    theta = np.stack([cancer.theta, clear.theta], axis=1)
-    sigma = np.exp(theta[..., -1])
+    effects, sigma = unpack(np.stack([cancer.theta, clear.theta], axis=1))
     population = np.column_stack([clear.coefficients, clear.spread, cancer.coefficients, cancer.spread])
-    return Posterior(reads.names, theta[..., :-1] * scale(sigma)[..., None], sigma, population)
+    return Posterior(reads.names, effects, sigma, population)

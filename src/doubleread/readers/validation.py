@@ -9,7 +9,8 @@ from doubleread.cohort import Cohort
 from doubleread.config.vocabulary import CLASSES
 from doubleread.errors import InputError
 from doubleread.readers.description import RATES
-from doubleread.readers.patterns import Patterns, Reads
+from doubleread.readers.model import modelled
+from doubleread.readers.patterns import Reads
 from doubleread.readers.shrunk import fit_shrunk
 from doubleread.results.tables import Row, Tables, metric_table
 from doubleread.stats.summaries import correlation
@@ -18,21 +19,7 @@ _FOLDS, _DRAWS = 5, 100
 _LEAST_CASES = 10
 _KEYS = ["check", "quantity", "reader", "partner"]
 _AVERAGED = ["predicted", "without_readers", "observed"]
-
-
-def _observed(patterns: Patterns, kind: int) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray, np.ndarray]]:
-    """For each quantity: its name, whose it is (n, 2), and their cases, total weight and events."""
-    (recalls, reads), pairs = patterns.by_reader(), patterns.by_pair()
-    alone = np.repeat(np.flatnonzero(reads)[:, None], 2, axis=1)
-    yield (
-        f"reader_{RATES[kind]}",
-        alone,
-        patterns.by_reader("cases")[1][reads > 0],
-        reads[reads > 0],
-        recalls[reads > 0],
-    )
-    yield f"pair_{RATES[kind]}", pairs.readers, pairs.cases, pairs.count, pairs.either
-    yield f"disagreement_{CLASSES[kind]}", pairs.readers, pairs.cases, pairs.count, pairs.disagreed
+_COLUMNS = [*_KEYS, "cases", "weight", *_AVERAGED]
 
 
 def _predictions(check: str, reads: Reads, held_out: np.ndarray, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
@@ -42,14 +29,13 @@ def _predictions(check: str, reads: Reads, held_out: np.ndarray, rng: np.random.
     rates, either = posterior.rates.mean(axis=0), posterior.mean_either
     classes = zip(known.patterns, reads.where(held_out[reads.episode]).patterns, strict=True)
     for kind, (before, after) in enumerate(classes):
-        rate = rates[kind]
-        modelled = (np.diag(rate), either[kind], 2 * either[kind] - rate[:, None] - rate)
-        for table, earlier, later in zip(modelled, _observed(before, kind), _observed(after, kind), strict=True):
-            quantity, who, cases, weight, events = later
-            j, k = who.T
-            values = (table[j, k] * weight, earlier[4].sum() / earlier[3].sum() * weight, events)
-            keys = dict(zip(_KEYS, (check, quantity, names[j], np.where(j == k, "", names[k])), strict=True))
-            yield pd.DataFrame(keys | {"cases": cases, "weight": weight} | dict(zip(_AVERAGED, values, strict=True)))
+        quantities = f"reader_{RATES[kind]}", f"pair_{RATES[kind]}", f"disagreement_{CLASSES[kind]}"
+        for quantity, (event, predicted) in zip(quantities, modelled(rates[kind], either[kind]).items(), strict=True):
+            earlier, later = before.tallies[event], after.tallies[event]
+            (j, k), alike = later.readers.T, earlier.events.sum() / earlier.count.sum()
+            who = check, quantity, names[j], np.where(j == k, "", names[k])
+            totals = later.cases, later.count, predicted[j, k] * later.count, alike * later.count, later.events
+            yield pd.DataFrame(dict(zip(_COLUMNS, (*who, *totals), strict=True)))
 
 
 def _splits(cohort: Cohort, reads: Reads, rng: np.random.Generator) -> Iterator[tuple[str, np.ndarray]]:
@@ -88,7 +74,7 @@ def validation_tables(cohort: Cohort, reads: Reads, rng: np.random.Generator) ->
         ]
     except InputError:  # a part of the data holds no cancer
         frames = []
-    points = pd.concat(frames) if frames else pd.DataFrame(columns=[*_KEYS, "cases", "weight", *_AVERAGED])
+    points = pd.concat(frames) if frames else pd.DataFrame(columns=_COLUMNS)
     points = points.groupby(_KEYS, sort=False, as_index=False).sum().query(f"cases >= {_LEAST_CASES}")
     points[_AVERAGED] = points[_AVERAGED].div(points.pop("weight"), axis=0)
     parts = points.groupby(["check", "quantity"], sort=False)

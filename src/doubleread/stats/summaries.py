@@ -1,6 +1,12 @@
-"""Correlation and regression that stay quiet where there is nothing to fit."""
+"""Means, correlation and regression. The last two stay quiet where there is nothing to fit."""
 
 import numpy as np
+
+
+def mean_and_spread(values: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and standard deviation over the last axis, under `shares` that add up to 1."""
+    mean = values @ shares
+    return mean, np.sqrt((values - mean[..., None]) ** 2 @ shares)
 
 
 def correlation(x: np.ndarray, y: np.ndarray) -> float:

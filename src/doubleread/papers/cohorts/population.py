@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from doubleread.readers.equations import scale
 from doubleread.readers.model import ReaderModel
-from doubleread.readers.quadrature import scale
 
 # A TPR of about 16% to 98%. Readers beyond that would not have passed the paper's exclusions.
 _PLAUSIBLE_CANCER_EFFECTS = (-1.0, 2.1)

@@ -1,4 +1,4 @@
-"""Expectations over the case effect (Gommers 2024, equations 3, 6 and 11)."""
+"""The reader model of Gommers 2024, for one class of case. Equations have the paper's numbers."""
 
 import numpy as np
 
@@ -6,8 +6,24 @@ import numpy as np
 LOGISTIC_VARIANCE = 2.9
 
 
-def expit(logit: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.maximum(logit, -700)))
+def decision_variable(effect: np.ndarray, sigma: np.ndarray | float, z: np.ndarray) -> np.ndarray:
+    """Equation 1, in logits: the reader's effect plus the case's, which is sigma times a standard normal `z`."""
+    return effect + sigma * z
+
+
+def flag_chance(effect: np.ndarray, sigma: np.ndarray | float, z: np.ndarray) -> np.ndarray:
+    """Equation 2: the chance that this reader flags this case."""
+    return 1 / (1 + np.exp(-np.maximum(decision_variable(effect, sigma, z), -700)))
+
+
+def either_chance(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Equation 11: the chance that either of two readers flags a case, from the chance that each does."""
+    return one + other - one * other
+
+
+def disagreement(either: np.ndarray, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Equations 5 and 6: the chance of exactly one flag, from that of either's and of each reader's own."""
+    return 2 * either - one - other
 
 
 def scale(sigma: np.ndarray | float) -> np.ndarray:
@@ -31,15 +47,15 @@ def nodes(sigma: float, reads: int = 2, coarse: bool = False) -> tuple[np.ndarra
 
 
 def rates(effects: np.ndarray, sigma: float, coarse: bool = False) -> np.ndarray:
-    """Each reader's chance of recalling a case, (readers,), from logit-scale `effects` (equation 3)."""
+    """Equation 3: each reader's chance of a flag over all cases, (readers,), from logit-scale `effects`."""
     z, weights = nodes(sigma, coarse=coarse)
-    return expit(effects[:, None] + sigma * z) @ weights
+    return flag_chance(effects[:, None], sigma, z) @ weights
 
 
 def either_rates(effects: np.ndarray, sigma: float, coarse: bool = False) -> np.ndarray:
-    """The chance that either of two readers recalls a case, (readers, readers) (equation 11)."""
+    """`either_chance` over all cases for every two readers, (readers, readers), as 1 - the chance that both clear."""
     z, weights = nodes(sigma, coarse=coarse)
-    cleared = expit(-effects[:, None] - sigma * z) * np.sqrt(weights)
+    cleared = (1 - flag_chance(effects[:, None], sigma, z)) * np.sqrt(weights)
     return 1 - cleared @ cleared.T
 
 

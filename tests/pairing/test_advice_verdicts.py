@@ -1,0 +1,94 @@
+"""From draws to intervals to verdicts, on numbers that can be followed by hand."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from builders import fitted_readers, random_readers
+
+from doubleread.config.load import settings_with
+from doubleread.pairing.advice import advise, summarise, verdict_table
+from doubleread.readers.model import Posterior, ReaderModel
+from doubleread.results.tables import metric_table, wide
+
+LOWER = "lower, within the margin"
+
+
+def test_a_difference_is_taken_draw_by_draw():
+    draws = np.arange(101.0) ** 2
+    alone = {"name": "a", "metric": "tpr", "value": 3350, "low": 625, "high": 5625}
+    assert summarise("a", "tpr", draws, None, 0.5) == alone
+    change = {"difference": -50, "difference_low": -75, "difference_high": -25}
+    assert summarise("a", "tpr", draws, draws + np.arange(101)[::-1], 0.5) == alone | change
+
+
+@pytest.mark.parametrize(("change", "shown"), [(-1e-16, "0.0"), (4e-13, "0.0"), (1e-12, "1e-12"), (0.25, "0.25")])
+def test_rounding_error_is_no_difference(change, shown):
+    row = summarise("a", "tpr", np.full(10, change), np.zeros(10), 0.95)
+    assert [str(row[f"difference_{side}"]) for side in ("low", "high")] == [shown, shown]
+
+
+@pytest.mark.parametrize(
+    ("tpr", "fpr", "expected"),
+    [
+        # The margins are 0.02 for TPR and 0.002 for FPR. More is better for TPR, and worse for FPR.
+        ((-0.01, 0.01), (-0.003, -0.001), ("non-inferior", "superior", "better")),
+        ((0.01, 0.03), (0.001, 0.003), ("superior", "inferior", "trade-off")),
+        ((0.01, 0.03), (0.0005, 0.001), ("superior", LOWER, "trade-off within the margins")),
+        ((0.01, 0.03), (-0.001, 0.003), ("superior", "inconclusive", "too little data to tell")),
+        ((-0.01, -0.005), (-0.003, 0.001), (LOWER, "non-inferior", "worse within the margins")),
+        ((-0.03, -0.01), (0, 0), ("inferior", "non-inferior", "worse")),
+        ((0, 0), (0, 0), ("non-inferior", "non-inferior", "no choice of pairs")),
+        ((-0.001, 0), (0, 0), ("non-inferior", "non-inferior", "non-inferior")),
+        ((0, 0.001), (0, 0), ("non-inferior", "non-inferior", "non-inferior")),
+        ((0, 0), (-0.001, 0), ("non-inferior", "non-inferior", "non-inferior")),
+        ((0, 0), (0, 0.001), ("non-inferior", "non-inferior", "non-inferior")),
+    ],
+)
+def test_each_rate_is_held_to_its_own_margin_and_direction(tpr, fpr, expected):
+    rows = [{"name": "random", "metric": "tpr", "value": 0.5}]
+    for metric, (low, high) in (("tpr", tpr), ("fpr", fpr), ("tpr_sd", (1, 2))):
+        rows.append({"name": "mine", "metric": metric, "value": 0.5, "difference_low": low, "difference_high": high})
+    (row,) = verdict_table(metric_table(rows), 0.02, 0.002, 0.9).to_dict("records")
+    stated = {"name": "mine", "tpr_margin": 0.02, "fpr_margin": 0.002, "confidence": 0.9}
+    assert row == stated | dict(zip(("tpr", "fpr", "verdict"), expected, strict=True))
+
+
+@pytest.mark.parametrize("arbitration", ["disagreements", "any_recall"])
+def test_the_advice_for_four_readers_equals_a_sum_over_their_pairs(arbitration):
+    rng = np.random.default_rng(0)
+    truth = random_readers(4, rng, sigma=(2, 2))
+    effects = truth.effects + 0.02 * rng.standard_normal((21, 2, 4))
+    posterior = Posterior(truth.readers, effects, np.full((21, 2), 2.0), np.ones((21, 5)))
+    chances = np.array([[0.1, 0.5, 0.9], [0, 0.2, 0.7]])  # of a final recall after no, one and two flags
+    counts = np.stack([1e12 * chances, np.full((2, 3), 1e12)], axis=-1).tolist()
+    fitted = fitted_readers(posterior, prevalence=0.02, arbitration=arbitration, final_recalls=counts)
+    inference = {"level": 0.5, "margins": {"tpr": 0.03, "fpr": 0.004}}
+    settings = settings_with(pairing={"days": 1}, inference=inference)
+    stored, tables = advise(fitted, settings.pairing, settings.inference, 1)
+
+    def literal(model, teams):
+        """Every metric, in the table's order, for teams of one or two readers who share the work."""
+        flagged = np.array([model.either[:, *team] if len(team) == 2 else model.rates[:, *team] for team in teams])
+        flags = np.array([model.rates[:, team].sum(axis=1) for team in teams]).mean(axis=0)
+        either, people = flagged.mean(axis=0), np.array([2000, 98_000])
+        both = flags - either
+        arbitrated = either if arbitration == "any_recall" else either - both
+        final = chances[:, 0] * (1 - either) + chances[:, 1] * (either - both) + chances[:, 2] * both
+        if len(teams[0]) == 1:
+            arbitrated, final = np.zeros(2), either
+        return [*either, *(either * people), arbitrated @ people, *flagged.std(axis=0), *(final * people)]
+
+    models = [ReaderModel(truth.readers, each, truth.sigma) for each in effects]
+    by_fpr = np.argsort(posterior.rates[:, 1].mean(axis=0)).reshape(2, 2).tolist()
+    teams = {"random": list(combinations(range(4), 2)), "similar_fpr": by_fpr, "single": [[0], [1], [2], [3]]}
+    draws = {name: np.array([literal(model, own) for model in models]) for name, own in teams.items()}
+    for name, own in draws.items():
+        change = own - draws["random"] if name != "random" else np.nan * own
+        expected = {"value": own.mean(axis=0), "low": np.sort(own, axis=0)[5], "difference": change.mean(axis=0)}
+        for column, values in (expected | {"difference_high": np.sort(change, axis=0)[15]}).items():
+            found = wide(tables["pairing_advice"], column).loc[name].tolist()
+            assert found == pytest.approx(values, rel=1e-3, abs=1e-5, nan_ok=True), (name, column)
+    verdicts = tables["pairing_verdicts"]
+    assert verdicts.equals(verdict_table(tables["pairing_advice"], 0.03, 0.004, 0.5))
+    assert stored.verdicts == dict(zip(verdicts["name"], verdicts["verdict"], strict=True))
