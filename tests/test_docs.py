@@ -1,3 +1,4 @@
+import ast
 import doctest
 import re
 
@@ -21,6 +22,21 @@ def test_the_examples_of_the_api_give_what_the_page_shows(monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_each_function_that_the_methods_name_is_in_the_file_that_they_link():
+    page = (STUDY / "docs" / "methods.md").read_text(encoding="utf-8")
+    links = re.findall(r"\[`?([^`\[\]]+)`?\]\((\.\./src/[^)]+)\)", page)
+
+    def defined(node, prefix=""):
+        for child in node.body:
+            if isinstance(child, ast.FunctionDef | ast.ClassDef):
+                yield prefix + child.name
+                yield from defined(child, f"{prefix}{child.name}.")
+
+    files = {path: set(defined(ast.parse((STUDY / "docs" / path).read_bytes()))) for _, path in links}
+    assert len(links) == page.count("(../src/") > 0
+    assert [(name, path) for name, path in links if name not in files[path]] == []
 
 
 def test_every_table_figure_and_section_is_in_the_manual():
