@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
-from doubleread.papers.reproduction import reproduction_table
 from doubleread.papers.reproduction.page import reproduction_page
+from doubleread.papers.reproduction.table import reproduction_table
 from doubleread.results.files import write_text
 from doubleread.results.loaded import load_results
 from doubleread.results.tables import write_table

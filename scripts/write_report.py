@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
-from doubleread.papers.reproduction import role_summary
+from doubleread.papers.reproduction.table import role_summary
 from doubleread.present.report.audit import write_audit
 from doubleread.present.report.comparison import Reproduction
 from doubleread.present.report.publish import publish

@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
+from doubleread.papers.diagrams import exclusion_figure
 from doubleread.papers.formatted import latex_text, markdown_text, number
 from doubleread.papers.frazer import flows
 from doubleread.papers.frazer.contents import write_frazer
-from doubleread.papers.gommers import plots, schemes
+from doubleread.papers.gommers import plots
 from doubleread.papers.gommers.contents import write_gommers
 from doubleread.papers.overlap import marked
 from doubleread.present.figures import style
@@ -124,7 +125,7 @@ def test_an_asterisk_needs_intervals_that_do_not_overlap(gommers):
 
 
 @pytest.mark.parametrize("count", [1, 5])
-@pytest.mark.parametrize("draw", [plots.fit_figure, schemes.exclusion_figure])
+@pytest.mark.parametrize("draw", [plots.fit_figure, exclusion_figure])
 def test_any_number_of_cohorts_has_panels_that_do_not_overlap(results, draw, count):
     figure = draw([named(results, f"cohort {i}") for i in range(count)])
     figure.get_layout_engine().execute(figure)

@@ -51,7 +51,9 @@ def test_subgroups_that_start_alike_keep_their_own_lines_and_labels(levels):
 
 
 def test_short_names_show_where_they_differ():
-    assert short(["age", LONG + "left", LONG + "right"], 14) == ["age", "Brea…ory left", "Brea…ory right"]
+    assert short(["age", LONG + "left", LONG + "right"], 14) == ["age", "Brea…gory left", "Brea…ory right"]
+    names = [LONG + side + LONG + view for side in "LR" for view in ("CC", "MLO")]
+    assert short([*names[:2], LONG + "none"], 14) == ["Brea…tegory CC", "Brea…egory MLO", "Brea…gory none"]
     assert short(["Dr Annabel Smithson", "Ann"], 12) == ["Dr Annabel …", "Ann"]
 
 

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from matplotlib.patches import FancyArrow, FancyBboxPatch
 from doubleread.papers.formatted import number
 from doubleread.present.figures import style
 from doubleread.present.figures.names import short
+from doubleread.present.footnotes import Cohorts, title
 
 PLAIN, HUMAN, MACHINE, CLEARED, RECALLED = "#F2F2F2", "#FCEFD0", "#D6E9F5", "#D5F0E6", "#F9DDC9"
 _INK, _LINE = "#444444", 0.125
@@ -24,12 +24,12 @@ def canvases(titles: Sequence[str], columns: int, height: float) -> tuple[Figure
     rows, width = -(-len(titles) // columns), style.WIDTH / max(columns, 2) - 0.1
     figure = Figure(figsize=(style.WIDTH, rows * (height + 0.3) + 0.3), layout="constrained")
     halves = figure.add_gridspec(rows, 2 * max(columns, 2))
-    for i, title in enumerate(short(titles, int(12 * width))):
+    for i, text in enumerate(short(titles, int(12 * width))):
         row, column = divmod(i, columns)
         start = 2 * column + halves.ncols // 2 - min(columns, len(titles) - row * columns)
         axes = figure.add_subplot(halves[row, start : start + 2], xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
-        axes.set_title(title, loc="center")
+        axes.set_title(text, loc="center")
     return figure, figure.axes, width
 
 
@@ -51,44 +51,38 @@ def arrow(axes: Axes, start: tuple[float, float], end: tuple[float, float], text
         axes.text(x, y - 0.03, text, ha="center", va="bottom", fontsize=7)
 
 
-class Flow(NamedTuple):
-    """`lines` has reason, episodes and cancers: first all that there were, then what each reason took away.
-
-    `parts` gives the name, episodes and cancers of the sets that the rest is split into.
-    """
-
-    title: str
-    lines: pd.DataFrame
-    parts: Sequence[tuple[str, float, float]] = ()
-
-
 def _counted(label: str, episodes: float, cancers: float) -> str:
     return f"{label}\n{number(episodes)} episodes\n{number(cancers)} cancers"
 
 
-def _exclusions(flow: Flow, characters: int) -> list[str]:
-    lines = flow.lines.iloc[1:].itertuples()
-    texts = [f"{line.reason[0].upper()}{line.reason[1:]}: {number(line.episodes)}" for line in lines]
+def _exclusions(lines: pd.DataFrame, characters: int) -> list[str]:
+    """The first of the `lines` counts all that there were, and each other what its reason took away."""
+    texts = [f"{line.reason[0].upper()}{line.reason[1:]}: {number(line.episodes)}" for line in lines[1:].itertuples()]
     return ["Excluded", *(part for text in texts or ["None"] for part in textwrap.wrap(text, characters))]
 
 
-def exclusion_figure(flows: Sequence[Flow]) -> Figure:
-    listed = [_exclusions(flow, 29 if len(flows) > 2 else 44) for flow in flows]
+def exclusion_figure(cohorts: Cohorts, pairing: bool = True) -> Figure:
+    """From each cohort's data to what the reader model is fitted on, or else to the development and test sets."""
+    sources, other = (["exclusions", "model_exclusions"], "pathways") if pairing else (["exclusions"], "pairing")
+    flows = [pd.concat(each.tables[source] for source in sources) for each in cohorts]
+    flows = [lines[lines["analysis"] != other] for lines in flows]
+    listed = [_exclusions(lines, 29 if len(flows) > 2 else 44) for lines in flows]
     side = _LINE * max(map(len, listed)) + 0.14
     kept_at = 0.52 + side + 0.3 + 0.26
-    height = kept_at + 0.28 + 0.85 * any(flow.parts for flow in flows)
-    figure, panels, width = canvases([flow.title for flow in flows], 3, height)
-    for axes, flow, texts in zip(panels, flows, listed, strict=True):
-        counts, middle, stem = flow.lines[["episodes", "cancers"]].to_numpy(), width / 2, 0.13 * width
+    figure, panels, width = canvases([title(each) for each in cohorts], 3, kept_at + (0.28 if pairing else 1.13))
+    for axes, results, lines, texts in zip(panels, cohorts, flows, listed, strict=True):
+        counts, middle, stem = lines[["episodes", "cancers"]].to_numpy(), width / 2, 0.13 * width
         box(axes, middle, 0.26, 0.92 * width, 0.52, _counted("In the data", *counts[0]))
         arrow(axes, (stem, 0.52), (stem, kept_at - 0.26))
         arrow(axes, (stem, 0.67 + side / 2), (0.22 * width, 0.67 + side / 2))
         box(axes, 0.59 * width, 0.67 + side / 2, 0.74 * width, side, "\n".join(texts), "white")
         kept = counts[0] - counts[1:].sum(axis=0)
         box(axes, middle, kept_at, 0.92 * width, 0.52, _counted("Analysed", *kept), MACHINE)
-        share = 0.96 * width / max(len(flow.parts), 1)
-        for i, part in enumerate(flow.parts):
+        sets = [] if pairing else list(results.tables["outcome_counts"].groupby("split"))
+        for i, (split, rows) in enumerate(sets):
+            share, episodes = 0.96 * width / len(sets), rows["episodes"]
             x = 0.02 * width + (i + 0.5) * share
             arrow(axes, (x, kept_at + 0.26), (x, kept_at + 0.59))
-            box(axes, x, kept_at + 0.85, share - 0.04 * width, 0.52, _counted(*part), MACHINE)
+            text = _counted(f"{split.capitalize()} set", episodes.sum(), episodes[rows["cancer"]].sum())
+            box(axes, x, kept_at + 0.85, share - 0.04 * width, 0.52, text, MACHINE)
     return figure

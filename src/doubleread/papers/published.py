@@ -9,6 +9,7 @@ import yaml
 from doubleread.config.locations import CONFIG
 
 Facts = dict[Any, Any]
+CANCERS = ("screen_detected", "interval")  # as both papers count them
 # The cells of Gommers's Table 2 that calibration sees, as (strategy, 0 for TPR or 1 for FPR). The rest are held out.
 CALIBRATED_CELLS = (*product(("single", "random", "similar_tpr", "similar_fpr"), (0, 1)), ("opposite_tpr", 0))
 

@@ -24,21 +24,14 @@ def synthetic_note(cohorts: Cohorts) -> str:
     return f"{labels.SYNTHETIC}." if len(names) == len(cohorts) else f"{labels.SYNTHETIC}: {', '.join(names)}."
 
 
-def illustrative_note(cohorts: Cohorts, columns: Collection[str]) -> str:
-    """For those of these `columns` of a synthetic cohort that no published number pins down."""
-    made_up = dict.fromkeys(column for each in cohorts for column in each.info.illustrative if column in columns)
-    listed = ", ".join(made_up).replace("_", " ")
-    return f"Made up, and illustrative only: {listed}." if made_up else ""
-
-
-def follow_up_note(cohorts: Cohorts) -> str:
-    names = ", ".join(title(each) for each in cohorts if not each.info.follow_up)
-    return names and f"No follow-up in {names}: sensitivities count only the cancers that the programme found."
-
-
 def footnotes(cohorts: Cohorts, columns: Collection[str] = ()) -> list[str]:
-    """All that applies to an item which shows these `columns` of the cohorts."""
-    return [*filter(None, [synthetic_note(cohorts), illustrative_note(cohorts, columns), follow_up_note(cohorts)])]
+    """For an item that shows these `columns`. Those of a synthetic cohort that no paper pins down are made up."""
+    notes = [note] if (note := synthetic_note(cohorts)) else []
+    if made_up := dict.fromkeys(column for each in cohorts for column in each.info.illustrative if column in columns):
+        notes.append(f"Made up, and illustrative only: {', '.join(made_up).replace('_', ' ')}.")
+    if names := ", ".join(title(each) for each in cohorts if not each.info.follow_up):
+        notes.append(f"No follow-up in {names}: sensitivities count only the cancers that the programme found.")
+    return notes
 
 
 def level_text(levels: Iterable[float]) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import Cohort, CohortInfo
+from doubleread.papers.published import CANCERS
 
 
 def weighted_choice(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -23,7 +24,7 @@ def double_read_cohort(
 ) -> Cohort:
     """A cohort from its episodes' `columns`, and from their `readers` and `recalls`, (episodes, 2) each."""
     episodes = pd.DataFrame(columns | {"recall_1": recalls[:, 0], "recall_2": recalls[:, 1], "weight": 1.0})
-    episodes["cancer"] = episodes["outcome"].isin(["screen_detected", "interval"])
+    episodes["cancer"] = episodes["outcome"].isin(CANCERS)
     reads = {
         "episode": np.repeat(np.arange(len(episodes), dtype=np.int32), 2),
         "reader": pd.Categorical.from_codes(readers.ravel(), names),

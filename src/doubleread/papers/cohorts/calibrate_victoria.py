@@ -1,14 +1,13 @@
 """Fit Victoria's latent AI scores to Tables 5 and 6 of Frazer 2022, and its readers to the paper's text."""
 
 from dataclasses import asdict, replace
-from typing import Any
 
 import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import ndtr, ndtri
 
 from doubleread.papers.cohorts.population import Population
-from doubleread.papers.published import published
+from doubleread.papers.published import CANCERS, Facts, published
 
 # The kept reader's chance of recalling in each cell: both clear, disagree (cleared or recalled), both recall.
 _KEPT_RECALLS = np.array([0, 0.5, 0.5, 1])
@@ -55,7 +54,7 @@ def _fit_scores() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def _fit_readers() -> Population:
     """Readers with Table 5's mean rates and disagreement, and with the spread that the text gives."""
     facts, cells = published("frazer2022"), _table("current")
-    cancer = np.isin(list(facts["current"]), ["screen_detected", "interval"])
+    cancer = np.isin(list(facts["current"]), CANCERS)
     classes = np.array([cells[cancer].sum(axis=0), cells[~cancer].sum(axis=0)])
     rate = classes @ _KEPT_RECALLS / classes.sum(axis=1)
     disagreement = classes[:, 1:3].sum(axis=1) / classes.sum(axis=1)
@@ -76,7 +75,7 @@ def _fit_readers() -> Population:
     return replace(start, **dict(zip(free, fitted, strict=True)))
 
 
-def calibrate_victoria() -> dict[str, Any]:
+def calibrate_victoria() -> Facts:
     mean, spread, thresholds = _fit_scores()
     outcomes = published("frazer2022")["current"]
     return {

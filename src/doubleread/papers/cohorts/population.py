@@ -8,12 +8,9 @@ from scipy.special import ndtri
 from doubleread.readers.equations import scale
 from doubleread.readers.model import ReaderModel
 
+GOLDEN = (np.sqrt(5) - 1) / 2  # its multiples fill the unit interval evenly, in no simple order
 # A TPR of about 16% to 98%. Readers beyond that would not have passed the paper's exclusions.
 _PLAUSIBLE_CANCER_EFFECTS = (-1.0, 2.1)
-
-
-def reader_names(count: int) -> tuple[str, ...]:
-    return tuple(f"R{number:0{len(str(count))}d}" for number in range(1, count + 1))
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
@@ -36,15 +33,15 @@ class Population:
     def readers(self, count: int) -> ReaderModel:
         """Readers placed at the population's quantiles, so that they are the same for every seed."""
         leading = _standardised(ndtri((np.arange(count) + 0.5) / count))
-        # Multiples of the golden ratio fill the unit interval evenly, in an order unrelated to `leading`.
-        other = leading[np.argsort(np.argsort(np.arange(1, count + 1) * (np.sqrt(5) - 1) / 2 % 1))]
+        other = leading[np.argsort(np.argsort(np.arange(1, count + 1) * GOLDEN % 1))]
         other = _standardised(other - leading * (other @ leading) / count)
         following = self.correlation * leading + np.sqrt(1 - self.correlation**2) * other
         heavy = _standardised(np.sinh(self.cancer_tail * leading))
         standard = [np.clip(self.cancer_mean + self.cancer_spread * heavy, *_PLAUSIBLE_CANCER_EFFECTS)]
         standard.append(self.no_cancer_mean + self.no_cancer_spread * following)
         sigma = np.array([self.cancer_sigma, self.no_cancer_sigma])
-        return ReaderModel(reader_names(count), np.array(standard) * scale(sigma)[:, None], sigma)
+        names = tuple(f"R{number:0{len(str(count))}d}" for number in range(1, count + 1))
+        return ReaderModel(names, np.array(standard) * scale(sigma)[:, None], sigma)
 
 
 def pattern_chances(model: ReaderModel, pairs: np.ndarray) -> np.ndarray:

@@ -7,10 +7,9 @@ from scipy.special import expit, ndtri
 from doubleread.cohort import GROUP, NO_READ, SCORE, Cohort, CohortInfo
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.papers.cohorts.assemble import dates_within, double_read_cohort
+from doubleread.papers.cohorts.population import GOLDEN
 from doubleread.papers.cohorts.victoria_detail import DEVICES, assign_readers, client_groups, repeat_clients
-from doubleread.papers.published import calibrated, published
-
-_GOLDEN = (np.sqrt(5) - 1) / 2
+from doubleread.papers.published import CANCERS, calibrated, published
 
 
 def _apportioned(total: int, shares: np.ndarray) -> np.ndarray:
@@ -29,7 +28,7 @@ def _episodes_of(outcome: str, development: bool, rng: np.random.Generator) -> p
         dates = np.concatenate([dates_within(f"{y}-01-01", f"{y}-12-31", n[outcome], rng) for y, n in years])
     cell = np.repeat(np.arange(4), sizes)
     quantile = np.concatenate([(np.arange(size) + 0.5) / max(size, 1) for size in sizes])
-    turn = (np.arange(len(cell)) * _GOLDEN + rng.random()) % 1
+    turn = (np.arange(len(cell)) * GOLDEN + rng.random()) % 1
     columns = {
         "outcome": OUTCOMES.index(outcome),
         "development": development,
@@ -47,7 +46,7 @@ def rebuild_victoria(name: str, rng: np.random.Generator) -> Cohort:
     drawn = drawn.iloc[rng.permutation(len(drawn))]
     cell, latent, device = (drawn[column].to_numpy() for column in ("cell", "latent", "device"))
     outcome = pd.Categorical.from_codes(drawn["outcome"], OUTCOMES)
-    cancer = outcome.isin(["screen_detected", "interval"])
+    cancer = outcome.isin(CANCERS)
 
     disagreed, final = (cell == 1) | (cell == 2), cell >= 2
     first_flags = rng.random(len(cell)) < 0.5

@@ -88,7 +88,7 @@ def client_groups(
     chance = share * np.where(flagged, 1.8, 0.93)
     chance[cancer] = share * first_round["cancer_percent"] / (100 * cancer.mean())
     first = rng.random(n) < chance
-    tumour = pd.Categorical(np.full(n, "no cancer"), [*_TUMOURS, "no cancer"])
+    tumour = pd.Categorical.from_codes(np.full(n, len(_TUMOURS)), [*_TUMOURS, "no cancer"])
     tumour[cancer] = np.asarray(_banded(rng.standard_normal(cancer.sum()) + 0.1 * latent[cancer], _TUMOURS))
     return {
         "round": pd.Categorical.from_codes((~first).astype(int), ["first", "subsequent"]),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from doubleread.papers.diagrams import exclusion_figure
 from doubleread.papers.folder import Folder
 from doubleread.papers.frazer import flows, reader_plots, tables
 from doubleread.papers.frazer.operating_points import LOOKS, operating_point_figure
@@ -32,7 +33,7 @@ def _missing_point(results: CohortResults) -> str:
 
 def _data(folder: Folder, results: CohortResults) -> None:
     caption = f"From the episodes in the data to the development and test sets. {REBUILT}"
-    folder.figure("figure_1", flows.exclusion_figure(results), caption)
+    folder.figure("figure_1", exclusion_figure([results], pairing=False), caption)
     if results.tables["outcome_counts"]["year"].notna().any():
         caption = "Episodes by outcome and year of screening."
         replace(folder, uses=["date"]).table("table_1", tables.outcome_table(results, "year"), caption)
@@ -69,12 +70,10 @@ def _reader(folder: Folder, results: CohortResults, level: str) -> None:
     _subgroups(folder, results, level)
     if results.has("ai_vs_readers"):
         score = results.tables["ai_vs_readers"]["score"].iloc[0]
-        caption = (
-            f'The score "{score}" against each reader with over {LEAST_READS:,} reads, on that reader\'s episodes.'
-        )
+        caption = f"against each reader with over {LEAST_READS:,} reads, on that reader's episodes."
         note = f"{_AT_POINT} The counts compare observed rates and are no tests."
         figure = reader_plots.individuals_figure(results, score)
-        replace(folder, uses=["reader"]).figure("figure_5", figure, caption, note)
+        replace(folder, uses=["reader"]).figure("figure_5", figure, f'The score "{score}" {caption}', note)
     else:
         needs = f"It needs identified readers with over {LEAST_READS:,} reads in the test set."
         folder.skip(["figure_5"], _missing_point(results) or needs)

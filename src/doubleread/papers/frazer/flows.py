@@ -1,4 +1,4 @@
-"""Figures 1, 6 and 7: how episodes reach the test set, and how they pass through a pathway."""
+"""Figures 6 and 7: how episodes pass through a pathway."""
 
 from string import ascii_uppercase
 
@@ -6,24 +6,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from doubleread.papers import diagrams
-from doubleread.papers.diagrams import Flow, arrow, box
+from doubleread.papers.diagrams import arrow, box
 from doubleread.papers.formatted import number
 from doubleread.papers.frazer.scenarios import decisions_of, pathway_label, stage_label, under_each_arbiter
 from doubleread.present.figures.names import short
-from doubleread.present.footnotes import title
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import wide
 
 _STEP, _BOX, _SIDE, _STAGE = 0.62, 0.3, 0.66, 1.0
-
-
-def exclusion_figure(results: CohortResults) -> Figure:
-    lines, counts = results.tables["exclusions"], results.tables["outcome_counts"]
-    parts = [
-        (f"{split.capitalize()} set", rows["episodes"].sum(), rows.loc[rows["cancer"], "episodes"].sum())
-        for split, rows in counts.groupby("split")
-    ]
-    return diagrams.exclusion_figure([Flow(title(results), lines[lines["analysis"] != "pairing"], parts)])
 
 
 def _draw_flow(axes: Axes, results: CohortResults, name: str, width: float, bottom: float) -> None:

@@ -32,11 +32,7 @@ _COUNTS = {
     "arbitrations": "Of which arbitrations",
     "cost": "Cost of reading and assessment",
 }
-_THREE_READERS = {
-    "mean_reader": "Mean reader",
-    "arbiter": "Arbiter, on disagreements",
-    "break_even": "AI at break-even",
-}
+_THREE = {"mean_reader": "Mean reader", "arbiter": "Arbiter, on disagreements", "break_even": "AI at break-even"}
 
 
 def outcome_table(results: CohortResults, by: str) -> PaperTable:
@@ -122,5 +118,5 @@ def breakdown_table(results: CohortResults, names: list[str]) -> PaperTable:
 
 def break_even_table(results: CohortResults) -> PaperTable:
     data = results.tables["break_even"][["name", "metric", "value"]]
-    shown = (100 * wide(data)).map(number, digits=1).rename(_THREE_READERS)
+    shown = (100 * wide(data)).map(number, digits=1).rename(_THREE)
     return PaperTable(data, shown.rename(columns=lambda metric: f"{metric.capitalize()}, %").reset_index(names=""))

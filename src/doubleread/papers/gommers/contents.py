@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from doubleread.papers.diagrams import exclusion_figure
 from doubleread.papers.folder import Folder
 from doubleread.papers.gommers import plots, schemes, tables
 from doubleread.present.footnotes import REBUILT, Cohorts, title
@@ -30,7 +31,7 @@ def _sample(folder: Folder) -> None:
     if others := [title(each) for each in cohorts if not any(each is drawn for drawn in programmes)]:
         folder.skip(["figure_2"], f"For {', '.join(others)}: it needs double reading with final decisions.")
     caption = f"From the examinations in the data to those that the reader model was fitted on. {REBUILT}"
-    folder.figure("figure_3", schemes.exclusion_figure(cohorts), caption)
+    folder.figure("figure_3", exclusion_figure(cohorts), caption)
     caption = "The examinations, readers and pairs behind the reader model."
     note = "Means over readers and over pairs are unweighted. A dash marks what the cohort's columns cannot give."
     folder = replace(folder, uses=["reader", "client", "age", "final_recall"])
@@ -62,20 +63,16 @@ def _simulation(folder: Folder, level: str) -> None:
     figure = plots.strategies_figure(cohorts, "pairing", "random")
     folder.figure("figure_6", figure, f"{caption} Strategies that form the same pairs coincide.", against_random)
     folder.table("table_2", tables.strategy_table(cohorts, "pairing", "random"), caption, f"{star} {against_random}")
-    folder.figure(
-        "figure_7",
-        plots.counts_figure(cohorts),
-        "How the flagged examinations of the simulated year change from random pairing, when each read is drawn as a "
-        "yes or a no.",
-        "The net change stands to the right of each panel.",
-    )
+    caption = "How the flagged examinations of the simulated year change from random pairing"
+    figure, note = plots.counts_figure(cohorts), "The net change stands to the right of each panel."
+    folder.figure("figure_7", figure, f"{caption}, when each read is drawn as a yes or a no.", note)
     caption = "Single reading against each strategy of double reading, on the same examinations and readers."
     figure = plots.strategies_figure(cohorts, "pairing_vs_single", "single")
     folder.figure("figure_8", figure, caption, against_single)
     table = tables.strategy_table(cohorts, "pairing_vs_single", "single")
     folder.table("table_a1", table, caption, f"{star} {against_single}")
     caption = "The paper's recall rate and cancer detection rate under each strategy."
-    figure = plots.strategies_figure(cohorts, "pairing", "random", "recall_rate", "detection_rate")
+    figure = plots.strategies_figure(cohorts, "pairing", "random", per=1000)
     folder.figure("figure_a1", figure, f"{caption} Both count flags, before arbitration.", against_random)
 
 

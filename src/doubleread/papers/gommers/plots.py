@@ -18,10 +18,8 @@ from doubleread.results import labels
 from doubleread.results.tables import wide
 
 _AXES = {
-    "tpr": "TPR (%)",
-    "fpr": "FPR (%)",
-    "detection_rate": "Cancers flagged per 1,000",
-    "recall_rate": "Examinations flagged per 1,000",
+    100: {"fpr": "FPR (%)", "tpr": "TPR (%)"},
+    1000: {"recall_rate": "Examinations flagged per 1,000", "detection_rate": "Cancers flagged per 1,000"},
 }
 _FITTED: dict[str, dict[str, Any]] = {
     "disagreement": {"color": style.SKY, "marker": "o", "label": "A pair's rate of disagreement"},
@@ -76,13 +74,13 @@ def readers_figure(cohorts: Cohorts) -> Figure:
     return figure
 
 
-def strategies_figure(cohorts: Cohorts, source: str, reference: str, across: str = "fpr", up: str = "tpr") -> Figure:
-    """Two measures of the table `source`, with a bold interval where it clears the `reference`'s."""
+def strategies_figure(cohorts: Cohorts, source: str, reference: str, per: int = 100) -> Figure:
+    """The rates `per` 100 or 1,000 of the table `source`, with a bold interval where it clears the `reference`'s."""
     figure, panels = _cohort_panels(cohorts, 1, 2.5)
+    (across, xlabel), (up, ylabel) = _AXES[per].items()
     for (axes,), results in zip(panels, cohorts, strict=True):
-        rows = marked(results.tables[source], reference)
-        plot_strategies(axes, rows, "value", across, up, 100 if up == "tpr" else 1000)
-        axes.set(xlabel=_AXES[across], ylabel=_AXES[up])
+        plot_strategies(axes, marked(results.tables[source], reference), "value", across, up, per)
+        axes.set(xlabel=xlabel, ylabel=ylabel)
     shown = [name for name in labels.STRATEGIES if name != "optimal" and (name != "single" or name == reference)]
     # A legend fills column by column, so this sets each similar strategy above its opposite.
     shown.sort(key=lambda name: name.partition("_")[2] or "~")

@@ -1,12 +1,11 @@
-"""Figures 1 to 3: how pairs are formed, how each programme recalls, and which examinations were kept."""
+"""Figures 1 and 2: how pairs are formed, and how each programme recalls."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 
 from doubleread.pairing.strategies import sorted_pairs
 from doubleread.papers import diagrams
-from doubleread.papers.diagrams import Flow, arrow, box
+from doubleread.papers.diagrams import arrow, box
 from doubleread.present.figures import style
 from doubleread.present.footnotes import Cohorts, title
 from doubleread.results import labels
@@ -57,12 +56,3 @@ def procedure_figure(cohorts: Cohorts) -> Figure:
         box(axes, 0.25 * width, 2.07, 0.46 * width, 0.3, "No recall", diagrams.CLEARED)
         box(axes, 0.75 * width, 2.07, 0.46 * width, 0.3, "Recall", diagrams.RECALLED)
     return figure
-
-
-def exclusion_figure(cohorts: Cohorts) -> Figure:
-    flows = []
-    for results in cohorts:
-        lines = results.tables["exclusions"]
-        own = [lines[lines["analysis"] != "pathways"], results.tables["model_exclusions"]]
-        flows.append(Flow(title(results), pd.concat(own)))
-    return diagrams.exclusion_figure(flows)

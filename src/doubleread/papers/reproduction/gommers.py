@@ -44,12 +44,6 @@ def _role(strategy: str, kind: int) -> str:
     return CALIBRATED if (strategy, kind) in CALIBRATED_CELLS else HELD_OUT
 
 
-def nearest_calibrated(strategy: str, kind: int) -> str:
-    """The row that one would copy without seeing the answer: the same pairing by TPR if calibrated, else random."""
-    by_tpr = strategy.replace("_total", "_tpr")
-    return by_tpr if _role(by_tpr, kind) == CALIBRATED else "random"
-
-
 def _table_1(results: CohortResults, table: Facts) -> Iterator[Entry]:
     sample = partial(lookup, results, "sample")
     for kind, role, rows in (("sample", CALIBRATED, _INPUTS), ("mean rate", HELD_OUT, _AVERAGES)):
@@ -65,7 +59,9 @@ def _strategy(results: CohortResults, facts: Facts, strategy: str, kind: int) ->
     table, metric, role = facts["table_2"], _RATES[kind], _role(strategy, kind)
     ours = partial(lookup, results, "pairing", name=strategy, metric=metric)
     words, random = f"{labels.STRATEGIES[strategy]}: {metric.upper()}", table["random"][kind]
-    copied = nearest_calibrated(strategy, kind) if role == HELD_OUT else None
+    # The row that one would copy without seeing the answer: the same pairing by TPR if calibrated, else random.
+    nearest = strategy.replace("_total", "_tpr")
+    copied = None if role == CALIBRATED else nearest if _role(nearest, kind) == CALIBRATED else "random"
     baseline = table[copied][kind] if copied else nan
     entry = partial(Entry, "Table 2", role=role, baseline_row=copied)
 

@@ -15,6 +15,7 @@ _INTRODUCTION = f"""\
 - **Calibrated** numbers are inputs to that rebuilding, or follow from them. Agreement shows only that it worked.
 - **Held out** numbers are predicted, and are the only evidence. They are far from independent of one another.
 - **Not reproducible** numbers need data or details that are not public. Ours, where shown, is not judged."""
+_VERDICTS = {True: "yes", False: "MISS"}
 _BASELINE = (
     "A held-out row of Table 2 of Gommers 2024 is weak evidence if copying the nearest calibrated row does as well. "
     "These are the differences from random pairing; errors are in percentage points."
@@ -28,18 +29,14 @@ def _figure(value: float) -> str:
     return f"{round(value, 6) + 0.0:.4g}".replace("-", "−")
 
 
-def _verdicts(agrees: pd.Series) -> pd.Series:
-    return agrees.map({True: "yes", False: "MISS"})
-
-
 def _rows(table: pd.DataFrame, first: list[str]) -> str:
     shown = table[[*first, "quantity", "role"]].rename(columns=str.capitalize)
     shown = shown.join(table[["published", "ours", "tolerance"]].map(_figure).rename(columns=str.capitalize))
     copied = table["baseline"].map(_figure) + " (" + table["baseline_row"].astype("str") + ")"
     extra = {
-        "Agrees": _verdicts(table["agrees"]),
+        "Agrees": table["agrees"].map(_VERDICTS),
         "Copied row": copied,
-        "Copy agrees": _verdicts(table["baseline_agrees"]),
+        "Copy agrees": table["baseline_agrees"].map(_VERDICTS),
         "Our own search": table["own_search"].map(_figure).where(table["own_search"].notna()),
         "Note": table["note"],
     }

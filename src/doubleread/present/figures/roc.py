@@ -24,6 +24,7 @@ _BY_OUTCOME = {
     "auc_interval": ("Interval against no cancer", style.PINK, "-"),
     "auc_next_round": ("Next-round against no cancer", style.GREY, "--"),
 }
+_AREA = "{value:.3f} ({low:.3f}–{high:.3f})"
 _MATCHES = {"specificity": ("^", "sensitivity"), "sensitivity": ("<", "specificity")}
 _BELOW: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (-0.14, -0.15), "borderaxespad": 0}
 
@@ -43,8 +44,7 @@ def label_roc_axes(axes: Axes, title: str) -> None:
 
 def plot_points(axes: Axes, points: pd.DataFrame, **look: Any) -> None:
     """Rows with a sensitivity and a specificity, in ROC space."""
-    look.setdefault("linestyle", "")
-    axes.plot(100 - 100 * points["specificity"], 100 * points["sensitivity"], **look)
+    axes.plot(100 - 100 * points["specificity"], 100 * points["sensitivity"], **{"linestyle": "", **look})
 
 
 def plot_curve(axes: Axes, results: CohortResults, score: str, metric: str = "auc", **look: Any) -> None:
@@ -53,14 +53,11 @@ def plot_curve(axes: Axes, results: CohortResults, score: str, metric: str = "au
     axes.plot(100 * curve["fpr"], 100 * curve["tpr"], **look)
 
 
-def _area(row: pd.Series) -> str:
-    return f"{row['value']:.3f} ({row['low']:.3f}–{row['high']:.3f})"
-
-
 def _draw_overall(axes: Axes, results: CohortResults, areas: pd.DataFrame, humans: pd.DataFrame) -> None:
     overall, looks = areas.xs("auc", level="metric"), score_looks(results)
     for score, row in overall.iterrows():
-        plot_curve(axes, results, score, **looks[score] | {"label": f"{looks[score]['label']}: AUC {_area(row)}"})
+        label = f"{looks[score]['label']}: AUC {_AREA.format_map(row)}"
+        plot_curve(axes, results, score, color=looks[score]["color"], label=label)
     for who, point in humans.groupby("who", sort=False):
         rates = f"sensitivity {point['sensitivity'].item():.1%}, specificity {point['specificity'].item():.1%}"
         plot_points(axes, point, **HUMANS[who] | {"label": f"{HUMANS[who]['label']}: {rates}"})
@@ -100,7 +97,7 @@ def roc_figure(results: CohortResults) -> Figure:
     _zoom(row[0], results, areas, humans)
     label_roc_axes(row[0], "A  All cancers" if by_outcome else "All cancers")
     for metric, (label, colour, dashes) in by_outcome.items():
-        label = f"{label}: {_area(areas.loc[first, metric])}"
+        label = f"{label}: {_AREA.format_map(areas.loc[first, metric])}"
         plot_curve(row[1], results, first, metric, color=colour, linestyle=dashes, label=label)
     if by_outcome:
         label_roc_axes(row[1], f"B  {score_looks(results)[first]['label']} by outcome")
