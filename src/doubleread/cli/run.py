@@ -32,6 +32,7 @@ def split_arguments(arguments: tuple[str, ...]) -> tuple[list[str], list[str]]:
 def run(arguments: tuple[str, ...]) -> None:
     """Run the study of CONFIG, or the bundled one, into results/. Other flags go to Snakemake."""
     import snakemake.cli
+    from snakemake.exceptions import CliException
 
     from doubleread.config.locations import STUDY
     from doubleread.runner.study import load_study
@@ -45,7 +46,10 @@ def run(arguments: tuple[str, ...]) -> None:
     # Our defaults come first, so that the user's flags override them. Targets must precede `--configfile`.
     command = ["--cores", "all", "--snakefile", str(STUDY / "Snakefile"), *rest]
     command += ["--configfile", *configs] if configs else []
-    asked, progress = snakemake.cli.get_argument_parser().parse_args(command), Progress()
+    try:
+        asked, progress = snakemake.cli.get_argument_parser().parse_args(command), Progress()
+    except CliException as error:
+        raise InputError(error.msg) from None
     if asked.dryrun:
         command = ["--quiet", "rules", "host", *command]
     elif not asked.verbose:

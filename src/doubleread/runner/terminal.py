@@ -1,17 +1,15 @@
 """Filters for Snakemake's log records."""
 
 import logging
+import re
 
 from doubleread.results.files import disk_problem
 
-_IDLE = "Nothing to be done"
-# These follow a failed job, which has said why it failed.
-_ECHOES = (
-    "returned non-zero exit status 1.",
-    "Exiting because a job execution failed",
-    "At least one job did not complete",
-    "Restored previous version",
-    "Cannot restore",
+_NOISE = re.compile(
+    "Assuming unrestricted|Building DAG|Using shell|Conda environments|Select jobs|Execute [0-9]+ jobs"
+    "|Failed to setup log file"
+    # The rest follow a failed job, which has said why it failed.
+    r"|non-zero exit status 1\.|Exiting because a job|At least one job did not|Restored previous|Cannot restore"
 )
 
 
@@ -32,7 +30,7 @@ class Progress:
 
     @property
     def idle(self) -> bool:
-        return any(line.startswith(_IDLE) for line in self._shown)
+        return any(line.startswith("Nothing to be done") for line in self._shown)
 
     def attach(self, record: logging.LogRecord) -> bool:
         """For the logger, since Snakemake makes its handlers late, and anew."""
@@ -54,11 +52,11 @@ class Progress:
             case "job_info":
                 self._jobs[facts["jobid"]] = ": ".join([*facts["wildcards"].values(), facts["rule_name"]])
             case "job_finished":
-                self._finished = self._jobs[facts["job_id"]]
+                self._finished = self._jobs.get(facts["job_id"], text)
             case "progress":
                 return f"[{facts['done']}/{facts['total']}] {self._finished}"
             case "job_error":
                 job, logs = self._jobs.get(facts["jobid"], facts["rule_name"]), ", ".join(facts["log"])
                 return f"{job} failed. {facts['rule_msg'] or ''}".strip() + f" Log: {logs}"
-        wanted = record.levelno >= logging.WARNING or text.startswith((_IDLE, "Report created"))
-        return text if wanted and not any(echo in text for echo in _ECHOES) else ""
+        answer = not self._jobs and not facts.get("event")  # to a flag that runs no job, such as --lint
+        return text if (answer or record.levelno >= logging.WARNING) and not _NOISE.search(text) else ""

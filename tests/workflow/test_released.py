@@ -1,0 +1,39 @@
+"""Files that users stored with a release still open."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from studies import DOUBLEREAD
+
+from doubleread.readers.model_file import FittedReaders
+from doubleread.results.tables import read_table
+
+RELEASED = os.environ.get("DOUBLEREAD_RELEASED", "")
+pytestmark = pytest.mark.skipif(not RELEASED, reason="DOUBLEREAD_RELEASED does not name the releases' samples")
+
+
+def samples(pattern):
+    found = sorted(Path(RELEASED).glob(f"*/{pattern}"))
+    assert found
+    return found
+
+
+def test_each_stored_config_plans_a_whole_run_and_reads_its_extract(tmp_path):
+    for config in samples("*.yaml"):
+        plan = subprocess.check_output([DOUBLEREAD, "run", config, "--dry-run"], cwd=tmp_path, text=True)
+        assert all(rule in plan for rule in ("advise_pairing", "evaluate_pathways", "write_report"))
+        assert "can be used" in subprocess.check_output([DOUBLEREAD, "check", config], cwd=tmp_path, text=True)
+
+
+def test_each_stored_model_opens_whole_and_gives_pairs(tmp_path):
+    for model in samples("pairing_model.json"):
+        stored, again = json.loads(model.read_bytes()), tmp_path / "again.json"
+        FittedReaders.load(model).save(again)
+        assert {key: json.loads(again.read_bytes())[key] for key in stored} == stored
+        readers = stored["model"]["readers"][:6]
+        subprocess.run([DOUBLEREAD, "pair", *readers, "--model", model, "--output", tmp_path / "pairs.csv"], check=True)
+        pairs = read_table(tmp_path / "pairs.csv")
+        assert sorted([*pairs["reader"], *pairs["partner"]]) == readers

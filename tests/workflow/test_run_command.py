@@ -1,0 +1,98 @@
+"""What `doubleread run` makes of its arguments, and what every command says of a disk that takes nothing."""
+
+import errno
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from studies import DOUBLEREAD, write_study
+
+from doubleread.runner.jobs import PROBLEM, run_job
+from doubleread.cli.run import split_arguments
+from doubleread.config.locations import STUDY
+from doubleread.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("typed", "rest"),
+    [
+        ("s.yaml --cores 1", "--cores 1"),
+        ("--cores 1 s.yaml", "--cores 1"),
+        ("-n s.yaml all", "-n all"),
+        ("--configfile s.yaml all", "all"),
+        ("results/a/pairing_model.json s.yaml", "results/a/pairing_model.json"),
+        ("--config note=x.yaml s.yaml", "--config note=x.yaml"),
+        ("--profile p.yaml s.yaml", "--profile p.yaml"),
+    ],
+)
+def test_the_config_may_stand_anywhere(typed, rest):
+    assert split_arguments(tuple(typed.split())) == ([str(Path("s.yaml").resolve())], rest.split())
+
+
+def test_an_extract_in_place_of_a_config_is_named():
+    with pytest.raises(InputError, match="doubleread init"):
+        split_arguments(("--cores", "1", str(STUDY / "config" / "examples" / "registry.csv")))
+
+
+def test_a_job_s_log_names_a_full_disk_even_where_a_library_wraps_the_error(tmp_path):
+    def main(*_):
+        raise RuntimeError(OSError(errno.ENOSPC, "written", "results/.partial-12-tables.xlsx"))
+
+    with pytest.raises(SystemExit):
+        run_job(main, SimpleNamespace(log=[tmp_path / "log"], input=[], output=[], params=[{}]))
+    (line,) = (tmp_path / "log").read_text().splitlines()
+    assert line.startswith(f"{PROBLEM}results/tables.xlsx: {os.strerror(errno.ENOSPC)}")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+def test_output_to_a_full_disk_gets_one_line(tmp_path):
+    write_study(tmp_path)
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([DOUBLEREAD, "check", "study.yaml"], cwd=tmp_path, stdout=full, stderr=subprocess.PIPE)
+    (line,) = done.stderr.decode().splitlines()
+    assert "The disk is full" in line
+
+
+TARGET = "results/a/tables/data_check.csv"
+COMMANDS = {
+    "run": [DOUBLEREAD, "run", "../study.yaml", TARGET],
+    "snakemake": [
+        sys.executable,
+        "-m",
+        "snakemake",
+        TARGET,
+        "-c1",
+        "-s",
+        STUDY / "Snakefile",
+        "--configfile",
+        "../study.yaml",
+    ],
+    "init": [DOUBLEREAD, "init", "../FILEMARK.csv"],
+}
+# Each is mounted on the folder in a namespace of the command's own. The last has room for all but the job's outputs.
+DISKS = {
+    "read-only": ("mount -t tmpfs -o ro none disk", errno.EROFS),
+    "full": ("mount -t tmpfs -o size=4k none disk && head -c 4096 /dev/zero >disk/filler", errno.ENOSPC),
+    "results read-only": ("mkdir disk/results && mount -t tmpfs -o ro none disk/results", errno.EROFS),
+    "filling up": ("mount -t tmpfs -o size=64k none disk", errno.ENOSPC),
+}
+
+
+@pytest.mark.parametrize(
+    ("command", "disk"),
+    [(command, disk) for command in COMMANDS for disk in list(DISKS)[: 2 if command == "init" else 4]],
+)
+def test_a_disk_that_takes_nothing_is_named_without_a_traceback(tmp_path, command, disk):
+    if subprocess.run("unshare -rm mount -t tmpfs none .", shell=True, cwd=tmp_path, capture_output=True).returncode:
+        pytest.skip("a test may not mount a disk here")
+    write_study(tmp_path, cohorts={"a": {"file": "FILEMARK.csv"}})
+    (tmp_path / "disk").mkdir()
+    mount, cause = DISKS[disk]
+    wrapper = ["unshare", "-rm", "sh", "-c", f'{mount} && cd disk && exec "$@"', "sh"]
+    done = subprocess.run([*wrapper, *COMMANDS[command]], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode
+    assert done.stderr.count(f": {os.strerror(cause)}. ") == 1
+    assert "Traceback" not in done.stderr
