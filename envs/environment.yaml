@@ -4,8 +4,8 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
-  - charset-normalizer>=3.4
   - click>=8.2
+  - fastexcel>=0.21
   - filelock>=3.16
   - fonttools>=4.55
   - jinja2>=3.1
@@ -16,7 +16,7 @@ dependencies:
   - pydantic>=2.10
   - pygments>=2.18
   - pyreadstat>=1.2.8
-  - python-calamine>=0.3
+  - python-calamine>=0.11
   - pyyaml>=6
   - rustworkx>=0.16
   - scipy>=1.15

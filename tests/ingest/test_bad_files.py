@@ -98,19 +98,7 @@ def test_an_unreadable_file_is_named(folder, name, content):
     assert folder.refusal(written(folder, content, name), columns=COLUMNS).startswith(name)
 
 
-def test_the_encoding_can_be_set(folder):
-    file = folder.save(table(site=["Łódź"]), encoding="cp1250")
-    assert set(folder.episodes(file, encoding="cp1250")["site"]) == {"Łódź"}
-    assert "Set `encoding`" in folder.refusal(file, encoding="utf-8")
-
-
-def test_utf_16_without_its_mark_asks_for_the_encoding(folder):
-    file = folder.save(table(), encoding="utf-16-le")
-    assert "Set `encoding`" in folder.refusal(file)
-    assert len(folder.episodes(file, encoding="utf-16-le")) == 100
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le"])
 def test_a_file_longer_than_the_sample_is_decoded(folder, encoding):
     file = folder.save(table(4000, site=["Tromsø"], remark=["é" * 300]), encoding=encoding)
     assert folder.episodes(file)["site"].value_counts().to_dict() == {"Tromsø": 4000}

@@ -9,6 +9,7 @@ import pytest
 from ingest.extracts import assert_same
 
 from doubleread.config import Source, load_study
+from doubleread.errors import InputError
 from doubleread.ingest.extract import read_extract
 from doubleread.ingest.roles import choose_analyses
 
@@ -27,6 +28,8 @@ def case(name, cohort=None, **changes):
     [
         ("viper", "viper", 418, 72, 3454),
         ("ecg", "ecg", 827, 146, 0),
+        ("nyu", "nyu", 720, 60, 0),
+        ("../extracts/declared_missing_code", "c", 1087, 69, 2174),
         ("braix", "braix", 4669, 49, 9338),
         ("weighted", "consensus", 6000, 900, 0),
         ("weighted", "first_reader", 6000, 900, 0),
@@ -35,6 +38,20 @@ def case(name, cohort=None, **changes):
 def test_a_reference_case_loads(name, cohort, episodes, cancers, reads):
     found = case(name, cohort)
     assert (len(found.episodes), found.episodes["cancer"].sum(), len(found.reads)) == (episodes, cancers, reads)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("code_named_na", '"NA" among abbreviations'),
+        ("formula_error", '"#REF!" is the error of a formula'),
+        ("repeated_rows", "most often 4 times each"),
+        ("rounded_ids", "ids are rounded"),
+    ],
+)
+def test_an_extract_that_would_give_wrong_numbers_stops(name, cause):
+    with pytest.raises(InputError, match=cause):
+        case(f"../extracts/stop_{name}", "c")
 
 
 @pytest.fixture(scope="module")

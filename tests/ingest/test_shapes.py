@@ -115,7 +115,7 @@ def test_scores_on_two_scales_are_noted(folder):
     rows = table()
     percentages = rows[50:].assign(score=(100 * rows["score"][50:].astype(float)).round())
     cohort = read([folder.save(rows[:50], "a.csv"), folder.save(percentages, "b.csv")])
-    assert "reaches 90 in one file and only 0.9 in another" in cohort.info.notes[0]
+    assert '"score" reaches "90" in one file and only "0.9" in another' in cohort.info.notes[0]
 
 
 def test_an_episode_needs_every_score(folder):

@@ -126,7 +126,7 @@ def test_follow_up_that_ends_early_is_noted(folder):
     rows = table(400, date=pd.date_range("2018-01-01", periods=400).strftime("%F"))
     assert not folder.read(rows).info.notes
     rows.loc[200:, "outcome"] = rows["outcome"].replace("interval", "normal")
-    assert "None of the 41 cancers screened after July 2018" in folder.read(rows).info.notes[0]
+    assert 'None of the 41 cancers screened after "July 2018"' in folder.read(rows).info.notes[0]
 
 
 def test_hardly_any_missed_cancer_is_noted(folder):

@@ -17,7 +17,7 @@ from doubleread.errors import InputError
     help="Where to write the config.  [default: FILE's name with .yaml, in this folder]",
 )
 @click.option("--sheet", help="The worksheet of a workbook, by name or number.")
-@click.option("--encoding", help="The encoding of a text file, such as cp1250, if it is not found by itself.")
+@click.option("--encoding", help="The encoding of a text file, such as cp1252, if it is not Unicode.")
 def init(file: Path, output: Path | None, sheet: str | None, encoding: str | None) -> None:
     """Write a commented starter config for the extract FILE."""
     from doubleread.config.source import known_encoding
@@ -28,11 +28,11 @@ def init(file: Path, output: Path | None, sheet: str | None, encoding: str | Non
         known_encoding(encoding)
     except ValueError as error:
         raise InputError(f"--encoding: {error}") from None
-    starter = starter_config(file, output.parent, sheet, encoding)
+    text, to_do = starter_config(file, output.parent, sheet, encoding)
     try:
         with open(output, "x", encoding="utf-8") as config:
-            config.write(starter.text)
+            config.write(text)
     except OSError as error:
         raise InputError(f"{output}: {error.strerror}. Name another file with --output.") from None
-    steps = ["Check the guesses under `columns`.", *starter.to_do, f"Run: doubleread check {shlex.quote(str(output))}"]
+    steps = ["Check the guesses under `columns`.", *to_do, f"Run: doubleread check {shlex.quote(str(output))}"]
     click.echo("\n".join([f"Wrote {output}. Next:", *(f"  {n}. {step}" for n, step in enumerate(steps, 1))]))

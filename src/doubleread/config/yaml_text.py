@@ -1,10 +1,12 @@
 """YAML in which scalars stay text until a typed model reads them, so the code `007` is not 7 and `NO` not false."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
 
+from doubleread.config import limits
 from doubleread.errors import InputError
 
 
@@ -17,20 +19,43 @@ class _TextLoader(yaml.SafeLoader):
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
         seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
-            seen.add(str(key.value))
+            seen.add(key.value)
         return node
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        """Count the values level by level first. An alias counts as all that it stands for."""
+        level, room = [node], limits.CONFIG_VALUES
+        for _ in range(limits.CONFIG_DEPTH):
+            level = list(islice((child for parent in level for child in _children(parent)), room))
+            room -= len(level)
+        if level or not room:
+            raise RecursionError
+        return super().construct_document(node)
+
+
+def _children(node: yaml.Node) -> list[yaml.Node]:
+    if isinstance(node, yaml.MappingNode):
+        return [child for pair in node.value for child in pair]
+    return node.value if isinstance(node, yaml.SequenceNode) else []
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
+        if path.stat().st_size > limits.CONFIG_BYTES:
+            raise InputError(f"{path} is over the limit of {limits.CONFIG_BYTES:,} bytes. Is it a config?")
         with open(path, "rb") as file:
             content = yaml.load(file, _TextLoader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
-    except yaml.YAMLError as error:
+    except RecursionError:
+        raise InputError(
+            f"{path} is over the limit of {limits.CONFIG_DEPTH} levels of nesting, or of {limits.CONFIG_VALUES:,} "
+            "values with its aliases written out. Simplify it."
+        ) from None
+    except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(content, dict | None):
         raise InputError(f"{path} must hold keys such as `cohorts:` at its top level.")

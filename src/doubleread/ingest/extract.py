@@ -1,7 +1,7 @@
 """Read a registry's extract as a `Cohort`, or say everything that is wrong with it."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -9,25 +9,23 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from doubleread.cohort import GROUP, NO_READ, SCORE, Cohort, CohortInfo
-from doubleread.config.source import Columns, Source
+from doubleread.cohort import GROUP, SCORE, Cohort, CohortInfo
+from doubleread.config.source import Columns, OutcomeCodes, Source
 from doubleread.config.vocabulary import OUTCOMES, Analysis
 from doubleread.errors import InputError
+from doubleread.ingest.assemble import tables
 from doubleread.ingest.assemble.assembly import Assembler, Gathered
-from doubleread.ingest.assemble.images import image_headers, read_images, score_episodes
+from doubleread.ingest.assemble.images import image_headers, score_episodes
 from doubleread.ingest.assemble.programme import decide, signs_of_any_recall
-from doubleread.ingest.assemble.split import content_keys, development_set
+from doubleread.ingest.assemble.split import content_hashes, content_keys, development_set
 from doubleread.ingest.check import plausibility
-from doubleread.ingest.check.exclusions import MOST_EPISODES, Flow
+from doubleread.ingest.check.exclusions import exclude, usable_reads
+from doubleread.ingest.check.repeats import repeated_rows
 from doubleread.ingest.hashing import hash_order, hash_text
-from doubleread.ingest.parse.cells import Levels
-from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
+from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.rows import RowReader, headers_by_role
 from doubleread.ingest.roles import allowed_by, checked_columns, is_double_read, score_names
-
-MISSING_LEVEL = "missing"
-
-Values = dict[str, np.ndarray]
+from doubleread.ingest.spelling import in_quotes
 
 
 def _with_development(test: Gathered, development: Gathered, problems: list[str]) -> Gathered:
@@ -59,138 +57,32 @@ def _gather(reader: RowReader, columns: Columns, counts: Counter[str]) -> tuple[
             read = reader.read(files, joins, headers)
             parts.append(read and assembler.gather(*read))
             del read
-    images = source.images and read_images(reader, source.images)
-    in_use = [*headers.values(), *(image_headers(source.images).values() if source.images else ())]
-    problems += reader.unmatched_settings(in_use)
+    of_images = image_headers(source.images.columns) if source.images else {}
+    images = source.images and reader.read(source.images.file, [], of_images, "images.columns")
+    problems += reader.unmatched_settings([*headers.values(), *of_images.values()])
 
     gathered, breasts = parts[0], pd.DataFrame()
     if gathered and len(parts) == 2 and parts[1] and not problems:
         gathered = _with_development(gathered, parts[1], problems)
-    if gathered and source.images and images:
-        score, breasts = score_episodes(reader, source.images, *images, gathered.ids, counts)
-        gathered.values[SCORE + source.images.name] = score
+    if gathered and gathered.ids is not None and source.images and images:
+        rows, _, ids = images
+        rows.values["episode"] = np.concatenate([pc.index_in(each, gathered.ids).fill_null(BLANK) for each in ids])
+        sign = -1 if source.images.name in source.lower_is_suspicious else 1
+        gathered.values[SCORE + source.images.name], breasts = score_episodes(
+            rows, source.images.columns, reader.levels, len(gathered.ids), sign, problems, counts
+        )
     if problems or not gathered:
         raise InputError(*dict.fromkeys(problems))
     return gathered, breasts
 
 
-def _usable_reads(reads: Values, flow: Flow, source: Source, counts: Counter[str]) -> tuple[Values, list[str]]:
-    """A reader study's reads with a reader and a decision. An episode goes only if it has no such read."""
-    kept = flow.kept["all"][reads["episode"]]
-    short = {"missing_read": reads["recall"] == BLANK, "missing_reader": reads["reader"] == BLANK}
-    short["missing_reader"] &= ~short["missing_read"]
-    lost = {reason: int((kept & rows).sum()) for reason, rows in short.items()}
-    technical = kept & (reads["recall"] == EXCLUDED)
-    counts.update(reads_without_decision=lost["missing_read"], reads_without_reader=lost["missing_reader"])
-    counts.update(reads_excluded_by_code=int(technical.sum()))
-    usable = kept & ~technical & ~short["missing_read"] & ~short["missing_reader"]
-    unread = np.bincount(reads["episode"][usable], minlength=len(flow.kept["all"])) == 0
-    flow.asked("pairing", "No usable read", unread)
-
-    unasked = {reason: count for reason, count in lost.items() if count and reason not in source.accept_exclusions}
-    problems = []
-    if sum(unasked.values()) > MOST_EPISODES * kept.sum():
-        problems.append(
-            f"{sum(unasked.values()):,} of {kept.sum():,} reads have no decision or no reader. Fill them in or, to go "
-            f"on without them, set `accept_exclusions: [{', '.join([*source.accept_exclusions, *unasked])}]`."
-        )
-    return {role: column[usable] for role, column in reads.items()}, problems
-
-
-def _exclude(values: Values, cancer: np.ndarray, source: Source, possible: Collection[Analysis]) -> Flow:
-    flow = Flow(cancer)
-    flow.asked("all", "Not selected by `where`", ~values["selected"])
-    flow.asked("all", "Outcome excluded by its code", values["outcome"] == EXCLUDED)
-    reads = [values[role] for role in ("recall_1", "recall_2") if role in values]
-    if reads:
-        flow.asked("all", "Technical recall or other excluded read", (reads[0] == EXCLUDED) | (reads[1] == EXCLUDED))
-    flow.unasked("all", "unknown_outcome", values["outcome"] == BLANK)
-    if reads:
-        flow.unasked("all", "missing_read", (reads[0] == BLANK) | (reads[1] == BLANK))
-    if "reader_1" in values:
-        flow.unasked("pairing", "missing_reader", (values["reader_1"] == BLANK) | (values["reader_2"] == BLANK))
-        flow.unasked("pairing", "same_reader", values["reader_1"] == values["reader_2"])
-    if "pathways" in possible:
-        flow.asked("pathways", "Final decision excluded by its code", values["final_recall"] == EXCLUDED)
-        flow.unasked("pathways", "no_final_decision", values["final_recall"] == BLANK)
-    if "scores" in possible:
-        unscored = [np.isnan(column) for role, column in values.items() if role.startswith(SCORE)]
-        flow.unasked("pathways", "no_score", np.logical_or.reduce(unscored))
-        if source.development.before:
-            flow.unasked("pathways", "no_date", np.isnan(values["date"]))
-    return flow
-
-
-def _categorical(numbers: np.ndarray, levels: Levels) -> pd.Categorical:
-    """The names that occur, in alphabetical order; a blank is a level of its own, which comes last."""
-    names = [*levels.names, MISSING_LEVEL]
-    occurs = np.zeros(len(names), bool)
-    occurs[numbers] = True
-    order = sorted(np.flatnonzero(occurs), key=lambda number: (number == len(levels.names), names[number]))
-    renumbered = np.zeros(len(names), numbers.dtype)
-    renumbered[order] = np.arange(len(order))
-    return pd.Categorical.from_codes(renumbered[numbers], pd.Index([names[number] for number in order], dtype="str"))
-
-
-def _episode_table(
-    values: Values, order: np.ndarray, ids: pa.Array | None, levels: Mapping[str, Levels], optional: Sequence[str]
-) -> pd.DataFrame:
-    """The episodes at `order`. Their columns are taken out of `values`, so that memory holds each only once."""
-    table: dict[str, object] = {"outcome": pd.Categorical.from_codes(values.pop("outcome")[order], OUTCOMES)}
-    table["cancer"] = values.pop("cancer")[order]
-    table["weight"] = values.pop("weight")[order] if "weight" in values else np.ones(len(order))
-    table |= {role: values.pop(role)[order] for role in ("development", "in_pathways")}
-    if "recall_1" in values:
-        for role in ("recall_1", "recall_2", "recall_3", "final_recall"):
-            decision = values.pop(role)[order]
-            table[role] = np.where(decision == EXCLUDED, NO_READ, decision).astype(np.int8)
-        table["arbitrated"] = values.pop("arbitrated")[order]
-    if ids is not None:
-        table["episode"] = pd.array(ids.take(order), dtype="str")
-    for role in [role for role in optional if role in values]:
-        column = values.pop(role)[order]
-        if role == "client":
-            # Known clients have positive hashes, so each unknown one can take a negative number of its own.
-            table[role] = pd.factorize(np.where(column == BLANK, -1 - np.arange(len(column)), column))[0]
-        elif role == "date":
-            days = np.nan_to_num(column).astype(np.int64).astype("datetime64[D]").astype("datetime64[ms]")
-            days[np.isnan(column)] = np.datetime64("NaT", "ms")
-            table[role] = days
-        else:
-            table[role] = _categorical(column, levels[role]) if column.dtype.kind == "i" else column
-    return pd.DataFrame(table, copy=False)
-
-
-def _read_table(episode: np.ndarray, reader: pd.Categorical, recall: np.ndarray, position: np.ndarray) -> pd.DataFrame:
-    columns = {"episode": episode.astype(np.int32), "reader": reader, "recall": recall == 1, "position": position}
-    return pd.DataFrame(columns, copy=False)
-
-
-def _double_reads(values: Values, order: np.ndarray, usable: np.ndarray, readers: Levels) -> pd.DataFrame:
-    rows = np.flatnonzero(usable[order]).astype(np.int32)
-    taken = order[rows]
-    reader, recall = (
-        np.column_stack([values[f"{role}_1"], values[f"{role}_2"]]).take(taken, axis=0).ravel()
-        for role in ("reader", "recall")
-    )
-    return _read_table(
-        rows.repeat(2), _categorical(reader, readers), recall, np.tile(np.array([1, 2], np.int8), len(rows))
-    )
-
-
-def _row_numbers(order: np.ndarray, size: int) -> np.ndarray:
-    """The row in the cohort of each episode in the files."""
-    rows = np.full(size, BLANK, np.int32)
-    rows[order] = np.arange(len(order))
-    return rows
-
-
-def _setting_notes(source: Source) -> list[str]:
+def _setting_notes(negated: Collection[str], outcomes: OutcomeCodes | None) -> list[str]:
     notes = [
-        f'Low values of the score "{name}" are suspicious, so it is negated. Thresholds refer to the negated score.'
-        for name in source.lower_is_suspicious
+        f"Low values of the score {in_quotes(name)} are suspicious, so it is negated. Thresholds refer to the "
+        "negated score."
+        for name in negated
     ]
-    blank_means = [name for name, codes in source.codes.outcome or () if "" in codes and name != "exclude"]
+    blank_means = [name for name, codes in outcomes or () if "" in codes and name != "exclude"]
     return notes + [
         f"A blank outcome counts as {name}, which is right only with full follow-up." for name in blank_means
     ]
@@ -204,8 +96,13 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
     values, ids, levels = gathered.values, gathered.ids, reader.levels
     for score in source.lower_is_suspicious:
         values[SCORE + score] = 0.0 - values[SCORE + score]
-    keys = content_keys(values, levels) if ids is None else hash_text(ids)
-    size = len(keys)
+    size, problems = len(values["selected"]), []
+    if ids is None:
+        contents = content_hashes(values, levels)
+        problems += repeated_rows(contents, values.get("client"), values.get("date"), values["selected"])
+    keys = content_keys(contents) if ids is None else hash_text(ids)
+    if reader.doubtful_na:
+        problems += plausibility.na_as_an_outcome(values, reader.doubtful_na)
 
     rule = source.programme.arbitration or "disagreements"
     recorded = {role: values[role] for role in values if "recall" in role or role == "arbitrated"}
@@ -213,9 +110,9 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
         values |= decide(values, rule, counts)
     values["cancer"] = np.isin(values["outcome"], [OUTCOMES.index(o) for o in (*source.count_as_cancer, "cancer")])
     values["development"] = development_set(values, keys, source.development)
-    flow = _exclude(values, values["cancer"], source, allowed_by(source, columns))
+    flow = exclude(values, allowed_by(source, columns), split_by_date=bool(source.development.before))
     values["in_pathways"] = flow.kept.get("pathways", np.zeros(size, bool))
-    problems, notes = [], _setting_notes(source) + reader.scale_notes()
+    notes = _setting_notes(source.lower_is_suspicious, source.codes.outcome) + reader.scale_notes()
     if (
         is_double_read(columns)
         and rule == "disagreements"
@@ -234,16 +131,14 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
     del keys
     reads = pd.DataFrame()
     if "reader_1" in values:
-        reads = _double_reads(values, order, flow.kept["pairing"], levels["reader"])
+        reads = tables.double_reads(values, order, flow.kept["pairing"], levels["reader"])
     elif gathered.reads:
-        study, short = _usable_reads(gathered.reads, flow, source, counts)
+        study, short = usable_reads(gathered.reads, flow, source.accept_exclusions, counts)
         problems += short * ("pairing" in analyses)
-        episode, readers = _row_numbers(order, size)[study["episode"]], _categorical(study["reader"], levels["reader"])
-        reads = _read_table(episode, readers, study["recall"], np.zeros(len(episode), np.int8))
-        reads = reads.sort_values(["episode", "reader"], ignore_index=True)
+        reads = tables.study_reads(study, tables.row_numbers(order, size), levels["reader"])
     if source.images and not breasts.empty:
         breasts = breasts[values["in_pathways"][breasts["episode"]]]
-        breasts["episode"] = _row_numbers(order, size)[breasts["episode"]]
+        breasts["episode"] = tables.row_numbers(order, size)[breasts["episode"]]
         breasts = breasts.sort_values(["episode", "side"], ignore_index=True)[["episode", "cancer", "score"]]
         breasts = breasts.rename(columns={"score": SCORE + source.images.name})
 
@@ -251,14 +146,15 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
     problems += flow.problems(running, source.accept_exclusions)
     optional = ["client", "date", "age", "device", "site", *(GROUP + header for header in source.subgroups)]
     optional += [SCORE + score for score in score_names(source, columns)]
-    episodes = _episode_table(values, order, ids, levels, list(dict.fromkeys(optional)))
+    episodes = tables.episode_table(values, order, ids, levels, list(dict.fromkeys(optional)))
     checks = {check: float(count) for check, count in sorted(counts.items()) if count}
     lines = tuple(sorted(flow.lines, key=lambda line: line.analysis))
     cohort = Cohort(CohortInfo(name, source.synthetic, rule, exclusions=lines, checks=checks), episodes, reads, breasts)
-    if problems := problems + plausibility.stops(cohort, source, analyses):
+    follow_up, tuned = source.follow_up is None, source.development.share != 0
+    if problems := problems + plausibility.stops(cohort, analyses, source.lower_is_suspicious, tuned, follow_up):
         raise InputError(*(f"cohort {name}: {problem}" for problem in problems))
 
     followed = not cohort.double_read or (plausibility.missed_cancers(episodes) & episodes["cancer"]).any()
-    notes += plausibility.warnings(cohort, source)
-    info = replace(cohort.info, follow_up=bool(followed) and source.follow_up is None, notes=tuple(notes))
+    notes += plausibility.warnings(cohort, follow_up)
+    info = replace(cohort.info, follow_up=bool(followed) and follow_up, notes=tuple(notes))
     return replace(cohort, info=info)

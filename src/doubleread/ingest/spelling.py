@@ -13,7 +13,7 @@ _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 
 def tidy(text: str) -> str:
     """`text` in one Unicode form, with single spaces, and with no zeros after a whole number."""
-    text = " ".join(unicodedata.normalize("NFKC", text).split()).strip('" \ufeff\u200b')
+    text = " ".join(unicodedata.normalize("NFKC", text).split()).strip(" \ufeff\u200b")
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text
 
@@ -32,3 +32,8 @@ def matches(header: str, headers: Sequence[str]) -> list[int]:
     """Where `header` stands among a file's headers. An exact match goes before those that are spelled otherwise."""
     exact = [index for index, found in enumerate(headers) if found.strip() == header]
     return exact or [index for index, found in enumerate(headers) if header_key(found) == header_key(header)]
+
+
+def in_quotes(value: str) -> str:
+    """A user's value as it stands in a note. Sharing takes out whatever lies between double quotes."""
+    return '"' + value.replace('"', "'") + '"'

@@ -5,9 +5,10 @@ import os
 import re
 import textwrap
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
+import jinja2
 import pyarrow.compute as pc
 
 from doubleread.config.source import Codes
@@ -20,44 +21,7 @@ from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.spelling import MISSING_MARKS, code_key, tidy
 
 _MOST_ROWS = 1_000_000
-_MEANINGS = {
-    "episode": "the id of one screening examination",
-    "outcome": "the truth after follow-up",
-    "reader_1": "who read first",
-    "recall_1": "the first reader's decision",
-    "reader_2": "who read second",
-    "recall_2": "the second reader's decision",
-    "recall_3": "the arbiter's decision, blank where there was none",
-    "reader": "who read",
-    "recall": "that reader's decision",
-    "position": "first, second or third (the arbiter); none in a reader study",
-    "arbitrated": "whether the episode went to arbitration",
-    "final_recall": "the programme's decision, filled for every episode",
-    "side": "only if each row is one breast",
-    "attempt": "only if repeat attempts have rows of their own; the last counts",
-    "client": "the woman's id",
-    "date": "the date of screening",
-    "age": "in years",
-    "weight": "a sampling weight",
-    "device": "thresholds are chosen per device",
-    "site": "where she was screened",
-    "score": "the AI's score, higher for more suspicious",
-}
-_ENDING = """\
-    programme:
-      # arbitration: disagreements   # or any_recall, if episodes that both readers recall are arbitrated too
-      kept_reader: first             # random if the second reader cannot see the first read
-    development: {share: 0.2}        # thresholds are chosen on this share of clients and judged on the rest
-    # follow_up: none                # only if the extract has no interval cancers
-    # date_order: day_first          # or month_first, if the dates could be either"""
-
-
-@dataclass(frozen=True)
-class Starter:
-    """The config's text, and what its user must still fill in."""
-
-    text: str
-    to_do: list[str]
+_AFTER_THE_READS = ("recall_3", "final_recall")
 
 
 def _scalar(text: str) -> str:
@@ -65,10 +29,10 @@ def _scalar(text: str) -> str:
     return text if plain else json.dumps(text, ensure_ascii=not text.isprintable())
 
 
-def _comment(text: str, indent: int) -> list[str]:
+def _comment(text: str, indent: int) -> str:
     start = " " * indent + "# "
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
-    return textwrap.wrap(printable, 116, initial_indent=start, subsequent_indent=start + "  ", break_on_hyphens=False)
+    return textwrap.fill(printable, 116, initial_indent=start, subsequent_indent=start + "  ", break_on_hyphens=False)
 
 
 def _values(sheet: Sheet, header: str) -> Counter[str]:
@@ -86,59 +50,27 @@ def _listing(sheet: Sheet, header: str) -> str:
     return f"{header}: " + ", ".join(f"{quoted(value) if value else 'blank'} ({rows:,})" for value, rows in counts)
 
 
-def _column_lines(guesses: dict[str, list[str]], to_do: list[str]) -> list[str]:
-    other_layout = r"(reader|recall)_\d" if "recall" in guesses else "reader|recall|position"
-    lines = [
-        "    # Our name: the file's header. These are guesses from the headers, so check each one.",
-        "    columns:",
-    ]
-    for role, meaning in _MEANINGS.items():
-        headers = [_scalar(header) for header in guesses.get(role, [])]
-        if len(headers) == 1:
-            entry = f"{role}: {headers[0]}"
-        elif role == "score" and headers:
-            entry = f"score: {{{', '.join(f'{header}: {header}' for header in headers)}}}"
-        elif re.fullmatch(other_layout, role):
-            continue
-        else:
-            entry = f"# {role}:"
-            meaning += f"; perhaps {' or '.join(headers)}" if headers else ""
-            if headers or role == "outcome" or (role in ("recall_1", "recall_2") and "score" not in guesses):
-                to_do.append(f"Name the column for `{role}`: {meaning}.")
-        lines.append(f"      {entry:<32} # {meaning}")
-    return lines
-
-
-def _code_lines(sheet: Sheet, coded: dict[str, str], to_do: list[str]) -> list[str]:
-    """For each kind of code, the values in the file and, unless they speak for themselves, lists to fill in."""
+def _kinds(coded: Mapping[str, str], keys: Mapping[str, set[str]]) -> dict[str, list[str]]:
+    """The headers for each key under `codes`. A later decision that has only the reads' values shares their codes."""
     kinds: dict[str, list[str]] = {}
     for role, header in coded.items():
-        kind = kind_of(role) or ""
-        as_reads = {code_key(value) for header in kinds.get("recall", []) for value in _values(sheet, header)}
-        if kind in ("recall_3", "final_recall") and set(map(code_key, _values(sheet, header))) <= as_reads | {""}:
-            kind = "recall"
-        kinds.setdefault(kind, []).append(header)
-    lines: list[str] = []
-    unclear: list[str] = []
+        as_reads = keys[header] <= {key for read in kinds.get("recall", []) for key in keys[read]}
+        kinds.setdefault("recall" if role in _AFTER_THE_READS and as_reads else kind_of(role) or "", []).append(header)
+    return kinds
+
+
+def _unclear(kinds: Mapping[str, list[str]], keys: Mapping[str, set[str]]) -> dict[str, Collection[str]]:
+    """The lists to fill in, for each kind of code whose values do not speak for themselves."""
+    unclear: dict[str, Collection[str]] = {}
     for kind, headers in kinds.items():
         book = codebook(kind, Codes())
-        lines += [line for header in headers for line in _comment(_listing(sheet, header), 6)]
-        keys = {code_key(value) for header in headers for value in _values(sheet, header)} - MISSING_MARKS
-        if not keys <= book.numbers.keys() or (kind in ("recall_3", "final_recall") and "recall" in unclear):
-            unclear.append(kind)
-            lines += [f"      {kind}:", *(f"        {meaning}: []" for meaning in book.meanings)]
-            to_do.append(f"Under codes.{kind}, put each value of {', '.join(headers)} in one of the lists.")
-    if not unclear:
-        return ["    # The coded columns, with the rows of each value; none needs `codes`.", *(x[2:] for x in lines)]
-    advice = (
-        "The values of each coded column, with their rows. Put each value in the list that says what it means. Take "
-        'care: 1 and 2 are used both ways round, "Routine Recall" means not recalled, and BI-RADS 0 is a recall.'
-    )
-    return [*_comment(advice, 4), "    codes:", *lines]
+        if any(keys[h] - book.numbers.keys() for h in headers) or (kind in _AFTER_THE_READS and "recall" in unclear):
+            unclear[kind] = book.meanings
+    return unclear
 
 
-def starter_config(file: Path, folder: Path, sheet_name: str | None, encoding: str | None) -> Starter:
-    """The starter for `file`, to be saved in `folder`."""
+def starter_config(file: Path, folder: Path, sheet_name: str | None, encoding: str | None) -> tuple[str, list[str]]:
+    """The starter for `file`, to be saved in `folder`, and what its user must still fill in."""
     sheet = read_sheet(str(file), None, encoding, sheet_name, _MOST_ROWS)
     if not len(sheet.lines):
         raise InputError(*sheet.problems or [f"{file.name}: there are no rows under the header. Export it again."])
@@ -146,27 +78,31 @@ def starter_config(file: Path, folder: Path, sheet_name: str | None, encoding: s
     guesses = guess_roles(sizes)
     if not guesses and any(re.fullmatch(r"[\d.,/-]+", header) for header in sizes):
         raise InputError(f"{file.name}: the first row holds values, not headers. Add a header row.")
-    to_do: list[str] = []
-    name = re.sub(r"\W+", "_", file.name.split(".")[0]).strip("_").lower()[:60] or "extract"
-    lines = [
-        "# Check this file, then run `doubleread check` and `doubleread run` on it. docs/your-data.md has every key.",
-        "cohorts:",
-        f"  {_scalar(name)}:",
-        f"    file: {_scalar(Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix())}",
-        *(f"    {key}: {_scalar(value)}" for key, value in (("sheet", sheet_name), ("encoding", encoding)) if value),
-        "    # join: [ai_scores.csv]          # more columns, matched on episode",
-        *_column_lines(guesses, to_do),
-    ]
+
     mapped = {role: headers[0] for role, headers in guesses.items() if len(headers) == 1}
+    coded = {role: header for role, header in mapped.items() if kind_of(role) and sizes[header] <= 3 * MOST_QUOTED}
+    keys = {header: set(map(code_key, _values(sheet, header))) - MISSING_MARKS for header in coded.values()}
+    kinds = _kinds(coded, keys)
+    unclear = _unclear(kinds, keys)
     listable = {header for header, size in sizes.items() if size <= MOST_QUOTED and 2 * size <= len(sheet.lines)}
-    listable -= {*guesses.get("client", []), *guesses.get("episode", [])}
-    if coded := {role: header for role, header in mapped.items() if kind_of(role) and sizes[header] <= 3 * MOST_QUOTED}:
-        lines += _code_lines(sheet, coded, to_do)
-    lines.append("    subgroups: []                    # columns to break the results down by")
-    if unused := [header for header in sizes if header not in (*mapped.values(), *guesses.get("score", []))]:
-        lines.append("    # Columns that are not used yet:")
-        for header in unused:
-            lines += _comment(
-                _listing(sheet, header) if header in listable else f"{header}: {sizes[header]:,} values", 4
-            )
-    return Starter("\n".join([*lines, _ENDING]) + "\n", to_do)
+    listable = listable - {*guesses.get("client", []), *guesses.get("episode", [])} | keys.keys()
+
+    loader = jinja2.PackageLoader(__package__, "")
+    templates = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
+    templates.filters |= {"scalar": _scalar, "comment": _comment}
+    path = Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
+    text = templates.get_template("starter.yaml.j2").render(
+        name=re.sub(r"\W+", "_", file.name.split(".")[0]).strip("_").lower()[:60] or "extract",
+        keys={"file": path, "sheet": sheet_name, "encoding": encoding},
+        guesses=guesses,
+        kinds=kinds,
+        unclear=unclear,
+        listings={h: _listing(sheet, h) if h in listable else f"{h}: {size:,} values" for h, size in sizes.items()},
+        unused=[header for header in sizes if header not in (*mapped.values(), *guesses.get("score", []))],
+    )
+    needed = ["outcome"] if {"score", "recall"} & guesses.keys() else ["outcome", "recall_1", "recall_2"]
+    unnamed = [role for role in dict.fromkeys([*needed, *guesses]) if role not in (*mapped, "score")]
+    return text, [
+        *(f"Name the column for `{role}`." for role in unnamed),
+        *(f"Under codes.{kind}, put each value of {', '.join(kinds[kind])} in one of the lists." for kind in unclear),
+    ]

@@ -15,6 +15,7 @@ from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
 from doubleread.ingest.parse.rows import WHERE, Rows, blanks, is_missing
 from doubleread.ingest.roles import PER_READ
 
+NO_MATCH = "no id matches an episode. Ids are compared as text, so 007 is not 7: write them alike."
 # What an episode takes from its breasts: the value that comes last. A blank outranks a clear breast, since the
 # unrecorded one may have been recalled; an arbiter, though, records only the breast in doubt.
 _EITHER_BREAST = (0, BLANK, EXCLUDED, 1)
@@ -195,8 +196,7 @@ class Assembler:
         matched = rows["episode"] < self._size
         self._counts["joined_rows_without_episode"] += int((~matched).sum())
         if not matched.any():
-            text = "no id matches an episode. Ids are compared as text, so 007 is not 7: write them alike."
-            self._problems += rows.problems(self._headers["episode"], ~matched, text)
+            self._problems += rows.problems(self._headers["episode"], ~matched, NO_MATCH)
         rows, _ = self._selected(rows.keep(matched))
         if "attempt" in rows:
             rows = self._last_attempts(rows, main)

@@ -13,8 +13,8 @@ from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.rows import DEVELOPMENT
 
 
-def content_keys(values: Mapping[str, np.ndarray], levels: Mapping[str, Levels]) -> np.ndarray:
-    """A key for rows with no id: a hash of what the row holds, and of how many rows before it hold the same."""
+def content_hashes(values: Mapping[str, np.ndarray], levels: Mapping[str, Levels]) -> np.ndarray:
+    """A hash of what each row holds."""
     keys = np.zeros(len(values["outcome"]), np.uint64)
     for role in sorted(values):
         column = values[role]
@@ -25,7 +25,12 @@ def content_keys(values: Mapping[str, np.ndarray], levels: Mapping[str, Levels])
         elif column.dtype.kind == "f":
             column = np.nan_to_num(column.astype(float), nan=np.inf).view(np.uint64)
         keys = mix(keys, column)
-    return mix(keys, pd.Series(keys).groupby(keys, sort=False).cumcount().to_numpy())
+    return keys
+
+
+def content_keys(hashes: np.ndarray) -> np.ndarray:
+    """A key for rows with no id: the hash of what the row holds, and of how many rows before it hold the same."""
+    return mix(hashes, pd.Series(hashes).groupby(hashes, sort=False).cumcount().to_numpy())
 
 
 def development_set(values: Mapping[str, np.ndarray], keys: np.ndarray, rule: Development) -> np.ndarray:

@@ -1,11 +1,15 @@
 """The exclusion flow: every episode that is left out is counted once, under the first reason that applies."""
 
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
 
-from doubleread.cohort import Exclusion
+from doubleread.cohort import SCORE, Exclusion
 from doubleread.config.source import Acceptable
+from doubleread.config.vocabulary import Analysis
+from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
+from doubleread.ingest.parse.rows import Values
 
 MOST_EPISODES = 0.05
 # A loss that falls on cancers distorts sensitivity long before it reaches 5% of episodes.
@@ -74,3 +78,52 @@ class Flow:
                     f"To go on without them, set `accept_exclusions: [{', '.join([*accepted, *lost])}]`.",
                 )
         return list(problems.values())
+
+
+def usable_reads(
+    reads: Values, flow: Flow, accepted: Collection[str], counts: Counter[str]
+) -> tuple[Values, list[str]]:
+    """A reader study's reads with a reader and a decision. An episode goes only if it has no such read."""
+    kept = flow.kept["all"][reads["episode"]]
+    short = {"missing_read": reads["recall"] == BLANK, "missing_reader": reads["reader"] == BLANK}
+    short["missing_reader"] &= ~short["missing_read"]
+    lost = {reason: int((kept & rows).sum()) for reason, rows in short.items()}
+    technical = kept & (reads["recall"] == EXCLUDED)
+    counts.update(reads_without_decision=lost["missing_read"], reads_without_reader=lost["missing_reader"])
+    counts.update(reads_excluded_by_code=int(technical.sum()))
+    usable = kept & ~technical & ~short["missing_read"] & ~short["missing_reader"]
+    unread = np.bincount(reads["episode"][usable], minlength=len(flow.kept["all"])) == 0
+    flow.asked("pairing", "No usable read", unread)
+
+    unasked = {reason: count for reason, count in lost.items() if count and reason not in accepted}
+    problems = []
+    if sum(unasked.values()) > MOST_EPISODES * kept.sum():
+        problems.append(
+            f"{sum(unasked.values()):,} of {kept.sum():,} reads have no decision or no reader. Fill them in or, to go "
+            f"on without them, set `accept_exclusions: [{', '.join([*accepted, *unasked])}]`."
+        )
+    return {role: column[usable] for role, column in reads.items()}, problems
+
+
+def exclude(values: Values, possible: Collection[Analysis], split_by_date: bool) -> Flow:
+    flow = Flow(values["cancer"])
+    flow.asked("all", "Not selected by `where`", ~values["selected"])
+    flow.asked("all", "Outcome excluded by its code", values["outcome"] == EXCLUDED)
+    reads = [values[role] for role in ("recall_1", "recall_2") if role in values]
+    if reads:
+        flow.asked("all", "Technical recall or other excluded read", (reads[0] == EXCLUDED) | (reads[1] == EXCLUDED))
+    flow.unasked("all", "unknown_outcome", values["outcome"] == BLANK)
+    if reads:
+        flow.unasked("all", "missing_read", (reads[0] == BLANK) | (reads[1] == BLANK))
+    if "reader_1" in values:
+        flow.unasked("pairing", "missing_reader", (values["reader_1"] == BLANK) | (values["reader_2"] == BLANK))
+        flow.unasked("pairing", "same_reader", values["reader_1"] == values["reader_2"])
+    if "pathways" in possible:
+        flow.asked("pathways", "Final decision excluded by its code", values["final_recall"] == EXCLUDED)
+        flow.unasked("pathways", "no_final_decision", values["final_recall"] == BLANK)
+    if "scores" in possible:
+        unscored = [np.isnan(column) for role, column in values.items() if role.startswith(SCORE)]
+        flow.unasked("pathways", "no_score", np.logical_or.reduce(unscored))
+        if split_by_date:
+            flow.unasked("pathways", "no_date", np.isnan(values["date"]))
+    return flow

@@ -7,11 +7,14 @@ import pandas as pd
 
 from doubleread.cohort import NO_READ, SCORE, Cohort
 from doubleread.config import limits
-from doubleread.config.source import Source
 from doubleread.config.vocabulary import Analysis
+from doubleread.ingest.parse.cells import na_advice
+from doubleread.ingest.parse.codebook import BLANK
+from doubleread.ingest.parse.rows import Values
 from doubleread.ingest.spelling import MISSING_MARKS
 
 _FEWEST_MISSED = 0.03
+_FEWEST_RECALLED = 3
 _CODES_ADVICE = "Check that codes.recall and codes.outcome are not the wrong way round."
 
 
@@ -56,7 +59,7 @@ def _reversed_decisions(cohort: Cohort) -> list[str]:
     return problems
 
 
-def _reversed_scores(cohort: Cohort, source: Source) -> list[str]:
+def _reversed_scores(cohort: Cohort, negated: Collection[str]) -> list[str]:
     usable, cancer = cohort.episodes["in_pathways"].to_numpy(), cohort.episodes["cancer"].to_numpy()
     problems = []
     for name in cohort.scores:
@@ -71,7 +74,7 @@ def _reversed_scores(cohort: Cohort, source: Source) -> list[str]:
         elif auc < 0.5:
             advice = (
                 f"Take {name} out of `lower_is_suspicious`"
-                if name in source.lower_is_suspicious
+                if name in negated
                 else f"If low scores are the suspicious ones, set `lower_is_suspicious: [{name}]`"
             )
             problems.append(
@@ -81,7 +84,7 @@ def _reversed_scores(cohort: Cohort, source: Source) -> list[str]:
     return problems
 
 
-def _too_little(cohort: Cohort, source: Source, analyses: Collection[Analysis]) -> list[str]:
+def _too_little(cohort: Cohort, analyses: Collection[Analysis], tuned: bool) -> list[str]:
     episodes, cancer = cohort.episodes, cohort.episodes["cancer"].to_numpy()
     usable, development = episodes["in_pathways"].to_numpy(), episodes["development"].to_numpy()
     sets = [("The cohort", cancer, "Check codes.outcome, `count_as_cancer` and `where`.")]
@@ -89,7 +92,7 @@ def _too_little(cohort: Cohort, source: Source, analyses: Collection[Analysis]) 
         sets.append(("The pairing analysis", cancer[cohort.reads["episode"]], "Check the reader columns."))
     if {"pathways", "scores"} & set(analyses):
         sets.append(("The test set", cancer[usable & ~development], "Check the scores and `development`."))
-    if "pathways" in analyses and source.development.share != 0:
+    if "pathways" in analyses and tuned:
         advice = "Change `development`; with `development: {share: 0}` there is none."
         sets.append(("The development set", cancer[usable & development], advice))
     for what, truth, advice in sets:
@@ -111,15 +114,31 @@ def _beyond_limits(cohort: Cohort) -> list[str]:
     return problems
 
 
-def stops(cohort: Cohort, source: Source, analyses: Collection[Analysis]) -> list[str]:
+def na_as_an_outcome(values: Values, header: str) -> list[str]:
+    """A stop unless the reads show that the episodes whose outcome is `NA` are ordinary ones, lost to follow-up."""
+    unknown = values["selected"] & (values["outcome"] == BLANK)
+    sign = "so it looks like a code"
+    if "recall_1" in values:
+        recalled = int((unknown & ((values["recall_1"] == 1) | (values["recall_2"] == 1))).sum())
+        if recalled < _FEWEST_RECALLED or 2 * recalled <= unknown.sum():
+            return []
+        sign = f"and a reader recalled {recalled:,} of them, {sign}"
+    advice = na_advice(header, "codes.outcome")
+    return [f'Column "{header}" has "NA" among abbreviations for {unknown.sum():,} episodes, {sign}. {advice}']
+
+
+def stops(
+    cohort: Cohort, analyses: Collection[Analysis], negated: Collection[str], tuned: bool, follow_up: bool
+) -> list[str]:
+    """By the config, some scores are `negated`, thresholds are `tuned` on a development set, and there is follow-up."""
     if cohort.episodes.empty:
         return ["No episode is left after the exclusions. Check `where`, `codes` and the columns."]
     reversed_decisions = _reversed_decisions(cohort)
-    problems = _beyond_limits(cohort) + _too_little(cohort, source, analyses) + reversed_decisions
+    problems = _beyond_limits(cohort) + _too_little(cohort, analyses, tuned) + reversed_decisions
     if {"pathways", "scores"} & set(analyses):
-        problems += _reversed_scores(cohort, source)
+        problems += _reversed_scores(cohort, negated)
     testable = cohort.double_read and cohort.episodes["cancer"].any() and not reversed_decisions
-    if testable and source.follow_up is None and not missed_cancers(cohort.episodes).any():
+    if testable and follow_up and not missed_cancers(cohort.episodes).any():
         problems.append(
             "The programme missed no cancer, so the extract seems to have no follow-up. Add the interval cancers, or "
             "set `follow_up: none`; sensitivities are then relative to the programme's own."
@@ -127,10 +146,10 @@ def stops(cohort: Cohort, source: Source, analyses: Collection[Analysis]) -> lis
     return problems
 
 
-def _follow_up_notes(episodes: pd.DataFrame, source: Source) -> list[str]:
+def _follow_up_notes(episodes: pd.DataFrame, follow_up: bool) -> list[str]:
     missed, cancer = missed_cancers(episodes), episodes["cancer"].to_numpy()
     counted = missed & cancer
-    if source.follow_up == "none":
+    if not follow_up:
         return [f"`follow_up: none` is set, yet the programme missed {counted.sum():,} cancers."] * bool(counted.any())
     if not counted.any():
         return ["`count_as_cancer` leaves out every missed cancer, so sensitivities are relative to the programme's."]
@@ -146,13 +165,13 @@ def _follow_up_notes(episodes: pd.DataFrame, source: Source) -> list[str]:
     if (1 - counted.sum() / (cancer.sum() - later)) ** later > 1e-4:
         return []
     return [
-        f"None of the {later:,} cancers screened after {last:%B %Y} was missed. If follow-up is incomplete for those "
+        f'None of the {later:,} cancers screened after "{last:%B %Y}" was missed. If follow-up is incomplete for those '
         "episodes, sensitivity is overstated: leave them out."
     ]
 
 
-def warnings(cohort: Cohort, source: Source) -> list[str]:
-    notes = _follow_up_notes(cohort.episodes, source) if cohort.double_read else []
+def warnings(cohort: Cohort, follow_up: bool) -> list[str]:
+    notes = _follow_up_notes(cohort.episodes, follow_up) if cohort.double_read else []
     if cohort.reads.empty:
         return notes
     readers = pd.Series(cohort.reads["reader"].cat.categories)

@@ -7,13 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from doubleread.ingest.parse.codebook import BLANK, Codebook
-from doubleread.ingest.read.sheet import Sheet
+from doubleread.ingest.read.sheet import Sheet, may_hold
 from doubleread.ingest.spelling import MISSING_MARKS, code_key, tidy
 
 # A column with more values than this may hold ids, so a message does not quote them.
 MOST_QUOTED = 20
 _MOST_INTERPRETED = 100_000
-_PADDING = ' \t\r\n"\u00a0\u200b\ufeff'
+_PADDING = " \t\r\n\u00a0\u200b\ufeff"
+# As in #REF!, #DIV/0!, the German #BEZUG! and LibreOffice's Err:502. #N/A is a missing value.
+_FORMULA_ERROR = r"^(#[¡¿]?[\p{Lu}/0]+[!?]|Err:\d+)$"
 _SIDES = {"l": "left", "r": "right"}
 
 
@@ -29,6 +31,34 @@ def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.utf8_trim(column, _PADDING)
 
 
+def or_missing(header: str, value: str = "VALUE") -> str:
+    return f"Correct it, or if it stands for no value, set `missing: {{{header}: [{value}]}}`."
+
+
+def report_formula_errors(sheet: Sheet, header: str, listed: Collection[str]) -> None:
+    """Stop at the errors that the config has not `listed`, and blank them, so that each is reported once."""
+    column = sheet.columns[header]
+    if may_hold(column, b"#:"):
+        for error in column.filter(pc.match_substring_regex(column, _FORMULA_ERROR)).unique().to_pylist():
+            if code_key(error) not in listed:
+                rows, shown = pc.equal(column, error), f'"{error}"'
+                sheet.report(header, rows.to_numpy(), f"{shown} is the error of a formula. {or_missing(header, shown)}")
+                sheet.columns[header] = pc.if_else(rows, "", sheet.columns[header])
+
+
+def report_rounded_ids(sheet: Sheet, header: str) -> None:
+    column, advice = sheet.columns[header], "so different ones look alike. Export the column again, as text."
+    if header in sheet.rounded:
+        sheet.report(header, True, f"ids are rounded, being stored as floats with too few digits, {advice}")
+    elif may_hold(column, b"+"):
+        rounded = pc.match_substring_regex(column, r"^\s*\d([.,]\d+)?[eE]\+\d+\s*$").to_numpy()
+        sheet.report(header, rounded, f"ids are rounded as in 1.23E+15, {advice}")
+
+
+def na_advice(header: str, setting: str) -> str:
+    return f"If NA is a code, add it under {setting}; if it stands for no value, set `missing: {{{header}: [NA]}}`."
+
+
 def _spellings(sheet: Sheet, header: str) -> tuple[list[tuple[str, str]], np.ndarray]:
     """Each value that occurs in a selected row, as (value label, value), and each row's place; 0 is the blank."""
     values, places = distinct(sheet.columns[header])
@@ -37,7 +67,7 @@ def _spellings(sheet: Sheet, header: str) -> tuple[list[tuple[str, str]], np.nda
         present = np.unique(places[sheet.selected])
     if len(present) > _MOST_INTERPRETED:
         text = f"{len(present):,} different values are far too many for this role. Map another column."
-        sheet.report(header, np.ones(len(places), bool), text)
+        sheet.report(header, True, text)
         present = present[:0]
     renumbered = np.zeros(len(values), np.int32)
     renumbered[present] = np.arange(1, len(present) + 1)
@@ -45,18 +75,23 @@ def _spellings(sheet: Sheet, header: str) -> tuple[list[tuple[str, str]], np.nda
     return [("", ""), *((labels.get(v, v), v) for v in values.take(present).to_pylist())], renumbered[places]
 
 
-def coded(sheet: Sheet, header: str, book: Codebook, missing: Collection[str]) -> np.ndarray:
-    """The number of each row's code. A labelled value is looked up by its label, and then by itself."""
+def coded(sheet: Sheet, header: str, book: Codebook, missing: Collection[str]) -> tuple[np.ndarray, bool]:
+    """The number of each row's code, and whether an `NA` among them could be a code that the config forgot.
+
+    A labelled value is looked up by its label, and then by itself.
+    """
     spellings, places = _spellings(sheet, header)
-    known = dict.fromkeys(MISSING_MARKS, BLANK) | dict.fromkeys(map(code_key, missing), BLANK) | book.numbers
+    stated = dict.fromkeys(map(code_key, missing), BLANK) | book.numbers
     numbers = np.full(len(spellings), BLANK, np.int8)
     unknown: dict[str, list[int]] = {}
-    for place, (label, value) in enumerate(spellings):
-        number = known.get(code_key(label), known.get(code_key(value)))
-        if number is None:
-            unknown.setdefault(code_key(label), []).append(place)
-        else:
-            numbers[place] = number
+    for place, spelling in enumerate(spellings):
+        label, value = map(code_key, spelling)
+        # A label such as "missing" goes before what its value usually means, but not before what the config says.
+        key = label if label in stated or (label in MISSING_MARKS and value not in book.listed) else value
+        if key in stated:
+            numbers[place] = stated[key]
+        elif key not in MISSING_MARKS:
+            unknown.setdefault(label, []).append(place)
     if len(unknown) > MOST_QUOTED:
         rows = np.isin(places, [place for found in unknown.values() for place in found])
         sheet.report(header, rows, f"{len(unknown):,} different values are not in {book.setting}. Map another column.")
@@ -65,7 +100,12 @@ def coded(sheet: Sheet, header: str, book: Codebook, missing: Collection[str]) -
         for found in unknown.values():
             text = f"{quoted(spellings[found[0]][0])} is not in {book.setting}. Add it under {choices}."
             sheet.report(header, np.isin(places, found), text)
-    return numbers[places]
+    na = [place for place, (label, _) in enumerate(spellings) if code_key(label) == "na" and numbers[place] == BLANK]
+    doubtful = bool(na) and book.abbreviated and "na" not in stated
+    if doubtful and ("", "") in spellings[1:]:
+        text = f'"NA" looks like a code, since other cells are blank. {na_advice(header, book.setting)}'
+        sheet.report(header, np.isin(places, na), text)
+    return numbers[places], doubtful
 
 
 def quoted(value: str) -> str:
@@ -125,10 +165,7 @@ def identifiers(sheet: Sheet, header: str, missing: Collection[str]) -> pa.Chunk
     if labels := sheet.labels.get(header):
         column = pc.coalesce(pa.array(labels.values()).take(pc.index_in(column, pa.array(labels))), column)
     column = trimmed(column)
-    if any(mark in chunk.buffers()[2].to_pybytes() for chunk in column.chunks for mark in (b".", b",")):
-        rounded = pc.match_substring_regex(column, r"^\d[.,]\d+[eE]\+\d+$").to_numpy()
-        text = "ids are rounded as in 1.23E+15, so different ones look alike. Export the column again, as text."
-        sheet.report(header, rounded, text)
+    if may_hold(column, b".,"):
         column = pc.replace_substring_regex(column, r"^(\d+)[.,]0+$", r"\1")
     if missing:
         marks = pa.array([mark.lower() for mark in missing])

@@ -32,11 +32,17 @@ _KINDS: dict[str, _Meanings] = {
 
 @dataclass(frozen=True)
 class Codebook:
-    """`numbers` goes from a code's key to its number; `setting` and `meanings` are the config's words."""
+    """`numbers` goes from a code's key to its number, and the config has `listed` some of those keys itself."""
 
     setting: str
     meanings: tuple[str, ...]
     numbers: dict[str, int]
+    listed: frozenset[str]
+
+    @property
+    def abbreviated(self) -> bool:
+        """Whether the codes are a few letters each, so that `NA` would pass for one of them."""
+        return any(key.isalpha() and len(key) <= 3 and key not in (*_YES, *_NO) for key in self.listed)
 
 
 def kind_of(role: str) -> str | None:
@@ -54,6 +60,6 @@ def codebook(kind: str, codes: Codes) -> Codebook:
         for code in listed:
             if numbers.setdefault(code_key(code), meanings[meaning][0]) != meanings[meaning][0]:
                 raise InputError(f'config, codes.{kind}: "{code}" has two meanings. List it once.')
-    if set(numbers.values()) <= {EXCLUDED}:
-        numbers = {code_key(code): number for number, usual in meanings.values() for code in usual} | numbers
-    return Codebook(f"codes.{kind}", tuple(meanings), numbers)
+    usual = {code_key(code): number for number, spellings in meanings.values() for code in spellings}
+    known = usual | numbers if set(numbers.values()) <= {EXCLUDED} else numbers
+    return Codebook(f"codes.{kind}", tuple(meanings), known, frozenset(numbers))

@@ -1,13 +1,14 @@
 """Columns of numbers, with either decimal mark. A missing number is NaN."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from doubleread.ingest.parse.cells import MOST_QUOTED, quoted, trimmed
-from doubleread.ingest.read.sheet import Sheet
+from doubleread.ingest.parse.cells import MOST_QUOTED, or_missing, quoted, trimmed
+from doubleread.ingest.read.sheet import Sheet, may_hold
 from doubleread.ingest.spelling import MISSING_MARKS, code_key
 
 _MARKS = {"point": ".", "comma": ","}
@@ -15,68 +16,45 @@ _MARKS = {"point": ".", "comma": ","}
 _STAND_INS = (-9999, -999, -99, -9, -1, 99, 888, 999, 9999, 99999)
 
 
-def _matching(text: pa.ChunkedArray, pattern: str) -> np.ndarray:
-    return pc.match_substring_regex(text, f"^[+-]?(?:{pattern})$").to_numpy()
-
-
-def _written_with(text: pa.ChunkedArray, mark: str) -> np.ndarray:
-    """Which cells are numbers if `mark` is the decimal mark; the other mark may then group thousands."""
-    thousands = "," if mark == "." else "."
-    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+(?:[{mark}]\d*)?"
-    return _matching(text, rf"(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][+-]?\d+)?|{grouped}")
-
-
-def _read_with(text: pa.ChunkedArray, valid: np.ndarray, mark: str) -> np.ndarray:
-    text = pc.if_else(valid, text, "nan")
-    for grouping in ("," if mark == "." else ".", " ", "'"):
-        text = pc.replace_substring(text, grouping, "")
+def _read_with(text: pa.ChunkedArray, mark: str) -> np.ndarray:
+    """The numbers if `mark` is the decimal mark, and the other may group thousands. NaN where a cell is then none."""
+    other = "," if mark == "." else "."
+    grouped = rf"[1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+(?:[{mark}]\d*)?"
+    plain = rf"(?:\d+[{mark}]?\d*|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+    text = pc.if_else(pc.match_substring_regex(text, f"^[+-]?(?:{plain}|{grouped})$"), text, None)
+    for grouping in (other, " ", "'"):
+        text = pc.replace_substring(text, grouping, "") if may_hold(text, grouping.encode()) else text
     return pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy()
 
 
-def _plain(text: pa.ChunkedArray, sheet: Sheet, decimal: str | None) -> np.ndarray | None:
-    """The numbers, in the usual case that all have a decimal point which cannot be a thousands mark."""
-    try:
+def _parsed(text: pa.ChunkedArray, sheet: Sheet, header: str, decimal: str | None) -> np.ndarray:
+    """Unless the `decimal` mark is stated, it is the one that makes most cells numbers; a tie is a problem."""
+    with suppress(pa.ArrowInvalid):
         values = text.cast(pa.float64()).to_numpy()
-    except pa.ArrowInvalid:
-        return None
-    certain = sheet.decimal_point or decimal == "point" or ((values > 0) & (values < 1)).any()
-    return values if certain else None
-
-
-def _as_people_write(text: pa.ChunkedArray, sheet: Sheet, header: str, decimal: str | None) -> np.ndarray:
+        if sheet.decimal_point or decimal == "point" or ((values > 0) & (values < 1)).any():
+            return values
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
-    filled = text.is_valid().to_numpy()
-    text = text.fill_null("")
-    valid = {mark: _written_with(text, mark) for mark in _MARKS.values()}
-    mark = _MARKS[decimal] if decimal else max(valid, key=lambda mark: valid[mark].sum())
-    values = _read_with(text, valid[mark], mark)
-    if not decimal and valid["."].sum() == valid[","].sum():
-        either = valid["."] & valid[","] & (values != _read_with(text, valid[","], ","))
+    readings = {mark: _read_with(text, mark) for mark in ([_MARKS[decimal]] if decimal else _MARKS.values())}
+    failures = {mark: np.isnan(values).sum() for mark, values in readings.items()}
+    mark, *rivals = (mark for mark in readings if failures[mark] == min(failures.values()))
+    if rivals:
+        either = (readings["."] < readings[","]) | (readings["."] > readings[","])
         if sheet.decimal_point:
-            either &= pc.match_substring(text, ",").to_numpy()
+            either &= pc.match_substring(text, ",").fill_null(False).to_numpy()
         advice = "numbers such as 1,234 and 1.234 can be read in two ways. Set `decimal` to point or comma."
         sheet.report(header, either, advice)
-    bad = filled & ~valid[mark] & (True if sheet.selected is None else sheet.selected)
-    if bad.any():
-        wrong = text.filter(bad).unique()
-        example = f" (the first is {quoted(wrong[0].as_py())})" if len(wrong) <= MOST_QUOTED else ""
-        sheet.report(
-            header,
-            bad,
-            f'not a number with the decimal mark "{mark}"{example}. '
-            f"Correct it, or if it stands for no value, list it as in `missing: {{{header}: [VALUE]}}`.",
-        )
-    return values
+    bad = text.is_valid().to_numpy() & np.isnan(readings[mark]) & (True if sheet.selected is None else sheet.selected)
+    wrong = text.filter(bad).unique()
+    example = f" (the first is {quoted(wrong[0].as_py())})" if 0 < len(wrong) <= MOST_QUOTED else ""
+    sheet.report(header, bad, f'not a number with the decimal mark "{mark}"{example}. {or_missing(header)}')
+    return readings[mark]
 
 
 def numbers(sheet: Sheet, header: str, decimal: str | None, missing: Collection[str]) -> np.ndarray:
     text = trimmed(sheet.columns[header])
     marks = pa.array(sorted(MISSING_MARKS | {mark.lower() for mark in missing}))
-    text = pc.if_else(pc.is_in(pc.ascii_lower(text), marks), None, text)
-    values = _plain(text, sheet, decimal)
-    if values is None:
-        values = _as_people_write(text, sheet, header, decimal)
+    values = _parsed(pc.if_else(pc.is_in(pc.ascii_lower(text), marks), None, text), sheet, header, decimal)
     sheet.report(header, np.isinf(values), "not a finite number. Correct it, or leave it blank.")
     stand_ins = [float(key) for key in map(code_key, missing) if key.removeprefix("-").isdecimal()]
     return np.where(np.isinf(values) | np.isin(values, stand_ins), np.nan, values + 0.0)
@@ -93,9 +71,6 @@ def report_stand_ins(sheet: Sheet, header: str, values: np.ndarray) -> None:
     low, high = others.min(), others.max()
     for value in np.unique(values[suspect]):
         if value < 0 <= low or max(low - value, value - high) > 2 * (high - low):
-            sheet.report(
-                header,
-                values == value,
-                f"{value:g} lies far from the other values ({low:g} to {high:g}). If it stands for no value, set "
-                f"`missing: {{{header}: [{value:g}]}}`; if it is real, `missing: {{{header}: []}}`.",
-            )
+            far = f"{value:g} lies far from the other values ({low:g} to {high:g})."
+            advice = f"{or_missing(header, f'{value:g}')} If it is real, set `missing: {{{header}: []}}`."
+            sheet.report(header, values == value, f"{far} {advice}")

@@ -22,7 +22,7 @@ from doubleread.ingest.parse.numbers import numbers, report_stand_ins
 from doubleread.ingest.read.formats import read_sheet
 from doubleread.ingest.read.sheet import Sheet, problem
 from doubleread.ingest.roles import PER_READ
-from doubleread.ingest.spelling import MISSING_MARKS, header_key
+from doubleread.ingest.spelling import MISSING_MARKS, code_key, header_key, in_quotes
 
 WHERE = "where:"
 DEVELOPMENT = "development:"
@@ -30,6 +30,9 @@ DEVELOPMENT = "development:"
 _KEYS = ("episode", "side", "attempt")
 _SCALE_RATIO = 5
 _MOST_SIDES = 3  # left, right and both
+
+# An array for each role.
+Values = dict[str, np.ndarray]
 
 
 def is_missing(values: np.ndarray) -> np.ndarray:
@@ -95,10 +98,10 @@ def headers_by_role(source: Source, columns: Columns) -> dict[str, str]:
     )
 
 
-def _setting(role: str) -> str:
+def _setting(role: str, section: str = "columns") -> str:
     """Where in the config a role's header is named."""
-    settings = {SCORE: "columns.score", GROUP: "subgroups", WHERE: "where", DEVELOPMENT: "development.where"}
-    return next((setting for prefix, setting in settings.items() if role.startswith(prefix)), f"columns.{role}")
+    settings = {SCORE: f"{section}.score", GROUP: "subgroups", WHERE: "where", DEVELOPMENT: "development.where"}
+    return next((setting for prefix, setting in settings.items() if role.startswith(prefix)), f"{section}.{role}")
 
 
 class RowReader:
@@ -110,12 +113,17 @@ class RowReader:
         self.levels: dict[str, cells.Levels] = defaultdict(cells.Levels)
         self.levels.update(reader=cells.Levels(exact=True), side=cells.Levels(sides=True))
         self._missing = {header_key(header): marks for header, marks in source.missing.items()}
+        # The header of an outcome column whose `NA` could be a code.
+        self.doubtful_na: str | None = None
         self._values_seen: dict[str, set[str]] = {}
         self._largest_scores: dict[str, list[float]] = defaultdict(list)
 
     def open(self, path: str, headers: Mapping[str, str], sheet: str | None = None) -> Sheet | None:
+        listed: dict[str, set[str]] = {header: set() for header in headers.values()}
         try:
-            found = read_sheet(path, list(dict.fromkeys(headers.values())), self.source.encoding, sheet)
+            for role, header in headers.items():
+                listed[header] |= self._listed(role)
+            found = read_sheet(path, list(listed), self.source.encoding, sheet, listed=listed)
         except InputError as error:
             self.problems += error.problems
             return None
@@ -128,10 +136,27 @@ class RowReader:
         prefix, header = role.split(":", 1)
         return (self.source.where if prefix + ":" == WHERE else self.source.development.where or {})[header]
 
-    def _column(self, sheet: Sheet, role: str, header: str) -> np.ndarray:
-        source, missing = self.source, self._missing.get(header_key(header), [])
+    def _listed(self, role: str) -> set[str]:
+        """The keys of the values to which the config gives a meaning in this role."""
         if kind := kind_of(role):
-            return cells.coded(sheet, header, codebook(kind, source.codes), missing)
+            return set(codebook(kind, self.source.codes).listed)
+        return set(map(code_key, self._chosen(role))) if role.startswith((WHERE, DEVELOPMENT)) else set()
+
+    def _marks(self, sheet: Sheet, role: str, header: str) -> list[str]:
+        """The column's own marks for a missing value, once its cells are known to hold what was typed."""
+        missing = self._missing.get(header_key(header), [])
+        cells.report_formula_errors(sheet, header, {*map(code_key, missing), *self._listed(role)})
+        if role in ("episode", "client") or role.startswith("reader"):
+            cells.report_rounded_ids(sheet, header)
+        return missing
+
+    def _column(self, sheet: Sheet, role: str, header: str) -> np.ndarray:
+        source, missing = self.source, self._marks(sheet, role, header)
+        if kind := kind_of(role):
+            values, doubtful = cells.coded(sheet, header, codebook(kind, source.codes), missing)
+            if doubtful and role == "outcome":
+                self.doubtful_na = header
+            return values
         if role.startswith((WHERE, DEVELOPMENT)):
             rows, seen = cells.among(sheet, header, self._chosen(role))
             self._values_seen.setdefault(role, set()).update(seen)
@@ -155,8 +180,7 @@ class RowReader:
         if role == "weight":
             sheet.report(header, values <= 0, "a sampling weight must be above 0. Correct it.")
         elif role == "age":
-            text = f"not an age in years. Correct it, or list it as in `missing: {{{header}: [999]}}`."
-            sheet.report(header, (values < 0) | (values > 120), text)
+            sheet.report(header, (values < 0) | (values > 120), f"not an age in years. {cells.or_missing(header)}")
         elif role.startswith(SCORE):
             if header_key(header) not in self._missing:
                 report_stand_ins(sheet, header, values)
@@ -175,7 +199,7 @@ class RowReader:
         while pending:
             header = headers[role := pending.pop(0)]
             if role == "episode":
-                ids = cells.identifiers(sheet, header, self._missing.get(header_key(header), []))
+                ids = cells.identifiers(sheet, header, self._marks(sheet, role, header))
                 text = "no episode id. Fill it in, or delete the row if it is a total or a remark."
                 sheet.report(header, pc.equal(ids, "").to_numpy(), text)
             else:
@@ -191,18 +215,18 @@ class RowReader:
         return Rows(values, (sheet.name,), np.zeros(len(sheet.lines), np.int16), sheet.lines), ids
 
     def read(
-        self, files: Sequence[str], joins: Sequence[str], headers: Mapping[str, str]
+        self, files: Sequence[str], joins: Sequence[str], headers: Mapping[str, str], section: str = "columns"
     ) -> tuple[Rows, list[Rows], list[pa.ChunkedArray]] | None:
         """The stacked `files`, each of the `joins`, and the episode ids of them all in that order.
 
         A column comes from `files` if they have it; a score also from any join, so that two of one name are
-        compared, and `where` holds for every file with its column. The result is None if the rows cannot be
-        gathered into episodes.
+        compared, and `where` holds for every file with its column. The config names the `headers` under `section`.
+        The result is None if the rows cannot be gathered into episodes.
         """
-        opened = [self.open(path, headers, self.source.sheet) for path in files]
+        opened = [self.open(path, headers, self.source.sheet if section == "columns" else None) for path in files]
         main = [sheet for sheet in opened if sheet]
         here = {role for role, header in headers.items() if any(header in sheet.columns for sheet in main)}
-        here |= set(headers) & {*_KEYS, *PER_READ}
+        here |= set(headers) & {*_KEYS, *PER_READ} if section == "columns" else set(headers)
         sought = {r: h for r, h in headers.items() if r not in here or r in _KEYS or r.startswith((SCORE, WHERE))}
         opened += [self.open(path, sought) for path in joins]
         joined = [sheet for sheet in opened[len(files) :] if sheet]
@@ -210,11 +234,12 @@ class RowReader:
         whole = all(opened)
         lacking = []
         for role, header in headers.items():
+            setting = _setting(role, section)
             if role in here:
                 holders = main + joined if role == "episode" else main
-                lacking += [sheet.lacks(header, _setting(role)) for sheet in holders if header not in sheet.columns]
+                lacking += [sheet.lacks(header, setting) for sheet in holders if header not in sheet.columns]
             elif whole and not any(header in sheet.columns for sheet in joined):
-                self.problems.append(main[0].lacks(header, _setting(role), joined))
+                self.problems.append(main[0].lacks(header, setting, joined))
                 whole = not role.startswith(WHERE)
         self.problems += lacking
         read = [self.interpret(sheet, headers) for sheet in main] + [self.interpret(sheet, sought) for sheet in joined]
@@ -226,8 +251,8 @@ class RowReader:
     def scale_notes(self) -> list[str]:
         """A warning for each score that seems to be a fraction in one file and a percentage, say, in another."""
         return [
-            f'"{header}" reaches {max(largest):g} in one file and only {min(largest):g} in another. Check that the '
-            "files use one scale."
+            f'{in_quotes(header)} reaches "{max(largest):g}" in one file and only "{min(largest):g}" in another. '
+            "Check that the files use one scale."
             for header, largest in self._largest_scores.items()
             if max(largest) > _SCALE_RATIO * min(largest)
         ]
