@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -83,3 +84,15 @@ def planned(folder, *targets, **options):
 
 def tables_of(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.glob("results/*/tables/*.csv")}
+
+
+def shared_text(folder):
+    """All that is in results/share/, with the workbook unpacked and the pictures left out."""
+    parts = []
+    for path in (folder / "results" / "share").iterdir():
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                parts += map(archive.read, archive.namelist())
+        else:
+            parts.append(re.sub(rb'base64,[^"]+', b"", path.read_bytes()))
+    return b"".join(parts).decode()

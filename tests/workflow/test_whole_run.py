@@ -1,15 +1,13 @@
 """One run of the whole workflow on an extract, in a folder with a space in its name, and what may be shared of it."""
 
-import io
 import os
 import re
 import shutil
 import subprocess
-import zipfile
 
 import pytest
 from python_calamine import CalamineWorkbook
-from studies import COHORT, DOUBLEREAD, LEVEL, MARKERS, planned, run, write_study
+from studies import COHORT, DOUBLEREAD, LEVEL, MARKERS, planned, run, shared_text, write_study
 
 import doubleread
 from doubleread.results.catalogue import FIGURES
@@ -50,12 +48,6 @@ def test_the_api_gives_the_workflow_s_tables(folder):
     for name, table in (("pairing_advice", advice), ("pathways", pathway)):
         saved = wide(read_table(folder / "results" / COHORT / "tables" / f"{name}.csv"))
         assert wide(table).to_numpy() == pytest.approx(saved.loc[table["name"].unique()].to_numpy(), rel=1e-6)
-
-
-def shared_text(folder):
-    page, book = ((folder / "results" / "share" / name).read_bytes() for name in ("report.html", "tables.xlsx"))
-    with zipfile.ZipFile(io.BytesIO(book)) as archive:
-        return (page + b"".join(map(archive.read, archive.namelist()))).decode()
 
 
 def test_no_id_path_or_small_subgroup_leaves_the_building(folder):

@@ -29,8 +29,8 @@ class CohortInfo:
 
     The lines of `exclusions` for `all` lead from the episodes in the files to `Cohort.episodes`; those for one
     analysis lead on from there. `checks` holds the data check's counts that only the raw files can give.
-    `illustrative` names the columns of a synthetic cohort that no published number pins down, and `reader_groups`
-    the subgroups whose levels are readers' ids.
+    `illustrative` names the columns of a synthetic cohort that no published number pins down, and
+    `personal_groupings` the groupings whose levels are readers or clients.
     """
 
     name: str
@@ -38,7 +38,7 @@ class CohortInfo:
     arbitration: Arbitration = "disagreements"
     follow_up: bool = True
     illustrative: tuple[str, ...] = ()
-    reader_groups: tuple[str, ...] = ()
+    personal_groupings: tuple[str, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
     checks: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -94,20 +94,6 @@ class Cohort:
     @property
     def double_read(self) -> bool:
         return "recall_1" in self.episodes
-
-    def reader_groups(self) -> tuple[str, ...]:
-        """The groupings in which most levels are readers' ids. For ids such as 1 and 2, the rows must match too."""
-        if self.reads.empty:
-            return ()
-        readers, found = self.reads["reader"].cat, []
-        for group, column in self.groupings.items():
-            levels = self.episodes[column].cat
-            as_reader = readers.categories.get_indexer(levels.categories)
-            telling = sum(len(level) > 2 or not level.isdecimal() for level in levels.categories[as_reader >= 0])
-            matches = as_reader[levels.codes.to_numpy()[self.reads["episode"]]] == readers.codes.to_numpy()
-            if 2 * telling >= len(as_reader) or matches.mean() > 0.45:
-                found.append(group)
-        return tuple(found)
 
     def split(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The development and the test episodes of the AI analyses, indexed by their row numbers."""

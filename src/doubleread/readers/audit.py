@@ -7,7 +7,7 @@ from scipy.special import bdtrik
 from doubleread.readers.description import RATES
 from doubleread.readers.model import Posterior
 from doubleread.readers.patterns import Classes
-from doubleread.results.tables import Tables
+from doubleread.results.tables import Tables, table_of
 from doubleread.stats.intervals import kish
 
 _LIMITS = {"low_998": 0.001, "low_95": 0.025, "high_95": 0.975, "high_998": 0.999}
@@ -37,4 +37,11 @@ def audit_tables(classes: Classes, posterior: Posterior, level: float) -> Tables
     for metric, draws in zip(RATES, posterior.rates.swapaxes(0, 1), strict=True):
         audit[metric] = draws.mean(axis=0)
         audit[f"{metric}_low"], audit[f"{metric}_high"] = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
-    return {"reader_audit": audit, "funnel": pd.concat(funnels, ignore_index=True)}
+    return {"reader_audit": audit, "funnel": pd.concat(funnels, ignore_index=True), "funnel_summary": _summary(audit)}
+
+
+def _summary(audit: pd.DataFrame) -> pd.DataFrame:
+    """How many readers lie outside the limits, which is all of the audit that is shared."""
+    flags = {metric: list(audit[f"{metric}_flag"]) for metric in ("recall_rate", "detection_rate")}
+    rows = [(metric, len(own), own.count("low"), own.count("high")) for metric, own in flags.items()]
+    return table_of("funnel_summary", rows)

@@ -16,7 +16,7 @@ _SPECS = (
         METRICS,
         shared=True,
         sections={"cohort": WHOLE, "programme": WHOLE, "levels": Meaning.GROUP}
-        | dict.fromkeys(("outcomes", "split", "contradictions", "files"), PART),
+        | dict.fromkeys(("cohort/reads_for_pairing", "outcomes", "split", "contradictions", "files"), PART),
     ),
     TableSpec(
         "exclusions",
@@ -48,6 +48,7 @@ _SPECS = (
         "readers",
         {"metric": NAME, "effective_reads": READER, "overall low_998 low_95 high_95 high_998": WHOLE},
     ),
+    TableSpec("funnel_summary", "readers", {"metric": NAME, "readers low high": WHOLE}, shared=True),
     TableSpec("validation", "readers", METRICS, shared=True),
     TableSpec(
         "validation_points",

@@ -32,8 +32,9 @@ class TableSpec:
     """A table that a `stage` writes for a cohort.
 
     `layout` has the columns in their order; a key may hold several, with spaces between. Where one table holds
-    several kinds of figure, `sections` says for each `name` what its rows are: WHOLE, PART, or GROUP for one whose
-    `metric` names a grouping. A `shared` table gets a sheet of the workbook, unless it is only `for_figures`.
+    several kinds of figure, `sections` says for each `name` (or `name/metric`) what its rows are: WHOLE, PART, or GROUP
+    for one whose `metric` names a grouping. A `shared` table gets a sheet of the workbook, unless it is only
+    `for_figures`.
     """
 
     name: str

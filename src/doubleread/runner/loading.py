@@ -29,9 +29,11 @@ def cohort_from(name: str, source: "Source", analyses: tuple[Analysis, ...], see
     """Only a bundled cohort needs the `seed`. The imports are late because the Snakefile loads this module."""
     if not source.reconstruct:
         from doubleread.ingest.extract import read_extract
+        from doubleread.sharing.personal import personal_groupings
 
         cohort = read_extract(name, source, analyses)
-        return replace(cohort, info=replace(cohort.info, reader_groups=cohort.reader_groups()))
+        personal = personal_groupings(cohort, source.columns.model_dump() if source.columns else {})
+        return replace(cohort, info=replace(cohort.info, personal_groupings=personal))
 
     from doubleread.papers.cohorts.countries import rebuild_country
     from doubleread.papers.cohorts.victoria import rebuild_victoria

@@ -1,61 +1,86 @@
-"""A cohort's results as they may be shared. A table that is not listed here stays at home."""
+"""A cohort's results as they may be shared. It all follows from each table's `TableSpec`; the undeclared is private."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from doubleread.results.catalogue import TABLES
 from doubleread.results.loaded import CohortResults
-from doubleread.sharing import small_counts
-
-# Tables that hold whole-cohort figures alone.
-_AS_THEY_ARE = (
-    *("reader_model", "validation", "pairing", "pairing_vs_single"),
-    *("pairing_advice", "pairing_verdicts", "pairing_frontier", "reading_points", "matched_points"),
-    *("pathways", "verdicts", "arbiter", "arbiter_verdicts", "tipping", "thresholds", "development", "search"),
-    *("frontier", "score_comparison", "detection", "interaction", "reader_threshold_gain"),
-)
-NOTES = ("data_notes", "reader_notes", "pairing_notes", "advice_notes", "score_notes", "pathway_notes")
-_SUPPRESSED: dict[str, Callable[[pd.DataFrame, int], pd.DataFrame]] = {
-    "data_check": small_counts.safe_data_check,
-    "exclusions": small_counts.safe_exclusions,
-    "model_exclusions": small_counts.safe_exclusions,
-    "subgroups": small_counts.safe_subgroups,
-}
-_BY_OUTCOME = ("ai_reader", "score_areas", "roc_curves")
+from doubleread.results.specs import Meaning, TableSpec
+from doubleread.sharing.levels import safe_levels
+from doubleread.sharing.small_counts import is_small, rounded
+from doubleread.sharing.text import safe_note
 
 
 @dataclass(frozen=True)
 class Rules:
-    """`id_groups` are the subgroups that are columns of ids, and `files` the names of the input files."""
+    """What sharing needs of the config: the limit, and the names of the input `files` and of the AI `scores`."""
 
     min_count: int
-    id_groups: Collection[str] = ()
     files: Collection[str] = ()
+    scores: Collection[str] = ()
 
     @classmethod
     def of(cls, params: dict) -> "Rules":
-        return cls(params["min_count"], params["id_groups"], params["files"])
+        return cls(params["min_count"], params["files"], params["scores"])
 
 
-def _without_files(notes: pd.DataFrame, files: Collection[str]) -> pd.DataFrame:
-    for file in sorted(files, key=len, reverse=True):
-        notes = notes.assign(note=[note.replace(file, "an input file") for note in notes["note"]])
-    return notes
+def _safe_parts(counts: pd.DataFrame, limit: int) -> pd.DataFrame:
+    return rounded(counts, limit).mask(is_small(counts, limit)) if limit > 1 else counts
+
+
+def _safe_sections(table: pd.DataFrame, spec: TableSpec, personal: Collection[str], limit: int) -> pd.DataFrame:
+    row = table["name"] + "/" + table["metric"]
+    meaning = row.where(row.isin(spec.sections), table["name"]).map(spec.sections)
+    parts, figures = meaning == Meaning.PART, spec.meaning(Meaning.WHOLE)
+    table.loc[parts, figures] = _safe_parts(table.loc[parts, figures], limit)
+    return table[parts | (meaning == Meaning.WHOLE) | ((meaning == Meaning.GROUP) & ~table["metric"].isin(personal))]
+
+
+def _safe_counts(results: CohortResults, spec: TableSpec, limit: int) -> pd.DataFrame:
+    table, personal = results.tables[spec.name][spec.columns].copy(), results.info.personal_groupings
+    if spec.sections:
+        return _safe_sections(table, spec, personal, limit)
+    if groups := spec.meaning(Meaning.GROUP):
+        return safe_levels(table[~table[groups[0]].isin(personal)], spec, limit)
+    if parts := spec.meaning(Meaning.PART):
+        table[parts] = _safe_parts(table[parts], limit)
+    for column in spec.meaning(Meaning.CONTRAST):
+        # A curve or an area for one outcome would show its few cases one by one.
+        outcomes = results.tables["outcome_counts"]
+        if is_small(outcomes[outcomes["split"] == "test"].groupby("outcome")["episodes"].sum(), limit).any():
+            table = table[table[column] == "auc"]
+    return table
+
+
+def _safe_devices(table: pd.DataFrame, column: str, shown: Collection[str]) -> pd.DataFrame:
+    """The devices that are not `shown` become one, in each pathway where their rows are all the same."""
+    hidden = table[~table[column].isin(shown)]
+    if hidden.empty:
+        return table
+    unnamed = hidden.assign(**{column: "all" if len(hidden) == len(table) else "others"})
+    copies = unnamed.groupby(list(table), dropna=False)[column].transform("size")
+    alike = (copies == hidden.groupby("name")[column].transform("nunique")).groupby(hidden["name"]).transform("all")
+    return pd.concat([table.drop(hidden.index), unnamed[alike].drop_duplicates()]).sort_index()
 
 
 def shareable(results: CohortResults, rules: Rules) -> CohortResults:
-    """The listed tables, with small counts withheld."""
-    given = results.tables
-    tables = {name: given[name] for name in _AS_THEY_ARE if name in given}
-    tables |= {name: _without_files(given[name], rules.files) for name in NOTES if name in given}
-    tables |= {name: safe(given[name], rules.min_count) for name, safe in _SUPPRESSED.items() if name in given}
-    if "subgroups" in tables:
-        by_id = tables["subgroups"]["group"].isin([*rules.id_groups, *results.info.reader_groups])
-        tables["subgroups"] = tables["subgroups"][~by_id]
-    if "outcome_counts" in given:
-        # A curve or an area for one outcome would show its few cases one by one.
-        sizes = given["outcome_counts"].query("split == 'test'").groupby("outcome")["episodes"].sum()
-        whole_only = bool((sizes < rules.min_count).any())
-        tables |= {name: given[name].query("metric == 'auc'") if whole_only else given[name] for name in _BY_OUTCOME}
+    """The tables that are declared as shared. A level is named anywhere only if a table by level shows it."""
+    specs = [TABLES[name] for name in results.tables if name in TABLES and TABLES[name].shared]
+    tables = {spec.name: _safe_counts(results, spec, rules.min_count) for spec in specs}
+    shown = {
+        (group, level)
+        for spec in specs
+        if spec.meaning(Meaning.LEVEL)
+        for group, level in tables[spec.name][spec.meaning(Meaning.GROUP) + spec.meaning(Meaning.LEVEL)].to_numpy()
+    }
+    allowed = {*rules.scores, *(name for pair in shown for name in pair)}
+    for spec in specs:
+        table = tables[spec.name]
+        for column in spec.meaning(Meaning.DEVICE):
+            table = _safe_devices(table, column, [level for group, level in shown if group == "device"])
+        for column in spec.meaning(Meaning.NOTE):
+            table[column] = [safe_note(note, allowed, rules.files, rules.min_count) for note in table[column]]
+        tables[spec.name] = table.reset_index(drop=True)
     return replace(results, tables=tables)

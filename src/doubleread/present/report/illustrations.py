@@ -11,13 +11,16 @@ from doubleread.sharing.disclosure import Rules, shareable
 
 
 def draw_figures(results: CohortResults, stems: Iterable[Path], rules: Rules, for_report: Path) -> None:
-    """Write each `<stem>.png` and `.pdf`. A figure is drawn again for the report if sharing changes its tables."""
+    """Write each `<stem>.png` and `.pdf`. The report gets a figure only if all its tables are shared.
+
+    It is drawn a second time only if sharing changes one of them.
+    """
     shared = shareable(results, rules)
     for_report.mkdir(parents=True, exist_ok=True)
     for stem in stems:
         drawing = DRAWINGS[stem.name]
         save(drawing.make(results), stem)
-        if not drawing.possible(shared):
+        if not (drawing.possible(shared) and set(drawing.tables) <= set(shared.tables)):
             continue
         if all(shared.tables[table].equals(results.tables[table]) for table in drawing.tables):
             shutil.copyfile(stem.with_suffix(".png"), for_report / f"{stem.name}.png")

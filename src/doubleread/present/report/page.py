@@ -16,6 +16,7 @@ from doubleread.present.report.findings import Finding, findings
 from doubleread.present.report.views import View, analysis_views, data_views
 from doubleread.results.catalogue import FIGURES
 from doubleread.results.loaded import CohortResults
+from doubleread.sharing.text import safe_source
 
 _TEMPLATES = STUDY / "workflow" / "report"
 _SECTIONS = {
@@ -74,7 +75,7 @@ def _notes(results: CohortResults, tables: Iterable[str]) -> list[str]:
 
 def chapter(shared: CohortResults, figures: Mapping[str, Path], made_from: dict[str, Any]) -> Chapter:
     """One cohort's part of the report, from results that have been through `disclosure.shareable`."""
-    config = made_from["config"]
+    config = safe_source(made_from["source"], shared.info.personal_groupings) | made_from["settings"]
     sections = [Section("The data", [], list(data_views(shared, config["min_count"])), _notes(shared, ["data_notes"]))]
     for analysis, (title, notes) in _SECTIONS.items():
         if views := analysis_views(shared, analysis):

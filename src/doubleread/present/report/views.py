@@ -40,7 +40,7 @@ def _change(rows: pd.DataFrame, metric: str, digits: int, factor: float = 100) -
 
 def data_views(results: CohortResults, min_count: int) -> Iterator[View]:
     hidden, tables = f"under {min_count}", results.tables
-    about = f"Counts under {min_count} are not shown here, and those beside them are rounded."
+    about = f"Counts of a part of the cohort are rounded to multiples of {min_count}."
     about = about if min_count > 1 else "Small counts are not withheld anywhere in this report, as the config asks."
     rows = [[title, label, figure or hidden] for title, label, figure in check_lines(tables["data_check"])]
     rows = [[title * (not i or rows[i - 1][0] != title), *rest] for i, (title, *rest) in enumerate(rows)]
@@ -90,6 +90,15 @@ def _validation(results: CohortResults) -> View:
     return View(
         "Does the model hold?", "Predictions for episodes that the model was not fitted on.", header, rows, True
     )
+
+
+def _outliers(results: CohortResults) -> View:
+    rows = [
+        [r.metric.replace("_", " ").capitalize(), *(f"{count:,}" for count in (r.readers, r.low, r.high))]
+        for r in results.tables["funnel_summary"].itertuples()
+    ]
+    about = "Readers outside the 99.8% limits of chance. The programme's own audit says who they are."
+    return View("Readers who stand out", about, ["Measure", "Readers", "Below the limits", "Above the limits"], rows)
 
 
 def _pathways(results: CohortResults) -> View:
@@ -194,7 +203,8 @@ def _thresholds(results: CohortResults) -> View:
         ]
         for (name, device), part in results.tables["thresholds"].groupby(["name", "device"], sort=False)
     ]
-    return View("Thresholds", "Routes from the lowest scores up.", ["Pathway", "Device", "Bands", "Source"], rows, True)
+    about = "Routes from the lowest scores up. Withheld devices appear only together, where their thresholds agree."
+    return View("Thresholds", about, ["Pathway", "Device", "Bands", "Source"], rows, True)
 
 
 def _reader_thresholds(results: CohortResults) -> View:
@@ -220,7 +230,7 @@ def _scores(results: CohortResults) -> View:
 
 
 _VIEWS: dict[str, dict[str, Callable[[CohortResults], View]]] = {
-    "pairing": {"pairing_advice": _advice, "validation": _validation},
+    "pairing": {"pairing_advice": _advice, "validation": _validation, "funnel_summary": _outliers},
     "pathways": {
         "pathways": _pathways,
         "arbiter": _arbiters,

@@ -8,12 +8,11 @@ import pandas as pd
 import xlsxwriter
 
 from doubleread.results import labels
+from doubleread.results.catalogue import TABLES
 from doubleread.results.files import atomic
 from doubleread.results.loaded import CohortResults
+from doubleread.results.specs import Meaning
 from doubleread.results.tables import SYNTHETIC_COLUMN, Tables
-from doubleread.sharing.disclosure import NOTES
-
-_FOR_FIGURES_ONLY = ("funnel", "validation_points", "roc_curves", "frontier")
 
 
 def stacked(cohorts: Iterable[CohortResults]) -> Tables:
@@ -22,10 +21,9 @@ def stacked(cohorts: Iterable[CohortResults]) -> Tables:
     for results in cohorts:
         origin = {"cohort": results.info.name, SYNTHETIC_COLUMN: "synthetic" if results.info.synthetic else "extract"}
         for name, table in results.tables.items():
-            if name not in _FOR_FIGURES_ONLY and not table.empty:
-                parts.setdefault("notes" if name in NOTES else name, []).append(
-                    table.assign(**origin)[[*origin, *table]]
-                )
+            if not TABLES[name].for_figures and not table.empty:
+                sheet = "notes" if TABLES[name].meaning(Meaning.NOTE) else name
+                parts.setdefault(sheet, []).append(table.assign(**origin)[[*origin, *table]])
     return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
 
 
@@ -37,7 +35,9 @@ def write_workbook(tables: Tables, path: str | Path, synthetic: bool) -> None:
         lines = [
             "The tables behind report.html. Rates are fractions.",
             "Differences are against random pairing, or against the current pathway.",
-            "Readers go by pseudonyms, and small counts are withheld (left blank) or rounded.",
+            "No row is about one reader. Figures for a whole cohort, or its development or test set, are exact.",
+            "Other counts are rounded to multiples of the config's min_count, and a blank count is under it.",
+            "In subgroups, rates come from rounded counts, with wider intervals, and small levels are left out.",
             *[f"Rows marked `synthetic` are: {labels.SYNTHETIC.lower()}."] * synthetic,
         ]
         about.write_column(0, 0, lines)

@@ -1,0 +1,101 @@
+"""Tables by subgroup, device or site, as they may be shared.
+
+Anyone has the exact totals, so a blank alone protects nothing. Small levels are withheld with enough others to hide
+them, every rate is made anew from rounded counts, and what rounding would still leave exact is dropped.
+"""
+
+import numpy as np
+import pandas as pd
+
+from doubleread.results.specs import Meaning, TableSpec
+from doubleread.sharing.small_counts import is_small, rounded, rounded_from, unit
+
+_MOST_SUMMED = 10
+
+
+def _shown(size: np.ndarray, wrong: np.ndarray, limit: int) -> np.ndarray:
+    """The levels with enough episodes both right and wrong, less the smallest until the withheld have enough too.
+
+    Nil tells something of everyone in a level, so it is enough only where the total is nil.
+    """
+    sides = np.array([size - wrong, wrong])
+    needed = np.where(sides.sum(axis=1, keepdims=True) > 0, limit, 0)
+    shown = np.asarray((sides >= needed).all(axis=0))
+    for level in np.argsort(size, kind="stable"):
+        if shown.all() or (sides[:, ~shown].sum(axis=1, keepdims=True) >= needed).all():
+            break
+        shown[level] = False
+    return shown
+
+
+def _undoes_rounding(counts: np.ndarray, sizes: np.ndarray, block: np.ndarray, whole: float, limit: int) -> bool:
+    """Whether some `counts`, all at the same end of their rounding, add up to the `block`'s total and so are exact.
+
+    They may be of any groupings, since a site can be the rest of the devices. Their levels' `sizes` must cover the
+    `whole`, unless the other levels can only add to the sum, as where a triage only loses cancers.
+    """
+    for side, end in zip((-1, 1), rounded_from(rounded(counts, limit), limit), strict=True):
+        at_end = sorted(np.flatnonzero(counts == end), key=lambda level: -sizes[level])[:_MOST_SUMMED]
+        subsets = np.arange(1, 2 ** len(at_end))[:, None] >> np.arange(len(at_end)) & 1
+        enough = (subsets @ sizes[at_end] >= whole) | (side * block <= 0).all()
+        if (enough & (subsets @ counts[at_end] == block.sum())).any():
+            return True
+    return False
+
+
+def _gives_away(shown: np.ndarray, block: np.ndarray, limit: int) -> bool:
+    """Both have the rows size, wrong and each change: for the levels that would be `shown`, and for one `block`."""
+    size, wrong, *changes = block.sum(axis=1)
+    wrong_after = wrong - np.array(changes)
+    if is_small(wrong_after, limit).any() or is_small(size - wrong_after, limit).any():
+        return True
+    return any(_undoes_rounding(counts, shown[0], own, size, limit) for counts, own in zip(shown, block, strict=True))
+
+
+def _interval(table: pd.DataFrame, spec: TableSpec, shared: pd.DataFrame, limit: int) -> dict[str, pd.Series]:
+    """Limits that hold the true ones, wherever the counts lay before rounding.
+
+    Their reach from the estimate tells how many episodes changed. So it is rounded up, and is never less than the
+    reach of a 95% score bound on `limit` episodes.
+    """
+    size, change = spec.meaning(Meaning.SIZE)[0], spec.meaning(Meaning.CHANGE)[0]
+    ends, step = {}, unit(limit)
+    for meaning, side in ((Meaning.LOW, -1), (Meaning.HIGH, 1)):
+        for column in spec.meaning(meaning):
+            reach = ((table[column] - table[change]).abs() * table[size]).clip(lower=2 + 2 * np.sqrt(limit + 1))
+            count = shared[change] * shared[size] + side * step * (np.ceil(reach / step) + 0.5)
+            ends[column] = (count / (shared[size] - side * np.sign(count) * step / 2)).clip(-1, 1)
+    return ends
+
+
+def _from_rounded(table: pd.DataFrame, spec: TableSpec, counts: pd.DataFrame, limit: int) -> pd.DataFrame:
+    """The table with its rates made anew from the rounded `counts`."""
+    (size,), (recorded,), changes = (spec.meaning(each) for each in (Meaning.SIZE, Meaning.RECORDED, Meaning.CHANGE))
+    shared, counts = table.copy(), rounded(counts, limit)
+    shared[counts.columns] = counts
+    shared[recorded] = 1 - counts[recorded] / counts[size]
+    shared[changes] = counts[changes].div(counts[size], axis=0).clip(lower=-shared[recorded], axis=0)
+    changed = dict.fromkeys(spec.meaning(Meaning.CHANGED), shared[recorded] + shared[changes[0]])
+    return shared.assign(**changed, **_interval(table, spec, shared, limit))
+
+
+def safe_levels(table: pd.DataFrame, spec: TableSpec, limit: int) -> pd.DataFrame:
+    """A block is the levels of one grouping, for one pathway and metric. It is dropped if it would make a shown count
+    exact, or if the pathway gets so few wrong (or right) in all that rounding could not hide where.
+    """
+    if limit < 2 or table.empty:
+        return table
+    (size,), (recorded,), (group,) = (spec.meaning(each) for each in (Meaning.SIZE, Meaning.RECORDED, Meaning.GROUP))
+    changes, parts = table[spec.meaning(Meaning.CHANGE)].mul(table[size], axis=0), table[spec.meaning(Meaning.PART)]
+    wrong = ((1 - table[recorded]) * table[size]).rename(recorded)
+    counts = pd.concat([table[size], wrong, changes, parts], axis=1).round()
+    values, keep = counts.to_numpy(float).T, np.zeros(len(table), bool)
+    earlier: dict[tuple, list[int]] = {}
+    for (*names, _), rows in table.groupby([*spec.meaning(Meaning.NAME), group], sort=False).indices.items():
+        shown, before = rows[_shown(values[0, rows], values[1, rows], limit)], earlier.setdefault(tuple(names), [])
+        if len(rows) == 1:  # a lone level has the whole cohort's counts
+            keep[shown] = True
+        elif not _gives_away(values[:, [*before, *shown]], values[:, rows], limit):
+            keep[shown] = True
+            before.extend(shown)
+    return _from_rounded(table[keep], spec, counts[keep], limit)

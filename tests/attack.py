@@ -1,0 +1,99 @@
+"""Try to work out the small counts behind a shared workbook, with integer programs. It uses nothing of `sharing`.
+
+The attacker is given more than anyone has: every level's name, which sites use which devices, that a triage can
+only take recalls away, and how counts are rounded.
+"""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from doubleread.cohort import CohortInfo
+from doubleread.results.catalogue import TABLES
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import metric_table
+
+# The cancers of one site and device: found by both ways of reading, lost by the triage, or missed by both.
+KINDS = ("kept", "lost", "missed")
+COUNTS = {
+    "size": (1, 1, 1),
+    "found": (1, 1, 0),
+    "missed": (0, 0, 1),
+    "lost": (0, 1, 0),
+    "found by the triage": (1, 0, 0),
+    "missed by the triage": (0, 1, 1),
+}
+
+
+def random_cancers(rng):
+    """Two to four sites, each with one large device and often a small one."""
+    rows = []
+    for site in range(rng.integers(2, 5)):
+        sizes = {f"d{site % 3}": rng.choice([8, 60, 150, 400]), f"d{rng.integers(3, 5)}": rng.choice([0, 0, 3, 40])}
+        for device, size in sizes.items():
+            counts = rng.poisson(size * np.array([0.75, 0.02, 0.23]))
+            rows += [(f"s{site}", device, *counts)] * bool(counts.sum())
+    return pd.DataFrame(rows, columns=["site", "device", *KINDS])
+
+
+def results_of(cancers):
+    """The tables that a run would give, but for the width of the intervals."""
+    rows = []
+    for group in ("site", "device"):
+        for level, (kept, lost, missed) in cancers.groupby(group)[list(KINDS)].sum().iterrows():
+            size, reach = kept + lost + missed, 2 + 2 * np.sqrt(lost + 1)
+            rates = np.array([kept + lost, kept, -lost, -lost - reach, -lost + reach, -lost, -lost]) / size
+            rows.append(("triage", group, level, "sensitivity", size, *rates))
+    kept, lost, missed = cancers[list(KINDS)].sum()
+    whole = {("current", "tp"): kept + lost, ("current", "fn"): missed, ("triage", "tp"): kept}
+    tables = {
+        "subgroups": pd.DataFrame(rows, columns=TABLES["subgroups"].columns),
+        "pathways": metric_table({"name": name, "metric": m, "value": value} for (name, m), value in whole.items()),
+    }
+    return CohortResults(CohortInfo("north"), tables)
+
+
+def _cell_bounds(shown, unit):
+    """The whole numbers that round to `shown`, with halves going up."""
+    return max(0, np.ceil(shown - unit / 2 - 1e-6)), np.ceil(shown + unit / 2 - 1e-6) - 1
+
+
+def recovered(sheets, cancers, limit, unit):
+    """The counts from 1 to under the `limit` that the `sheets` allow only one value of.
+
+    They are those of each site, each device, and each device at a site. `unit` is what shared counts are rounded to.
+    """
+
+    def row(members, count):
+        return np.outer(members, COUNTS[count]).ravel()
+
+    whole = sheets["pathways"].set_index(["name", "metric"])["value"]
+    totals = {"found": ("current", "tp"), "missed": ("current", "fn"), "found by the triage": ("triage", "tp")}
+    facts = [(row(np.ones(len(cancers)), count), whole[key], whole[key]) for count, key in totals.items()]
+    for cell in sheets["subgroups"].itertuples() if "subgroups" in sheets else ():
+        members = cancers[cell.group] == cell.level
+        shares = {"size": 1, "missed": 1 - cell.current, "lost": -cell.difference}
+        facts += [(row(members, count), *_cell_bounds(share * cell.episodes, unit)) for count, share in shares.items()]
+    known = LinearConstraint(*map(np.array, zip(*facts, strict=True)))
+    truth, found = cancers[list(KINDS)].to_numpy().ravel(), []
+    assert ((known.lb <= known.A @ truth) & (known.A @ truth <= known.ub)).all()
+    possible = [truth]
+
+    def extreme(goal):
+        """Other counts that fit the sheets and differ in the `goal`, or else the truth. Earlier ones often will do."""
+        if all(goal @ each == goal @ truth for each in possible):
+            possible.append(milp(goal, constraints=known, integrality=1, bounds=Bounds(0)).x.round())
+        return next((each for each in possible if goal @ each != goal @ truth), truth)
+
+    parts = {level: cancers[group] == level for group in ("site", "device") for level in cancers[group]}
+    parts |= {(each.site, each.device): cancers.index == each.Index for each in cancers.itertuples()}
+    for (part, members), count in product(parts.items(), COUNTS):
+        target = row(members, count)
+        value = target @ truth
+        # A part that holds every cancer is the whole cohort, whose figures are exact.
+        secret = 0 < value < limit and not np.all(members)
+        if secret and all(target @ extreme(sign * target) == value for sign in (1, -1)):
+            found.append((part, count, value))
+    return found

@@ -1,0 +1,62 @@
+"""No small count can be worked out from the shared workbook."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from attack import KINDS, random_cancers, recovered, results_of
+from python_calamine import CalamineWorkbook
+
+from doubleread.present.report.workbook import stacked, write_workbook
+from doubleread.sharing import levels
+from doubleread.sharing.disclosure import Rules, shareable
+
+
+def workbook_of(results, path):
+    write_workbook(stacked([results]), path, synthetic=False)
+    book = CalamineWorkbook.from_path(path)
+    sheets = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    return {name: pd.DataFrame(rows, columns=header) for name, (header, *rows) in sheets.items()}
+
+
+def attacked(cancers, limit, path):
+    sheets = workbook_of(shareable(results_of(cancers), Rules(limit)), path / "tables.xlsx")
+    return recovered(sheets, cancers, limit, unit=limit), len(sheets.get("subgroups", ()))
+
+
+@pytest.mark.parametrize("limit", [5, 10])
+def test_no_small_count_of_a_random_cohort_is_recovered(tmp_path, limit):
+    cohorts = [random_cancers(np.random.default_rng([limit, seed])) for seed in range(25)]
+    found, shown = zip(*(attacked(cancers, limit, tmp_path) for cancers in cohorts), strict=True)
+    assert not any(found)
+    assert sum(shown) > len(cohorts)
+
+
+def test_the_attack_succeeds_where_small_levels_are_only_left_out(tmp_path):
+    cancers = pd.DataFrame(
+        [("s0", "d0", 60, 0, 17), ("s1", "d1", 140, 0, 38), ("s2", "d2", 1, 0, 1)], columns=["site", "device", *KINDS]
+    )
+    sheets = workbook_of(results_of(cancers), tmp_path / "tables.xlsx")
+    sheets["subgroups"] = sheets["subgroups"].query("episodes >= 10")
+    assert ("s2", "size", 257 - 77 - 178) in recovered(sheets, cancers, 10, unit=1)
+    assert attacked(cancers, 10, tmp_path)[0] == []
+
+
+@pytest.mark.parametrize(
+    ("rows", "count"),
+    [
+        # The total of 5 lost is the least that rounds to the first site's 10.
+        ([("s0", "d0", 300, 5, 81), ("s1", "d1", 300, 0, 81)], ("s0", "lost", 5)),
+        # The total of 8 lost is the most that rounds to nil twice.
+        ([("s0", "d0", 300, 4, 81), ("s1", "d1", 300, 4, 81)], ("s1", "lost", 4)),
+        # The second site is withheld, but its device is not, and the two that are shown make up the total.
+        (
+            [("s0", "d0", 90, 3, 41), ("s0", "d1", 90, 2, 41), ("s1", "d2", 90, 5, 31), ("s2", "d1", 3, 0, 1)],
+            ("d2", "lost", 5),
+        ),
+    ],
+)
+def test_rounding_alone_would_give_away_a_count_at_its_edge(tmp_path, monkeypatch, rows, count):
+    cancers = pd.DataFrame(rows, columns=["site", "device", *KINDS])
+    assert attacked(cancers, 10, tmp_path)[0] == []
+    monkeypatch.setattr(levels, "_gives_away", lambda *_: False)
+    assert count in attacked(cancers, 10, tmp_path)[0]
