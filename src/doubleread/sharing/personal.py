@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from doubleread.cohort import Cohort
-from doubleread.ingest.extract import MISSING_LEVEL
+from doubleread.ingest.assemble.tables import MISSING_LEVEL
 
 _NEARLY_ALL = 0.9
 _TINY, _MANY = 10, 20  # episodes in a level; levels in a grouping
