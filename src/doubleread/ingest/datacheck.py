@@ -21,18 +21,8 @@ _TITLES = {
     "contradictions": "Contradictory records (kept as they are)",
     "files": "Set aside or filled in while reading",
 }
-_PERCENTAGES = (
-    "recall_rate",
-    "sensitivity",
-    "specificity",
-    "ppv",
-    "disagreement",
-    "arbitration_rate",
-    "first_reader_recall_rate",
-    "second_reader_recall_rate",
-    "reader_tpr",
-    "reader_fpr",
-)
+# With every other `_rate`.
+_PERCENTAGES = ("sensitivity", "specificity", "ppv", "disagreement", "reader_tpr", "reader_fpr")
 _PER_THOUSAND = ("detection_rate", "cancer_rate")
 _LABELS = {
     "ppv": "cancers among recalls (PPV)",
@@ -196,7 +186,7 @@ def check_lines(table: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
     for name, metric, value in table[["name", "metric", "value"]].itertuples(index=False):
         if name == "contradictions" and value == 0 and metric != "episodes":
             continue
-        text = f"{value:.2%}" if metric in _PERCENTAGES else f"{value:,.0f}"
+        text = f"{value:.2%}" if metric in _PERCENTAGES or metric.endswith("_rate") else f"{value:,.0f}"
         text = f"{1000 * value:.1f} per 1,000" if metric in _PER_THOUSAND else text
         yield _TITLES[name], _LABELS.get(metric, metric.replace("_", " ")), "" if np.isnan(value) else text
 

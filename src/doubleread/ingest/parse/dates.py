@@ -28,7 +28,7 @@ _SPREADSHEET_EPOCH, _SPREADSHEET_DAYS = 25_569, (32_874, 58_439)
 def _days(texts: pd.Series, order: DateOrder) -> np.ndarray:
     serial = texts.str.extract(r"^([0-9]{5})(?:[.,]\d+)?$", expand=False).astype(float)
     days = serial.where(serial.between(*_SPREADSHEET_DAYS)) - _SPREADSHEET_EPOCH
-    words = texts.str.findall(_WORDS).map(" ".join).mask(texts.str.fullmatch(r"\d{1,7}"))
+    words = texts.str.findall(_WORDS).map(" ".join).mask(texts.str.fullmatch(r"\d{1,7}|\D*"))
     for form in _FORMATS[order]:
         found = pd.to_datetime(words[days.isna()], format=form, errors="coerce")
         days = days.fillna((found[found.dt.year.between(1950, 2099)] - pd.Timestamp(0)).dt.days)

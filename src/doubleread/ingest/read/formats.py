@@ -15,7 +15,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from python_calamine import CalamineError
 
 from doubleread.errors import InputError
 from doubleread.ingest.read import workbook
@@ -37,7 +36,7 @@ Listed = Mapping[str, Collection[str]]
 def _readable(path: Path, *more: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except (OSError, UnicodeError, zlib.error, zipfile.BadZipFile, pa.ArrowException, CalamineError, *more) as error:
+    except (OSError, UnicodeError, zlib.error, zipfile.BadZipFile, pa.ArrowException, *more) as error:
         if isinstance(error, UnicodeError) or "byte sequence" in str(error):
             advice = "If it is not text, unpack it or give it the extension of its format."
             raise InputError(f"{path.name}: some of it cannot be read as text. {ENCODING_ADVICE} {advice}") from None
@@ -53,13 +52,15 @@ def _read_workbook(path: Path, wanted: Wanted, sheet: str | None) -> Sheet:
             refuse_beyond_limits(path, unpacked_bytes=sum(part.file_size for part in book.infolist()))
     command = [sys.executable, "-P", "-m", workbook.__name__]
     done = subprocess.run(command, input=pickle.dumps((path, wanted, sheet)), capture_output=True)
-    result = MemoryError() if done.returncode else pickle.loads(done.stdout)
-    if isinstance(result, MemoryError) or (isinstance(result, CalamineError) and "Cell limit" in str(result)):
+    last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+    if done.returncode not in (0, 1) or "MemoryError" in last_words or "Cell limit" in last_words:
         raise InputError(
             f"{path.name}: a sheet spans more cells than the limit of 100 million, or than memory holds. Delete any "
             "stray cell far from the table (Ctrl+End finds it), or export the table as CSV."
         )
-    if isinstance(result, Exception):
+    if done.returncode:
+        raise OSError(last_words.split(": ", 1)[-1])
+    if isinstance(result := pickle.loads(done.stdout), InputError):
         raise result
     headers, columns, lines = result
     texts = {header: pa.chunked_array([cells], pa.string()) for header, cells in columns.items()}

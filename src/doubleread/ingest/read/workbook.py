@@ -99,5 +99,5 @@ def read_columns(path: Path, wanted: Wanted, chosen: str | None) -> tuple[list[s
 if __name__ == "__main__":
     try:
         pickle.dump(read_columns(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-    except Exception as error:
+    except InputError as error:
         pickle.dump(error, sys.stdout.buffer)
