@@ -98,6 +98,14 @@ def _line_breaks(batch: pa.RecordBatch, delimiter: str) -> tuple[np.ndarray, np.
     return breaks, swallowed
 
 
+def _lines(first: int, breaks: np.ndarray, skipped: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lines of the rows that were read, with `breaks` inside them, and of those at the places `skipped`."""
+    before = np.minimum(skipped - np.arange(len(skipped)), len(breaks))
+    lengths, skipped = np.insert(breaks + 1, before, 1), before + np.arange(len(skipped))
+    starts = first + np.cumsum(lengths, dtype=np.int32) - lengths
+    return np.delete(starts, skipped), starts[skipped]
+
+
 def _text(file: str, header: str, chunks: list[pa.Array]) -> pa.ChunkedArray:
     """Only the columns in use are decoded, so the encoding matters only where it could change a result or a name."""
     try:
@@ -151,16 +159,15 @@ def read_delimited(path: Path, wanted: Wanted, encoding: str | None, most_rows: 
             ) from None
 
     filled, breaks, swallowed = map(np.concatenate, zip(*facts, strict=True))
-    places_skipped = np.minimum(np.fromiter(skipped, int) - np.arange(len(skipped)), count)
-    lengths, read = np.insert(breaks + 1, places_skipped, 1), np.insert(np.ones(count, bool), places_skipped, False)
-    starts = layout.header_line + 1 + np.cumsum(lengths, dtype=np.int32) - lengths
+    facts.clear()
+    lines, skipped_lines = _lines(layout.header_line + 1, breaks, np.fromiter(skipped, int))
     columns = {header: _text(path.name, header, found) for header, found in chunks.items()}
-    sheet = Sheet(path.name, layout.headers, columns, starts[read][filled], decimal_point=layout.delimiter == ",")
+    sheet = Sheet(path.name, layout.headers, columns, lines[filled], decimal_point=layout.delimiter == ",")
     if any(skipped.values()):
         text = (
             f"not the header's {len(names)} cells. Delete a footer or comment, put quotation marks around a cell "
             "that holds the delimiter, or export the file again."
         )
-        sheet.problems.append(problem(path.name, None, starts[~read][list(skipped.values())], text))
+        sheet.problems.append(problem(path.name, None, skipped_lines[list(skipped.values())], text))
     sheet.report(None, swallowed[filled], "a quotation mark opens a cell that runs on over the next rows. Close it.")
     return sheet

@@ -8,6 +8,8 @@ import io
 import pickle
 import sys
 import zipfile
+from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,7 @@ _BINARY = (".xls", ".xlsb")
 _ERRORS_AS_TEXT = {b' t="e"': b' t="str"', b' office:string-value="" calcext:value-type="error"': b""}
 
 
+@lru_cache(4096, typed=True)
 def cell_text(cell: Any) -> str:
     """A spreadsheet keeps 15 digits, so a longer number is written as it shows there: rounded."""
     if isinstance(cell, float) and cell.is_integer():
@@ -92,8 +95,8 @@ def read_columns(path: Path, wanted: Wanted, chosen: str | None) -> tuple[list[s
     header = first + fits[name][1]
     headers = list(map(cell_text, rows[header]))
     lines = [n for n, row in rows.items() if n > header and any(str(cell).strip() for cell in row if cell != "")]
-    places = locate(path.name, headers, wanted)
-    return headers, {name: [cell_text(rows[n][place]) for n in lines] for name, place in places.items()}, lines
+    body, places = [rows[line] for line in lines], locate(path.name, headers, wanted)
+    return headers, {name: list(map(cell_text, map(itemgetter(place), body))) for name, place in places.items()}, lines
 
 
 if __name__ == "__main__":
