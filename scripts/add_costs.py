@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    (uncosted,) = load_results(inputs[name] for name in ("info", "uncosted_pathways", "uncosted_score_comparison"))
+    (uncosted,) = load_results(inputs[name] for name in ("cohort", "uncosted_pathways", "uncosted_score_comparison"))
     costs = Costs(**params["costs"]) if params["costs"] else None
     tables = with_costs(dict(uncosted.tables), Workload.load(inputs["workload"]), costs, params["level"])
     write_tables(tables, outputs, uncosted.info.synthetic)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     data = params["data"]
     cohort = cohort_from(data["name"], Source(**data["source"]), tuple(params["analyses"]), data["seed"])
-    save_cohort(cohort, Path(outputs["info"]).parent)
+    save_cohort(cohort, Path(outputs["cohort"]).parent)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    cohort = saved_cohort(Path(inputs["info"]).parent)
+    cohort = saved_cohort(Path(inputs["cohort"]).parent)
     write_tables(data_check(cohort), outputs, cohort.info.synthetic)
 
 

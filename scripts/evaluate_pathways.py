@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    cohort = saved_cohort(Path(inputs["info"]).parent)
+    cohort = saved_cohort(Path(inputs["cohort"]).parent)
     sections = params | {"costs": params["goal_costs"]}
     settings = PathwaySettings(**{name: sections[name] for name in PathwaySettings.model_fields})
     tables, workload = uncosted_pathways(cohort, settings, params["kept_reader"])

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    cohort = saved_cohort(Path(inputs["info"]).parent)
+    cohort = saved_cohort(Path(inputs["cohort"]).parent)
     tables = analyse_scores(cohort, Inference(**params["inference"]), Tuning(**params["tuning"]), params["seed"])
     write_tables(tables, outputs, cohort.info.synthetic)
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    cohort, settings = saved_cohort(Path(inputs["info"]).parent), ReaderModelSettings(**params["reader_model"])
+    cohort, settings = saved_cohort(Path(inputs["cohort"]).parent), ReaderModelSettings(**params["reader_model"])
     fitted, tables = analyse_readers(cohort, settings, params["level"], params["seed"])
     fitted.save(outputs["fitted"])
     write_tables(tables, outputs, fitted.synthetic)

@@ -30,7 +30,7 @@ def graph():
 @pytest.mark.parametrize("stage", STAGES.values(), ids=STAGES)
 def test_a_stage_s_source_holds_every_module_that_it_can_import(stage, graph):
     """Python says what the script imports at its start, and a real parser what those modules may import later."""
-    code = f"import sys, {stage.script or stage.rule}; print(*sys.modules)"
+    code = f"import sys, {stage.script}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=STUDY / "scripts", text=True).split()
     ours = {module for module in loaded if module.startswith("doubleread.")}
     later = {each for module in ours for each in graph.find_upstream_modules(module)}
@@ -78,10 +78,10 @@ def test_prices_matter_to_the_pathways_only_if_one_seeks_the_lowest_cost(goal, r
 
 
 def test_an_incomplete_declaration_is_refused():
-    new = Stage(name="new", rule="new", sections=("seed",), inputs=("fitted",), files={"own": "{cohort}/own.json"})
+    new = Stage("new", "new", "pairing", ("seed",), ("fitted",), {"own": "{cohort}/own.json"})
     assert makers([*STAGES.values(), new])["own"] is new
     with pytest.raises(TypeError, match="sections"):
-        Stage(name="new", rule="new", inputs=())
+        Stage("new", "new", None, inputs=())
     for fault, message in (
         ({"inputs": ("fited",)}, "no stage before it makes"),
         ({"files": {}}, "needs a table, figure or file"),

@@ -100,7 +100,7 @@ def files(cohort, names):
 
 def result_names(cohort, analyses=None):
     """What `doubleread.results.loaded.load_results` needs of one cohort, for all its analyses or for some."""
-    return ["info", *tables_for([each for each in PLANS[cohort].analyses if analyses is None or each in analyses])]
+    return ["cohort", *tables_for([each for each in PLANS[cohort].analyses if analyses is None or each in analyses])]
 
 
 def paper_inputs(stage):

@@ -40,7 +40,7 @@ def _imported(file: Path) -> set[Path]:
 
 def source_of(stage: Stage) -> set[Path]:
     """A stage's script, all that it imports by any route, and its declared data."""
-    found, new = set(), {STUDY / "scripts" / f"{stage.script or stage.rule}.py"}
+    found, new = set(), {STUDY / "scripts" / f"{stage.script}.py"}
     while new:
         found |= new
         new = {module for file in new for module in _imported(file)} - found

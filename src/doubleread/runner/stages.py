@@ -5,22 +5,22 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from doubleread.results.catalogue import COHORT_FILES, FIGURES, TABLES, tables_of
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Stage:
     """One kind of job. It writes the tables that name it as their stage, its `figures`, and its other `files`."""
 
     name: str
-    rule: str
-    script: str = ""  # in scripts/, if not named after the rule. It and all that it imports are the stage's source
-    data: tuple[str, ...] = ()  # other source, as patterns in the study's folder or the package
-    analysis: str | None = None  # it runs for cohorts with this analysis, or else for all
+    script: str  # in scripts/. It and all that it imports are the stage's source
+    analysis: str | None  # it runs for the cohorts with this analysis, or else for all
     sections: tuple[str, ...]  # what it reads of a cohort's config: keys of `params.CohortPlan.values`
-    inputs: tuple[str, ...]  # names of earlier stages' outputs
+    inputs: Collection[str]  # names of earlier stages' outputs
     files: Mapping[str, str] = field(default_factory=dict)  # paths in results/, by name
+    data: tuple[str, ...] = ()  # other source, as patterns in the study's folder or the package
     figures: tuple[str, ...] = ()
 
     def outputs(self, cohort: str = "{cohort}") -> dict[str, str]:
@@ -29,14 +29,14 @@ class Stage:
             paths |= {f"{figure}_{kind}": f"{{cohort}}/figures/{figure}.{kind}" for figure in self.figures}
         return {name: "results/" + path.format(cohort=cohort) for name, path in paths.items()}
 
-    @property
+    @cached_property
     def per_cohort(self) -> bool:
         return any("{cohort}" in path for path in self.outputs().values())
 
     def logs(self, cohort: str = "{cohort}") -> list[str]:
-        """A job's log, and the file of its time and memory."""
+        """A job's log, and the file of its time and memory. The stages that draw share one script."""
         folder = f"results/logs/{cohort}" if self.per_cohort else "results/logs"
-        return [f"{folder}/{self.rule}.{kind}" for kind in ("log", "tsv")]
+        return [f"{folder}/{self.name if self.figures else self.script}.{kind}" for kind in ("log", "tsv")]
 
 
 def makers(stages: Collection[Stage]) -> dict[str, Stage]:
@@ -54,93 +54,40 @@ def makers(stages: Collection[Stage]) -> dict[str, Stage]:
 
 
 def _drawing(analysis: str, *tables: str) -> Stage:
+    inputs, copies = ("cohort", *tables), {f"{analysis}_for_report": f"private/figures/{{cohort}}/{analysis}"}
     return Stage(
-        name=f"draw_{analysis}",
-        rule=f"draw_{analysis}",
-        script="draw_figures",
-        data=_STYLE,
-        analysis=analysis,
-        sections=("disclosure",),
-        inputs=("info", *tables_of("check"), *tables),
-        files={f"{analysis}_for_report": f"private/figures/{{cohort}}/{analysis}"},
-        figures=FIGURES[analysis],
+        f"draw_{analysis}", "draw_figures", analysis, ("disclosure",), inputs, copies, _STYLE, FIGURES[analysis]
     )
 
 
-def _across_cohorts(rule: str, data: tuple[str, ...], **files: str) -> Stage:
-    """Its rule says which cohorts it reads."""
-    return Stage(name=rule, rule=rule, data=data, sections=(), inputs=(), files=files)
+def _across_cohorts(name: str, data: tuple[str, ...], **files: str) -> Stage:
+    """Its rule says what it reads of which cohorts."""
+    return Stage(name, name, None, (), (), files, data)
 
 
 _STYLE, _PUBLISHED = ("present/figures/*.mplstyle",), ("config/published/*.yaml",)
 # `built` is the mark that the others are from a build that finished.
-_COHORT = dict(zip(("episodes", "reads", "breasts", "info", "built"), (*COHORT_FILES, "built"), strict=True))
+_COHORT = {file.partition(".")[0]: f"{{cohort}}/data/{file}" for file in (*COHORT_FILES, "built")}
+_FITTED, _MODEL = {"fitted": "{cohort}/data/readers.json"}, {"model": "{cohort}/pairing_model.json"}
+_REPLAY = ("seed", "pathways", "inference", "tuning", "detection", "interaction", "kept_reader", "goal_costs")
 _UNCOSTED = {f"uncosted_{table}": f"{{cohort}}/data/{table}.csv" for table in tables_of("costs")}
-_REPORT = {
-    "report": "share/report.html",
-    "workbook": "share/tables.xlsx",
-    "audit": "private/readers.html",
-    "summary": "summary.txt",
-}
+_TO_PRICE = _UNCOSTED | {"workload": "{cohort}/data/workload.npz"}
+_SHARED = {"report": "share/report.html", "workbook": "share/tables.xlsx"}
+_REPORT = _SHARED | {"audit": "private/readers.html", "summary": "summary.txt"}
 _DRAFTS = {f"draft_{name}": f"private/draft/{path}" for name, path in _REPORT.items()}
 _STAGES = (
-    Stage(
-        name="cohort",
-        rule="build_cohort",
-        data=(*_PUBLISHED, "config/calibration/*.yaml"),
-        sections=("data", "analyses"),
-        inputs=(),
-        files={name: f"{{cohort}}/data/{file}" for name, file in _COHORT.items()},
-    ),
-    Stage(name="check", rule="check_data", sections=(), inputs=(*_COHORT,)),
-    Stage(
-        name="readers",
-        rule="fit_readers",
-        analysis="pairing",
-        sections=("seed", "reader_model", "level"),
-        inputs=(*_COHORT,),
-        files={"fitted": "{cohort}/data/readers.json"},
-    ),
-    Stage(
-        name="pairing",
-        rule="simulate_pairing",
-        analysis="pairing",
-        sections=("seed", "pairing", "level"),
-        inputs=("fitted",),
-    ),
-    Stage(
-        name="advice",
-        rule="advise_pairing",
-        analysis="pairing",
-        sections=("seed", "pairing", "inference", "data_digest"),
-        inputs=("fitted",),
-        files={"model": "{cohort}/pairing_model.json"},
-    ),
-    Stage(
-        name="scores",
-        rule="evaluate_scores",
-        analysis="scores",
-        sections=("seed", "inference", "tuning"),
-        inputs=(*_COHORT,),
-    ),
-    Stage(
-        name="pathways",
-        rule="evaluate_pathways",
-        analysis="pathways",
-        sections=("seed", "pathways", "inference", "tuning", "detection", "interaction", "kept_reader", "goal_costs"),
-        inputs=(*_COHORT,),
-        files=_UNCOSTED | {"workload": "{cohort}/data/workload.npz"},
-    ),
-    Stage(
-        name="costs",
-        rule="add_costs",
-        analysis="pathways",
-        sections=("costs", "level"),
-        inputs=("info", "workload", *_UNCOSTED),
-    ),
-    _drawing("pairing", *tables_of("readers"), *tables_of("pairing"), *tables_of("advice")),
-    _drawing("scores", *tables_of("scores")),
-    _drawing("pathways", *tables_of("pathways"), *_UNCOSTED),
+    # name, script, analysis, sections, inputs, files, data
+    Stage("cohort", "build_cohort", None, ("data", "analyses"), (), _COHORT, (*_PUBLISHED, "config/calibration/*")),
+    Stage("check", "check_data", None, (), _COHORT),
+    Stage("readers", "fit_readers", "pairing", ("seed", "reader_model", "level"), _COHORT, _FITTED),
+    Stage("pairing", "simulate_pairing", "pairing", ("seed", "pairing", "level"), _FITTED),
+    Stage("advice", "advise_pairing", "pairing", ("seed", "pairing", "inference", "data_digest"), _FITTED, _MODEL),
+    Stage("scores", "evaluate_scores", "scores", ("seed", "inference", "tuning"), _COHORT),
+    Stage("pathways", "evaluate_pathways", "pathways", _REPLAY, _COHORT, _TO_PRICE),
+    Stage("costs", "add_costs", "pathways", ("costs", "level"), ("cohort", *_TO_PRICE)),
+    _drawing("pairing", *tables_of("check"), *tables_of("readers"), *tables_of("pairing"), *tables_of("advice")),
+    _drawing("scores", *tables_of("check"), *tables_of("scores")),
+    _drawing("pathways", *tables_of("check"), *tables_of("pathways"), *_UNCOSTED),
     _across_cohorts("gommers2024", _STYLE + _PUBLISHED, gommers="papers/gommers2024"),
     _across_cohorts("frazer2022", _STYLE + _PUBLISHED, frazer="papers/frazer2022"),
     _across_cohorts("reproduction", _PUBLISHED, table="papers/reproduction.csv", page="papers/reproduction.md"),
@@ -157,7 +104,7 @@ def stages_for(analyses: Collection[str]) -> list[Stage]:
 
 
 def tables_for(analyses: Collection[str]) -> list[str]:
-    return [table for table in TABLES if MAKERS[table] in stages_for(analyses)]
+    return [table for table in TABLES if MAKERS[table].analysis in (None, *analyses)]
 
 
 def paths_of(names: Iterable[str], cohort: str = "{cohort}") -> dict[str, str]:
