@@ -18,5 +18,5 @@ def run() -> list[Result]:
         ("The default run, cold", f"{cold:.0f} s", "120 s", cold <= 120),
         ("Its largest job", f"{memory:.2f} GB", "2 GB", memory <= 2),
         ("A run with nothing to do", f"{idle:.1f} s", "3 s", idle <= 3),
-        ("From an edit of `costs` to the new report", f"{edited:.0f} s", "30 s", edited <= 30),
+        ("From an edit of `costs` to the new report", f"{edited:.0f} s", "13 s", edited <= 13),
     ]
