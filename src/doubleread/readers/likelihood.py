@@ -18,7 +18,7 @@ Likelihood = Callable[[np.ndarray], Expansion]
 # their derivatives, (terms, m + 1) and (terms, m + 1, m + 1), with sigma's last.
 _Terms = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
-_CHUNK = 200_000  # array elements handled at once: small enough to stay in the processor's cache
+_CHUNK = 30_000  # array elements handled at once: small enough to stay in the processor's cache
 
 
 def unpack(theta: np.ndarray) -> tuple[np.ndarray, Any]:
