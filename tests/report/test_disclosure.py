@@ -93,6 +93,10 @@ def test_withheld_devices_keep_their_thresholds_only_together():
     assert shared(thresholds=table, subgroups=levels("device", *"ABCD"))["thresholds"].equals(table)
 
 
+def test_a_blank_cell_does_not_make_devices_differ():
+    assert len(shared(thresholds=thresholds(p=[1, 1, 1, 1]).assign(source=None))["thresholds"]) == 2
+
+
 def test_a_note_names_only_scores_and_what_is_shown():
     notes = notes_table([("devices", 'In x.csv, "ai" is pooled for "device": "A", "C" and "Dr Who", on 3 cancers.')])
     assert shared(pathway_notes=notes, subgroups=levels("device", "A", "B"))["pathway_notes"]["note"].item() == (

@@ -116,6 +116,15 @@ def test_of_two_groupings_that_together_give_exact_counts_the_second_goes():
     assert kept(block(sites, "site"), block(too_few, "device")) == [*sites, *devices]
 
 
+def test_counts_that_undo_the_rounding_are_found_among_many_others_at_its_ends():
+    ages = {f"a{number}": (41, 11, 4 if number < 11 else 0) for number in range(21)}
+    sites = {"s0": (430, 111, 44), "s1": (431, 120, 0)}
+    assert kept(block(ages, "age"), block(sites, "site")) == [*ages, *sites]
+    ages = {name: (size, wrong, change or -2) for name, (size, wrong, change) in ages.items()} | {"a20": (41, 11, 2)}
+    sites = {"s0": (430, 111, 24), "s1": (431, 120, 4)}
+    assert kept(block(ages, "age"), block(sites, "site")) == [*ages]
+
+
 def test_a_lone_level_is_the_whole_cohort_and_takes_nothing_with_it():
     halves = block({"a": (102, 32, 2), "b": (102, 33, 2)})
     assert kept(block({"all": (204, 65, 4)}, "unit"), halves) == ["all", "a", "b"]

@@ -13,7 +13,7 @@ COHORT = screening(6000, np.random.default_rng(0), prevalence=0.03)
 EPISODES, SIZE = COHORT.episodes, len(COHORT.episodes)
 SEATS = COHORT.reads["reader"].cat.codes.to_numpy().reshape(-1, 2)
 NAMES = np.array(["Anna Berg", "Bo Dahl", "Cy Eng", "Di Falk", "Ed Gran", "Fay Holm"])
-ROW = np.arange(SIZE)
+ROW, CLIENT = np.arange(SIZE), EPISODES["client"].to_numpy()
 UNMAPPED = replace(COHORT, reads=pd.DataFrame())
 
 
@@ -44,7 +44,8 @@ PERSONAL = {
     "arbiter, half filled": np.where(EPISODES["arbitrated"] & (ROW % 2 == 0), "Anna Berg", "-"),
     "ids of those on duty": np.array(["r1", "R2 (duty)", "locum", "none", "missing"])[chance(5)],
     "titles": np.array(["Dr Berg", "prof. Dahl"])[chance(2)],
-    "some clients": np.where(EPISODES["client"] < 12, EPISODES["client"].astype(str), "missing"),
+    "some clients": np.where(CLIENT < 12, CLIENT.astype(str), "missing"),
+    "nine levels for ten clients": np.where(CLIENT < 10, CLIENT.clip(1).astype(str), "missing"),
     "unmapped patient numbers": np.where(ROW < 377 * 3, (ROW // 3).astype(str), "missing"),
     "21 levels of 9": np.where(ROW < 21 * 9, (ROW // 9).astype(str), "missing"),
 }
@@ -57,9 +58,11 @@ HONEST = {
     "density, which follows the score": np.digitize(EPISODES["score:ai"], [-1, 0, 1]),
     "tumour": np.where(EPISODES["cancer"], chance(3), 3),
     "a name that starts like a title": np.array(["Drammen", "Dresden", "Dr Gray's"])[chance(3)],
+    "rare levels that hold just half": np.where(ROW < 200, np.minimum(ROW // 2, 50).astype(str), "missing"),
+    "eight levels for ten clients": np.where(CLIENT < 10, CLIENT.clip(2).astype(str), "missing"),
     "20 levels of 9": np.where(ROW < 20 * 9, (ROW // 9).astype(str), "missing"),
     "21 levels of 10": np.where(ROW < 21 * 10, (ROW // 10).astype(str), "missing"),
-    "a rare kind of case that is always arbitrated": EPISODES["arbitrated"] & (ROW % 6 == 0),
+    "a rare kind of case that is always arbitrated": EPISODES["arbitrated"] & (EPISODES["arbitrated"].cumsum() % 9 < 2),
 }
 
 
@@ -96,7 +99,13 @@ def disagreeing(*levels):
 def test_a_difference_between_the_seats_must_be_both_clear_and_large():
     assert disagreeing((62, 38), (38, 62)) and not disagreeing((61, 39), (39, 61))
     assert disagreeing((5510, 4490), (4490, 5510)) and not disagreeing((5490, 4510), (4510, 5490))
-    assert not disagreeing((900, 100), (90, 10)) and not disagreeing((50, 0), (50, 0))
+    assert not disagreeing((900, 100), (90, 10))
+    assert not disagreeing(*[(110, 90), (90, 110)] * 100, *[(115, 85), (85, 115)] * 20)
+
+
+@pytest.mark.filterwarnings("error")
+def test_nothing_is_divided_by_nil_where_only_one_seat_ever_recalls_alone():
+    assert not disagreeing((50, 0), (50, 0))
 
 
 @pytest.mark.parametrize("team", [2, 3, 6])
@@ -114,6 +123,24 @@ def test_two_readers_in_fixed_seats_are_a_team_only_at_a_place():
     assert is_personal(site, teams, "First reader")
     columns = dict.fromkeys(["group:who", "device"], pd.Categorical(NAMES[site]))
     assert personal_groupings(with_columns(teams, **columns), {}) == ("who",)
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_column_of_one_seat_is_found_where_the_readers_mostly_read_with_each_other(seat):
+    own = chance(2)
+    seats = np.column_stack([own, np.where(ROW % 4, 1 - own, 2)])
+    assert is_personal(own, read_by(seats[:, ::-1] if seat else seats))
+
+
+@pytest.mark.parametrize(
+    ("size", "own", "elsewhere", "personal"),
+    [(10, 9, 5, True), (10, 8, 0, False), (10, 10, 6, False), (9, 9, 0, False)],
+)
+def test_a_level_s_own_reader_reads_nine_in_ten_of_it_and_at_most_half_of_the_rest(size, own, elsewhere, personal):
+    level = np.select([size > ROW, size + 10 > ROW], ["small", "other"], "missing")
+    first = np.where((own > ROW) | ((size <= ROW) & (size + elsewhere > ROW)), 0, 1 + ROW % 5)
+    unknown_clients = replace(read_by(np.column_stack([first, 6 + ROW % 5])), episodes=EPISODES.drop(columns="client"))
+    assert is_personal(level, unknown_clients) == personal
 
 
 def test_a_reader_who_reads_everything_makes_no_grouping_personal():
