@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 from doubleread.runner.jobs import run_job
 from doubleread.papers.reproduction.table import role_summary
 from doubleread.present.report.audit import write_audit
-from doubleread.present.report.comparison import Reproduction
 from doubleread.present.report.publish import publish
 from doubleread.results.loaded import load_results
 from doubleread.results.tables import read_table
@@ -21,7 +20,7 @@ def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     rules = {name: Rules.of(own) for name, own in params["disclosure"].items()}
     if inputs["reproduction"]:
         numbers = read_table(inputs["reproduction"][0])
-        reproduction = Reproduction(numbers, role_summary(numbers))
+        reproduction = numbers, role_summary(numbers)
     write_audit(cohorts, inputs["audit_figures"], outputs["audit"])
     publish(cohorts, rules, params["provenance"], versions(), inputs["figures"], reproduction, outputs)
 

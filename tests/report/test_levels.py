@@ -30,6 +30,7 @@ def test_the_bounds_of_a_rounded_count_are_those_of_all_that_round_to_it(limit, 
     counts = np.arange(-5 * unit, 5 * unit + 1)
     shown = rounded(counts, limit)
     assert (shown % unit == 0).all() and (2 * abs(shown - counts) <= unit).all() and (shown == -shown[::-1]).all()
+    assert not np.signbit(shown[shown == 0]).any()
     for value in unit * np.arange(-2, 3):
         assert rounded_from(np.array(value), limit).tolist() == counts[shown == value][[0, -1]].tolist()
     assert counts[is_small(counts, limit)].tolist() == [*range(1 - limit, 0), *range(1, limit)]
@@ -49,6 +50,7 @@ def test_levels_go_until_the_withheld_ones_are_enough_together():
 
 def test_nil_is_shown_where_the_total_is_nil_as_with_no_follow_up():
     assert kept(block({"a": (31, 0, -11), "b": (52, 0, -2)})) == ["a", "b"]
+    assert kept(block({"a": (31, 0, -11), "b": (52, 0, -2), "c": (3, 0, 0)})) == ["b"]
     assert kept(block({"a": (31, 1, -11), "b": (52, 0, -2)})) == []
 
 
@@ -61,8 +63,9 @@ def test_nothing_changes_where_the_limit_is_off(limit):
 
 def test_rates_are_made_from_rounded_counts():
     table = block({"a": (104, 26, -7), "b": (202, 51, 1)}, reach=(11, 3)).assign(difference_max=[0.2, 0.0])
+    table["difference_min"] = [-0.3, 0.0]
     shared = safe_levels(table, SPEC, 10).iloc[0, 4:].to_dict()
-    ends = {"difference_low": -35 / 95, "difference_high": 5 / 95, "difference_min": -0.1, "difference_max": 0.2}
+    ends = {"difference_low": -35 / 95, "difference_high": 5 / 95, "difference_min": -0.3, "difference_max": 0.2}
     assert shared == pytest.approx({"episodes": 100, "current": 0.7, "value": 0.6, "difference": -0.1} | ends)
 
 

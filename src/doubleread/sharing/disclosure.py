@@ -65,9 +65,9 @@ def _safe_devices(table: pd.DataFrame, column: str, shown: Collection[str]) -> p
     return pd.concat([table.drop(hidden.index), unnamed[alike].drop_duplicates()]).sort_index()
 
 
-def shareable(results: CohortResults, rules: Rules) -> CohortResults:
+def shareable(results: CohortResults, rules: Rules, only: Collection[str] = TABLES) -> CohortResults:
     """The tables that are declared as shared. A level is named anywhere only if a table by level shows it."""
-    specs = [TABLES[name] for name in results.tables if name in TABLES and TABLES[name].shared]
+    specs = [TABLES[name] for name in results.tables if name in only and TABLES[name].shared]
     tables = {spec.name: _safe_counts(results, spec, rules.min_count) for spec in specs}
     shown = {
         (group, level)

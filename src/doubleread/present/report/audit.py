@@ -19,7 +19,7 @@ def _outliers(audit: pd.DataFrame, funnel: pd.DataFrame) -> View:
     rows = [
         [r["reader"], label, r[f"{rate}_flag"], f"{factor * r[rate]:.2f}", f"{factor * overall[rate]:.2f}"]
         for rate, (label, factor) in _RATES.items()
-        for _, r in audit[audit[f"{rate}_flag"] != "within"].sort_values(rate).iterrows()
+        for r in audit[audit[f"{rate}_flag"] != "within"].sort_values(rate).to_dict("records")
     ]
     about = "Outside the 99.8% limits of chance: a reason to look, not a judgement." if rows else "There are none."
     return View("Outliers", about, ["Reader", "Measure", "Side", "Reader's", "Programme's"], rows)
@@ -35,7 +35,7 @@ def _everyone(audit: pd.DataFrame) -> View:
             f"{r['tpr']:.1%} ({r['tpr_low']:.1%} to {r['tpr_high']:.1%})",
             f"{r['fpr']:.2%} ({r['fpr_low']:.2%} to {r['fpr_high']:.2%})",
         ]
-        for _, r in audit.iterrows()
+        for r in audit.to_dict("records")
     ]
     header = ["Reader", *map(str.capitalize, counts), *(label for label, _ in _RATES.values()), "TPR", "FPR"]
     return View("Every reader", "TPR and FPR are partially pooled; the rest are the reader's own.", header, rows)

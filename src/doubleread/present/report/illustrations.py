@@ -1,7 +1,7 @@
 """Draw a cohort's figures, and a copy of each that is safe to put in the report."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from doubleread.present.figures.gallery import DRAWINGS
@@ -10,12 +10,12 @@ from doubleread.results.loaded import CohortResults
 from doubleread.sharing.disclosure import Rules, shareable
 
 
-def draw_figures(results: CohortResults, stems: Iterable[Path], rules: Rules, for_report: Path) -> None:
+def draw_figures(results: CohortResults, stems: Collection[Path], rules: Rules, for_report: Path) -> None:
     """Write each `<stem>.png` and `.pdf`. The report gets a figure only if all its tables are shared.
 
     It is drawn a second time only if sharing changes one of them.
     """
-    shared = shareable(results, rules)
+    shared = shareable(results, rules, {table for stem in stems for table in DRAWINGS[stem.name].tables})
     for_report.mkdir(parents=True, exist_ok=True)
     for stem in stems:
         drawing = DRAWINGS[stem.name]

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from doubleread.present.report.comparison import Reproduction, compare_with_papers
+import pandas as pd
+
+from doubleread.present.report.comparison import compare_with_papers
 from doubleread.present.report.page import Chapter, chapter, render
 from doubleread.present.report.workbook import stacked, write_workbook
 from doubleread.results.files import write_text
@@ -32,10 +34,10 @@ def publish(
     made_from: Mapping[str, dict[str, Any]],
     versions: Mapping[str, str],
     figure_folders: Iterable[str],
-    reproduction: Reproduction | None,
+    reproduction: tuple[pd.DataFrame, pd.DataFrame] | None,
     outputs: Mapping[str, str],
 ) -> None:
-    """Each of `figure_folders` is `<cohort>/<folder>`. `outputs` has the rule's paths."""
+    """Each of `figure_folders` is `<cohort>/<folder>`. `reproduction` is that table and its summary by role."""
     files = [file for folder in figure_folders for file in Path(folder).glob("[!.]*.png")]
     shared, chapters = [], []
     for results in cohorts:
@@ -45,8 +47,8 @@ def publish(
         chapters.append(chapter(shared[-1], figures, made_from[name]))
     sheets = stacked(shared)
     if reproduction is not None:
-        sheets["reproduction"] = reproduction.numbers.assign(**{SYNTHETIC_COLUMN: "synthetic"})
+        sheets["reproduction"] = reproduction[0].assign(**{SYNTHETIC_COLUMN: "synthetic"})
     write_workbook(sheets, outputs["workbook"], any(each.synthetic for each in chapters))
-    comparison = compare_with_papers(reproduction, shared) if reproduction else None
+    comparison = compare_with_papers(*reproduction, shared) if reproduction else None
     write_text(outputs["report"], render("report.html.j2", chapters=chapters, comparison=comparison, versions=versions))
     write_text(outputs["summary"], "\n".join(_summary(chapters)) + "\n")
