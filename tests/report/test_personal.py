@@ -38,6 +38,7 @@ PERSONAL = {
     "mostly blank": np.where(ROW % 4, "missing", NAMES[SEATS[:, 0]]),
     "reader and year": 2 * SEATS[:, 0] + chance(2),
     "one reader against the rest": np.where(SEATS[:, 0] == 0, "Anna Berg", "other"),
+    "one reader, and blanks": np.where(SEATS[:, 0] == 0, "Anna Berg", "missing"),
     "one of the two readers": NAMES[SEATS[ROW, chance(2)]],
     "the pair": SEATS.min(axis=1) * 6 + SEATS.max(axis=1),
     "arbiter": np.where(EPISODES["arbitrated"], NAMES[chance(3)], "missing"),
@@ -144,7 +145,9 @@ def test_a_level_s_own_reader_reads_nine_in_ten_of_it_and_at_most_half_of_the_re
 
 
 def test_a_reader_who_reads_everything_makes_no_grouping_personal():
-    assert not is_personal(chance(3), read_by(np.column_stack([0 * ROW, 1 + chance(4, 2)])))
+    led = read_by(np.column_stack([0 * ROW, 1 + chance(4, 2)]))
+    assert not is_personal(chance(3), led)
+    assert not is_personal(HONEST["one site"], led)
 
 
 def test_one_site_in_three_with_a_sole_first_reader_is_not_enough():

@@ -51,7 +51,7 @@ def _follows_readers(reads: pd.DataFrame, level: np.ndarray, named: np.ndarray, 
     shape = (int(level.max()) + 1, len(reader.categories))
     sizes = np.bincount(at[np.diff(reads["episode"], prepend=-1) > 0], minlength=shape[0])[:, None]
     judged, team = sizes[:, 0] >= _TINY, np.zeros(shape[0], bool)
-    for seat in (None, 1, 2) if judged.sum() > 1 else ():
+    for seat in (None, 1, 2) if judged.sum() > named.all() else ():  # a lone level counts only beside blanks
         rows = slice(None) if seat is None else reads["position"].to_numpy() == seat
         counts = _crossed(at[rows], reader.codes.to_numpy()[rows], shape)
         own = (counts >= _NEARLY_ALL * sizes) & (2 * (counts.sum(axis=0) - counts) <= sizes.sum() - sizes)
