@@ -27,6 +27,7 @@ pathways:
     search: {goal: fewest_reads}
   triage_to_single:       # as in the MASAI trial: only the top tenth is double read
     routes: [single, standard]
+    any_recall_routes: [single_arbitrated, standard]   # where every flag goes to a consensus meeting, these do too
     thresholds: {quantile: [0.9]}
   replacement:
     routes: [ai_reader_no, ai_reader_yes]
@@ -68,7 +69,8 @@ tuning:
   reader_prior_cancers: 50    # a reader with this many development cancers moves half-way to their own threshold
 
 detection:
-  found_share: 1          # the share of newly flagged interval and next-round cancers that assessment would find
+  found_share: 0.5        # the share of newly flagged interval and next-round cancers that assessment would find
+  cautious_share: 0.3     # a gain in cancers must also hold at this share
 
 interaction:
   p: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]  # the chance that a reader gives way to the AI
@@ -92,29 +94,30 @@ cohorts:
     programme: {kept_reader: random}
     costs: {read: 9.68, arbitration: 19.36, assessment: 1333}   # Australian dollars
     pathways:
-      # The three operating points of Frazer 2022, as our search finds them ...
+      # The three operating points of Frazer 2022, under the paper's assumptions, as our search finds them ...
       replacement_mean:
         routes: [ai_reader_no, ai_reader_yes]
         search: {against: mean_reader}
-        arbiter: by_outcome
+        <<: &paper {arbiter: by_outcome, found_share: 1}
       replacement_system:
         routes: [ai_reader_no, ai_reader_yes]
-        arbiter: by_outcome
-      band_pass:
-        arbiter: by_outcome
+        <<: *paper
+      band_pass_paper:
+        routes: [clear, standard, recall]
+        <<: *paper
       # ... and at the specificities of the AI that the paper's Tables 5 and 6 imply.
       replacement_mean_published:
         routes: [ai_reader_no, ai_reader_yes]
         thresholds: {specificity: [0.95838]}
-        arbiter: by_outcome
+        <<: *paper
       replacement_system_published:
         routes: [ai_reader_no, ai_reader_yes]
         thresholds: {specificity: [0.76646]}
-        arbiter: by_outcome
+        <<: *paper
       band_pass_published:
         routes: [clear, standard, recall]
         thresholds: {specificity: [0.64289, 0.98453]}
-        arbiter: by_outcome
+        <<: *paper
       # A name alone stands for the pathway of that name above.
       standalone:
       normal_triage:
@@ -123,6 +126,7 @@ cohorts:
       ai_check:
       ai_arbiter:
       safety_net:
+      band_pass:
       band_pass_single:
       reader_referral:
       five_band:

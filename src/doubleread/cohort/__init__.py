@@ -37,6 +37,7 @@ class CohortInfo:
     synthetic: bool = False
     arbitration: Arbitration = "disagreements"
     follow_up: bool = True
+    enriched: bool = False
     illustrative: tuple[str, ...] = ()
     personal_groupings: tuple[str, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()

@@ -100,11 +100,18 @@ def _known_route(name: str, info: ValidationInfo) -> str:
     return name
 
 
+RouteNames = Annotated[list[Annotated[str, AfterValidator(_known_route)]], Field(min_length=1, max_length=limits.BANDS)]
+
+
 class Pathway(Section):
-    routes: list[Annotated[str, AfterValidator(_known_route)]] = Field(min_length=1, max_length=limits.BANDS)
+    """`any_recall_routes` take the place of `routes` in a programme that arbitrates every flag."""
+
+    routes: RouteNames
+    any_recall_routes: RouteNames | None = None
     thresholds: Annotated[Thresholds | None, BeforeValidator(_thresholds_section)] = None
     search: Search = Search()
-    arbiter: Arbiter = "other_reader"
+    arbiter: Arbiter = "modelled"
+    found_share: Share | None = None
     score: str | None = None
 
     @property
@@ -116,6 +123,8 @@ class Pathway(Section):
         needed = len(self.routes) - 1
         if self.thresholds and len(self.thresholds.values) != needed:
             raise ValueError(f"{len(self.routes)} routes need {needed} thresholds, not {len(self.thresholds.values)}.")
+        if len(self.any_recall_routes or self.routes) != len(self.routes):
+            raise ValueError("Give as many `any_recall_routes` as `routes`.")
         if self.thresholds and self.search != Search():
             raise ValueError("Give `thresholds` or `search`, not both.")
         if self.search.grid and (sets := comb(self.search.grid + needed - 1, needed)) > limits.THRESHOLD_SETS:
@@ -154,6 +163,7 @@ class Tuning(Section):
 
 class Detection(Section):
     found_share: Share
+    cautious_share: Share
 
 
 class Interaction(Section):

@@ -8,7 +8,7 @@ Outcome = Literal[
 OUTCOMES: tuple[str, ...] = get_args(Outcome)
 CLASSES = ("cancer", "no_cancer")
 
-ArbiterName = Literal["other_reader", "by_outcome", "pooled", "always_recall", "never_recall"]
+ArbiterName = Literal["modelled", "other_reader", "by_outcome", "pooled", "always_recall", "never_recall"]
 Arbitration = Literal["disagreements", "any_recall"]
 KeptReader = Literal["first", "random"]
 Analysis = Literal["pairing", "pathways", "scores"]

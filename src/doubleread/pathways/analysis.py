@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import Cohort
-from doubleread.config.settings import Interaction, PathwaySettings
+from doubleread.config.settings import PathwaySettings
 from doubleread.config.vocabulary import KeptReader
 from doubleread.errors import InputError
 from doubleread.pathways.arbiter import arbiter_notes, arbiter_tables
+from doubleread.pathways.arbiter_fit import arbiter_fit_tables
 from doubleread.pathways.breakdown import decisions_table, runs_table
 from doubleread.pathways.costs import Workload, first_score, with_costs
 from doubleread.pathways.detection import detection_table
@@ -22,8 +23,9 @@ from doubleread.pathways.reader_thresholds import reader_threshold_tables
 from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import SINGLE
 from doubleread.pathways.sample import Sample
-from doubleread.pathways.subgroups import subgroup_table
-from doubleread.pathways.tuning import Tuned, Tuner
+from doubleread.pathways.subgroups import subgroup_tables
+from doubleread.pathways.tuning import Tuner
+from doubleread.pathways.verdicts import Rules
 from doubleread.results.tables import Tables, metric_table, notes_table
 from doubleread.scores.thresholds import Scores
 from doubleread.stats.streams import stream
@@ -32,40 +34,45 @@ _NO_FOLLOW_UP = (
     "The cohort has no follow-up, so every sensitivity is relative to the programme's own: a cancer that it missed "
     "is not known, and a pathway that flags one is charged with a false recall."
 )
+_ENRICHED = (
+    "With this many cancers the sample looks enriched, and its non-cancers are unlikely to be a programme's, so it "
+    "gets no verdict. Map `weight`, or set `sample: consecutive` if these are all the episodes of a period."
+)
 
 
-def _interaction(
-    sample: Sample,
-    plans: dict[str, Plan],
-    tuned: dict[str, Tuned],
-    tuner: Tuner,
-    scores: dict[str, Scores],
-    settings: Interaction,
-) -> pd.DataFrame:
-    if settings.threshold is not None:
-        opinions = {name: each.score > settings.threshold for name, each in scores.items()}
-    elif tuner.ready:
-        level = np.array([tuner.mean_reader_specificity()])
-        opinions = {name: each.bands(tuner.lookup(name).at_specificity(level)) for name, each in scores.items()}
-    else:
-        return interaction_table(sample, {}, {}, settings.p)
-    alone = {SINGLE_WITH_AI if len(scores) == 1 else f"{SINGLE_WITH_AI}@{name}": name for name in scores}
-    score_of = alone | {name: tuned[name].score for name in plans}
-    plans = dict.fromkeys(alone, Plan.everywhere(SINGLE, len(sample))) | plans
-    return interaction_table(sample, plans, {name: opinions[score_of[name]] for name in plans}, settings.p)
+def _opinions(tuner: Tuner, scores: dict[str, Scores], threshold: float | None) -> dict[str, np.ndarray]:
+    """Each episode's side of the threshold at which an AI advises recall, for the scores that have one."""
+    if threshold is not None:
+        return {name: each.bands(np.full((len(each.strata), 1), threshold)) for name, each in scores.items()}
+    ready = [name for name in scores if tuner.lookup(name).ready]
+    level = np.array([tuner.mean_reader_specificity()] if ready else [])
+    return {name: scores[name].bands(tuner.lookup(name).at_specificity(level)) for name in ready}
+
+
+def _interaction(sample: Sample, replayed: Replay, opinions: dict[str, np.ndarray], p: list[float]) -> pd.DataFrame:
+    plans = {
+        SINGLE_WITH_AI + f"@{score}" * (len(sample.bins) > 1): Plan.everywhere(SINGLE, sample, score)
+        for score in opinions
+    }
+    plans |= {name: replayed.plans[name] for name in replayed.pathways if replayed.plans[name].score in opinions}
+    models = {score: replayed.model(score) for score in opinions}
+    return interaction_table(sample, plans, models, opinions, p)
 
 
 def _compared(replayed: Replay, bases: dict[str, str]) -> pd.DataFrame:
     """Every metric of each pathway, against its base."""
-    courses = {name: replayed.course(name) for name in replayed.plans}
-    comparisons = {name: Comparison(courses[name], courses[base], replayed.level) for name, base in bases.items()}
+    comparisons = {
+        name: Comparison(replayed.course(name), replayed.course(to), replayed.level) for name, to in bases.items()
+    }
     return metric_table(row for name, each in comparisons.items() for row in each.rows(name, METRICS.values()))
 
 
-def _notes(cohort: Cohort, ready: bool, stated_opinion: bool, replayed: Replay) -> Iterator[tuple[str, str]]:
+def _notes(cohort: Cohort, ready: bool, opinions: bool, replayed: Replay) -> Iterator[tuple[str, str]]:
+    if cohort.info.enriched:
+        yield "sample", _ENRICHED
     if not cohort.info.follow_up:
         yield "follow-up", _NO_FOLLOW_UP
-    if not ready and not stated_opinion:
+    if not opinions:
         yield "interaction", "Skipped: it needs a development set with cancers, or interaction.threshold."
     if not (ready and len(cohort.reads)):
         yield "reader thresholds", "Skipped: they need reader ids, and a development set with cancers."
@@ -81,36 +88,42 @@ def uncosted_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: Ke
     development, test = cohort.split()
     if test["cancer"].all() or not test["cancer"].any():
         raise InputError(f"{cohort.info.name}: the test set needs both cancers and non-cancers. Change `development`.")
-    programme, tuning = Programme(cohort.info.arbitration, kept_reader), settings.tuning
+    programme, tuning, detection = Programme(cohort.info.arbitration, kept_reader), settings.tuning, settings.detection
     replicates, level = settings.inference.bootstrap, settings.inference.level
 
     def rng(step: str) -> np.random.Generator:
         return stream(settings.seed, cohort.info.name, step)
 
-    tuner = Tuner(development, programme, tuning.device_min_episodes, settings.costs)
+    tuner = Tuner(development, programme, tuning.device_min_episodes, detection.found_share, settings.costs)
     tuned = tuner.tune_all(settings.pathways, cohort.scores)
-    sample, scores = Sample.of(test, programme), {name: Scores.of(test, name) for name in cohort.scores}
+    sample = Sample.of(test, programme, tuning.device_min_episodes)
+    scores = {name: Scores.of(test, name) for name in cohort.scores}
     plans = {name: each.plan(scores[each.score]) for name, each in tuned.items() if not each.obstacle}
     replayed = replay(sample, plans, replicates, rng("pathways"), level)
     firsts = {name: first_score(name, list(tuned)) for name in plans}
     groups = {group: test[column] for group, column in cohort.groupings.items()}
-    notes = _notes(cohort, tuner.ready, settings.interaction.threshold is not None, replayed)
+    opinions = _opinions(tuner, scores, settings.interaction.threshold)
+    notes = _notes(cohort, tuner.ready, bool(opinions), replayed)
+    rules = Rules(
+        settings.inference.margins.sensitivity, settings.inference.margins.specificity, detection.cautious_share
+    )
     tables = {
         "pathways": _compared(replayed, dict.fromkeys(replayed.plans, CURRENT)),
-        **arbiter_tables(replayed, {name: each.obstacle for name, each in tuned.items()}, settings.inference.margins),
+        **arbiter_tables(replayed, {name: each.obstacle for name, each in tuned.items()}, rules, cohort.info.enriched),
+        **arbiter_fit_tables({score: replayed.model(score) for score in cohort.scores}),
         **operating_point_tables(tuner, tuned, test, replayed),
         "score_comparison": _compared(replayed, {name: to for name, to in firsts.items() if name != to in plans}),
-        "detection": detection_table(replayed, settings.detection.found_share),
-        "interaction": _interaction(sample, plans, tuned, tuner, scores, settings.interaction),
-        "subgroups": subgroup_table(sample, replayed, groups, rng("subgroups")),
+        "detection": detection_table(replayed),
+        "interaction": _interaction(sample, replayed, opinions, settings.interaction.p),
+        **subgroup_tables(sample, replayed, groups, rng("subgroups")),
         **reader_threshold_tables(
-            cohort, tuner, tuned, test, tuning.reader_prior_cancers, replicates, level, rng("reader thresholds")
+            cohort, tuner, tuned, test, sample, tuning.reader_prior_cancers, replicates, level, rng("reader thresholds")
         ),
         "decisions": decisions_table(replayed),
         "pathway_runs": runs_table(replayed, rng("runs")),
         "pathway_notes": notes_table([*tuning_notes(tuner, tuned, test), *notes]),
     }
-    with_ai = [name for name, plan in plans.items() if len(plan.routes) > 1 or plan.routes[0].vote is not None]
+    with_ai = [name for name in plans if tuned[name].uses_ai]
     return tables, Workload({name: replayed.course(name).totals for name in replayed.plans}, with_ai)
 
 

@@ -1,36 +1,27 @@
-"""How much of a pathway's result is owed to the imputed arbiter, and the verdict that survives every one."""
+"""The tables of verdicts, and of how much a pathway's result owes to the imputed arbiter."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from doubleread.config.settings import Arbiter, ArbiterRates, Margins
+from doubleread.config.settings import ArbiterRates
 from doubleread.config.vocabulary import CLASSES, OUTCOMES
-from doubleread.pathways.engine import Course, Plan, Replay
-from doubleread.pathways.imputation import arbiter_label
+from doubleread.pathways.engine import Course, Replay
+from doubleread.pathways.imputation import MODELLED, Imputer, arbiter_label
 from doubleread.pathways.inference import Comparison
-from doubleread.pathways.metrics import ACCURACY, Metric
+from doubleread.pathways.metrics import ACCURACY, FOUND, GAINED, LOST, METRICS
 from doubleread.pathways.routes import ARBITRATIONS, IMPUTED
+from doubleread.pathways.verdicts import Rules, arbiters_that_apply, overall_verdict, simple_arbiters, stand_ins
 from doubleread.results.tables import Row, Tables, metric_table, table_of
-from doubleread.stats.verdicts import standing, verdict
 
-DEPENDS = "depends on the arbiter"
-_EXTREMES = {"best_case": ArbiterRates(cancer=1, no_cancer=0), "worst_case": ArbiterRates(cancer=0, no_cancer=1)}
-
-
-def _stand_ins(plan: Plan) -> list[bool]:
-    """For each route that imputes an arbiter, whether it replaces a reader who can stand in."""
-    return [route.replaces == "a reader" for route in plan.routes if route.imputes]
-
-
-def arbiters_that_apply(plan: Plan) -> dict[str, Arbiter]:
-    """The arbiters that a verdict must hold under. Where nobody is replaced, no other reader can stand in."""
-    lowest: Arbiter = "never_recall" if _stand_ins(plan) and not any(_stand_ins(plan)) else "other_reader"
-    own = lowest if plan.arbiter == "other_reader" else plan.arbiter
-    arbiters: list[Arbiter] = [lowest, "by_outcome", "pooled", own]
-    return {arbiter_label(arbiter): arbiter for arbiter in arbiters}
+ENRICHED = "no verdict: an enriched sample"
+_EXTREMES: dict[str, Imputer] = {
+    "best_case": ArbiterRates(cancer=1, no_cancer=0),
+    "worst_case": ArbiterRates(cancer=0, no_cancer=1),
+}
+_MODELLED: dict[str, Imputer] = {"modelled": "modelled"}
+_SHOWN = (*ACCURACY, FOUND, GAINED, LOST, METRICS["found_sensitivity"])
 
 
 def _changes(verdict_at: Callable[[float], str]) -> Iterator[tuple[float, str, str]]:
@@ -38,7 +29,7 @@ def _changes(verdict_at: Callable[[float], str]) -> Iterator[tuple[float, str, s
 
     def within(low: float, below: str, high: float, above: str) -> Iterator[tuple[float, str, str]]:
         middle = (low + high) / 2
-        if below != above and high - low < 1e-5:
+        if below != above and high - low < 1e-4:
             yield middle, below, above
         elif below != above:
             between = verdict_at(middle)
@@ -49,73 +40,86 @@ def _changes(verdict_at: Callable[[float], str]) -> Iterator[tuple[float, str, s
         yield from within(low, below, high, above)
 
 
-def _standing(replay: Replay, course: Course, measure: Metric, margins: Margins) -> str:
-    _, low, high = Comparison(course, replay.current, replay.level).change(measure)
-    return standing(low, high, getattr(margins, measure.name))
+def _against_current(replay: Replay, course: Course) -> Comparison:
+    return Comparison(course, replay.current, replay.level)
 
 
-def _tipping_rows(replay: Replay, name: str, side: int, margins: Margins) -> list[tuple]:
+def _tipping_rows(replay: Replay, name: str, side: int, rules: Rules) -> list[tuple]:
     """Vary the imputed arbiter's recall rate in one of the `CLASSES`, with the other as the pathway's own has it."""
-    own, measure = replay.course(name), ACCURACY[side]
-    kinds = measure.among[0].kinds(replay.cells.kinds)
+    own, kinds = replay.course(name), replay.cells.kinds.cancer ^ bool(side)
     if not (imputed := own.effects[0, IMPUTED] @ kinds):
         return []
-    held = _standing(replay, own, ACCURACY[1 - side], margins)
-
-    def at(rate: float) -> Course:
-        return replace(own, imputation=own.imputation.fixing(kinds, rate))
 
     def verdict_at(rate: float) -> str:
-        return verdict(held, _standing(replay, at(rate), measure, margins))
+        return rules.standings(_against_current(replay, replay.fixing(name, kinds, rate))).verdict
 
-    assumed = own.imputed_recalls[1] @ kinds / imputed
-    break_even = (replay.current.recalls[0] - at(0).recalls[0]) @ kinds / imputed
+    measure = (FOUND, METRICS["fp"])[side]
+    now, at_0, at_1 = (
+        measure(course.totals)[0] for course in (replay.current, *(replay.fixing(name, kinds, p) for p in (0, 1)))
+    )
+    break_even = (now - at_0) / (at_1 - at_0) if at_0 <= now <= at_1 > at_0 else np.nan
     changes = list(_changes(verdict_at)) or [(np.nan, verdict_at(0), verdict_at(1))]
-    return [(name, CLASSES[side], assumed, break_even if 0 <= break_even <= 1 else np.nan, *each) for each in changes]
+    return [(name, CLASSES[side], own.imputed_recalls[1] @ kinds / imputed, break_even, *each) for each in changes]
 
 
-def _under_each_arbiter(replay: Replay, name: str, margins: Margins) -> tuple[list[Row], list[Row], Row]:
+def _under_each_arbiter(replay: Replay, name: str, rules: Rules) -> tuple[list[Row], list[Row], Row]:
     """One pathway's rows of `arbiter` and of `arbiter_verdicts`, and its row of `verdicts`."""
-    applying = arbiters_that_apply(replay.plans[name])
-    imputed, arbitrations = replay.effects[name][0, [IMPUTED, ARBITRATIONS]].sum(axis=1)
+    plan, own = replay.plans[name], replay.course(name)
+    applying = arbiters_that_apply(plan)
+    imputed, arbitrations = own.effects[0, [IMPUTED, ARBITRATIONS]].sum(axis=1)
     shares = {
         "imputed_share": imputed / replay.cells.size[0].sum(),
         "imputed_share_of_arbitrations": imputed / arbitrations if arbitrations else np.nan,
     }
-    # With no recorded arbitration in a class, the arbiters all fall back on one, and only the extremes give a range.
-    no_record = np.isnan(replay.arbiters.rates("pooled")[0])
-    unknown = {each.name: no_record[each.among[0].kinds(replay.cells.kinds)].all() for each in ACCURACY}
-    rows, judged, changes = [], [], []
-    for label, arbiter in (applying | _EXTREMES).items():
-        full_name, counts = f"{name}/{label}", label in applying
-        accuracy = Comparison(replay.course(name, arbiter), replay.current, replay.level).rows(full_name, ACCURACY)
-        rows += accuracy + [{"name": full_name, "metric": metric, "value": share} for metric, share in shares.items()]
-        standings = {
-            row["metric"]: standing(row["difference_low"], row["difference_high"], getattr(margins, row["metric"]))
-            for row in accuracy
-        }
-        judged.append(standings | {"name": name, "arbiter": label, "counts": counts})
-        judged[-1]["verdict"] = verdict(*standings.values())
-        changes.append([row["difference"] if counts or unknown[row["metric"]] else np.nan for row in accuracy])
-    verdicts = {row["verdict"] for row in judged if row["counts"]}
-    overall = {"name": name, "verdict": verdicts.pop() if len(verdicts) == 1 else DEPENDS, **shares}
-    for measure, values in zip(ACCURACY, np.transpose(changes), strict=True):
-        overall |= {f"{measure.name}_min": np.nanmin(values), f"{measure.name}_max": np.nanmax(values)}
+    arbiters = applying | _MODELLED | simple_arbiters(plan) | _EXTREMES
+    courses = {label: replay.course(name, arbiter) for label, arbiter in arbiters.items()}
+    # Where nothing is imputed the courses are one and the same, and are compared once.
+    comparisons = {id(course): _against_current(replay, course) for course in courses.values()}
+    rows, judged, standings = [], [], {}
+    for label, course in courses.items():
+        rows += comparisons[id(course)].rows(f"{name}/{label}", _SHOWN)
+        rows += [{"name": f"{name}/{label}", "metric": metric, "value": share} for metric, share in shares.items()]
+        standings[label] = each = rules.standings(comparisons[id(course)])
+        judged.append({"name": name, "arbiter": label, "counts": label in applying, "verdict": each.verdict})
+        judged[-1] |= each._asdict()
+
+    overall = {
+        "name": name,
+        "verdict": overall_verdict(plan.arbiter, [standings[label] for label in applying]),
+        "imputed_share": shares["imputed_share"],
+        "arbiter": arbiter_label(plan.arbiter),
+        "found_share": plan.found_share,
+        "cautious_share": rules.cautious(own),
+    } | {metric.name: metric(own.totals)[0] for metric in (LOST, GAINED)}
+    # With no recorded arbitration in a class, the simple arbiters fall back on one, and only the extremes give a range.
+    no_record = np.isnan(replay.recorded.rates("pooled")[0])
+    for metric in (*ACCURACY, FOUND):
+        unknown = no_record[metric.among[0].kinds(replay.cells.kinds)].all()
+        values = [metric(courses[label].totals)[0] for label in (courses if unknown else applying)]
+        now = metric(replay.current.totals)[0]
+        overall |= {f"{metric.name}_min": min(values) - now, f"{metric.name}_max": max(values) - now}
     return rows, judged, overall
 
 
-def arbiter_tables(replay: Replay, obstacles: Mapping[str, str], margins: Margins) -> Tables:
-    """`arbiter`, `arbiter_verdicts`, `verdicts` and `tipping`. `obstacles` says of each pathway why it has no plan."""
+def arbiter_tables(replay: Replay, obstacles: Mapping[str, str], rules: Rules, enriched: bool) -> Tables:
+    """`arbiter`, `arbiter_verdicts`, `verdicts` and `tipping`. `obstacles` says of each pathway why it has no plan.
+
+    An `enriched` sample gets the figures, and no verdict.
+    """
     rows, judged, overall, tipping = [], [], [], []
-    stated = {f"{each.name}_margin": getattr(margins, each.name) for each in ACCURACY} | {"confidence": replay.level}
+    margins = {"sensitivity_margin": rules.sensitivity_margin, "specificity_margin": rules.specificity_margin}
+    no_verdict = {"verdict": ENRICHED} if enriched else {}
     for name, obstacle in obstacles.items():
         summary: Row = {"name": name, "verdict": obstacle}
         if not obstacle:
-            own_rows, own_judged, summary = _under_each_arbiter(replay, name, margins)
+            own_rows, own_judged, summary = _under_each_arbiter(replay, name, rules)
             rows += own_rows
-            judged += own_judged
-            tipping += [row for side in (0, 1) for row in _tipping_rows(replay, name, side, margins)]
-        overall.append(summary | stated)
+            judged += [
+                row | no_verdict | dict.fromkeys(("sensitivity", "specificity") * enriched) for row in own_judged
+            ]
+            summary |= no_verdict
+            tipping += [row for side in (0, 1) if not enriched for row in _tipping_rows(replay, name, side, rules)]
+        overall.append(summary | margins | {"confidence": replay.level})
     return {
         "arbiter": metric_table(rows),
         "arbiter_verdicts": table_of("arbiter_verdicts", judged),
@@ -126,15 +130,20 @@ def arbiter_tables(replay: Replay, obstacles: Mapping[str, str], margins: Margin
 
 def arbiter_notes(replay: Replay, name: str) -> Iterator[str]:
     """Say where an arbiter setting has no meaning, or no data behind it, and what was done instead."""
-    plan, recorded, imputed = replay.plans[name], replay.arbiters, replay.effects[name][0, IMPUTED] > 0
-    label = arbiter_label(plan.arbiter)
-    if plan.arbiter == "other_reader" and not all(_stand_ins(plan)):
+    plan, recorded, imputed = replay.plans[name], replay.recorded, replay.course(name).effects[0, IMPUTED] > 0
+    if plan.arbiter in MODELLED:
+        unfitted = recorded.kinds.cancer[imputed & np.isnan(replay.course(name).imputation.rates[0])]
+        if classes := " and ".join("cancers" if each else "non-cancers" for each in sorted(set(unfitted))[::-1]):
+            yield (
+                f"Too few arbitrations of {classes} are recorded to model the arbiter. There the other reader stands "
+                "in, and the verdict must hold from an arbiter who never recalls to one who always does."
+            )
+        return
+    if plan.arbiter == "other_reader" and not all(stand_ins(plan)):
         yield (
             "A safety net replaces nobody, so `other_reader` has no meaning there: it falls back on `never_recall`, "
             "which can show no gain. The arbiter table has the range up to `pooled`."
         )
-    if plan.arbiter != "other_reader" and not _stand_ins(plan):
-        yield f"No route of this pathway calls an unrecorded arbiter, so `{label}` changes nothing."
     no_class = imputed & np.isnan(recorded.rates("pooled")[0])
     no_outcome = imputed & (recorded.seen[0] @ recorded.alike("by_outcome") == 0) & ~no_class
     for missing, instead in (

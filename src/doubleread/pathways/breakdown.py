@@ -20,8 +20,8 @@ def decisions_table(replay: Replay) -> pd.DataFrame:
     """
     rows, size, kinds = [], replay.cells.size[0], replay.cells.kinds
     outcomes = {OUTCOMES[each]: kinds.outcome == each for each in np.unique(kinds.outcome)}
-    for name, effects in replay.effects.items():
-        effect = effects[0]
+    for name in replay.plans:
+        effect = replay.course(name).effects[0]
         stages = {
             "ai": (effect[UNSEEN], effect[AI_RECALL]),
             "readers": (size - effect[UNSEEN] - effect[ARBITRATIONS], effect[READER_RECALL]),
@@ -48,7 +48,7 @@ def runs_table(replay: Replay, rng: np.random.Generator) -> pd.DataFrame:
             episodes, weight = (np.bincount(alike, each * kinds[cells.kind]) for each in (cells.episodes, cells.weight))
             drawn = rng.binomial(episodes.astype(int), chance, (RUNS, len(chance)))
             recalls = np.outer(drawn @ (weight / np.maximum(episodes, 1)), kinds / kinds.sum())
-            runs = measure(Totals.of(cells.kinds, cells.size[0], recalls, 0, 0))
+            runs = measure(Totals.of(cells.kinds, cells.size[0], recalls, 0, 0, 1))
             spread = runs.std(ddof=1).round(12), *percentile_interval(runs, replay.level)
             rows.append((name, measure.name, runs.mean(), *spread))
     return table_of("pathway_runs", rows)

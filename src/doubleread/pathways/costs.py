@@ -1,6 +1,6 @@
 """What pathways cost. It is worked out from their saved totals, so that new prices replay nothing."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ class Workload:
     with_ai: list[str]
 
     def save(self, path: str | Path) -> None:
-        draws = [astuple(each) for each in self.totals.values()]
+        draws = [list(vars(each).values()) for each in self.totals.values()]
         with atomic(path) as scratch, open(scratch, "wb") as file:
             np.savez(file, names=list(self.totals), draws=draws, with_ai=self.with_ai)
 

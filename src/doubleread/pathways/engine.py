@@ -3,18 +3,27 @@
 Wherever an axis is called `rows`, row 0 is the sample and the rest are its replicates.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from doubleread.config.settings import Arbiter
-from doubleread.pathways.imputation import Imputation, RecordedArbiters, imputed_recalls, recalls
+from doubleread.pathways.arbiter_model import ArbiterModel
+from doubleread.pathways.imputation import (
+    MODELLED,
+    Imputation,
+    Imputer,
+    RecordedArbiters,
+    imputed_recalls,
+    recalls,
+)
 from doubleread.pathways.metrics import Totals
 from doubleread.pathways.records import Kinds
-from doubleread.pathways.routes import ARBITRATIONS, EFFECTS, READS, STANDARD, Route, Routes, route_effects
+from doubleread.pathways.routes import ARBITRATIONS, READS, STANDARD, Route, Routes, possible_changes
 from doubleread.pathways.sample import Sample
+from doubleread.pathways.tally import Tally, summing
 from doubleread.stats.counting import distinct_rows
 from doubleread.stats.resampling import resampled_cells
 
@@ -23,21 +32,24 @@ CURRENT = "current"
 
 @dataclass(frozen=True)
 class Plan:
-    """A pathway laid over a set of episodes.
+    """A pathway laid over a set of episodes, with what it assumes.
 
-    `bands` is each episode's band, (1, episodes); or (2, episodes) where it depends on which reader is kept.
+    `bands` is each episode's band, (1, episodes); or (2, episodes) where it depends on which reader is kept. The
+    modelled arbiter goes by the plan's `score`.
     """
 
     routes: Routes
     bands: np.ndarray
-    arbiter: Arbiter = "other_reader"
+    score: str
+    arbiter: Arbiter
+    found_share: float
 
     def take(self, rows: np.ndarray) -> "Plan":
         return replace(self, bands=self.bands[:, rows])
 
     @classmethod
-    def everywhere(cls, route: Route, episodes: int) -> "Plan":
-        return cls((route,), np.zeros((1, episodes), dtype=np.int8))
+    def everywhere(cls, route: Route, sample: Sample, score: str) -> "Plan":
+        return cls((route,), np.zeros((1, len(sample)), np.int8), score, "never_recall", 1)
 
 
 @dataclass(frozen=True)
@@ -63,22 +75,25 @@ class Cells:
 
 @dataclass(frozen=True)
 class Course:
-    """What one pathway does under one imputed arbiter, from its `effects` by kind and by cell (see `Replay`)."""
+    """What one pathway does under one imputed arbiter.
+
+    `effects` are totals, (rows, EFFECTS, kinds), and `cell_recalls` the chance of recall of an episode in each cell
+    of the sample. `can_gain` and `can_lose` say whether its routes could ever add to the programme's recalls, or
+    drop one.
+    """
 
     cells: Cells
     effects: np.ndarray
-    cell_effects: np.ndarray
     imputation: Imputation
+    cell_recalls: np.ndarray
+    can_gain: bool
+    can_lose: bool
+    found_share: float
 
     @cached_property
     def recalls(self) -> np.ndarray:
         """(rows, kinds)"""
         return recalls(self.effects, self.imputation.rates)
-
-    @cached_property
-    def cell_recalls(self) -> np.ndarray:
-        """The chance of recall of an episode in each cell of the sample, (cells,)."""
-        return recalls(self.cell_effects, self.imputation.rates[0, self.cells.kind])
 
     @cached_property
     def imputed_recalls(self) -> np.ndarray:
@@ -89,52 +104,61 @@ class Course:
     @cached_property
     def totals(self) -> Totals:
         """(rows,) each."""
-        reads, arbitrations = self.effects[:, READS].sum(axis=1), self.effects[:, ARBITRATIONS].sum(axis=1)
-        return Totals.of(self.cells.kinds, self.cells.size, self.recalls, reads, arbitrations)
+        reads, arbitrations = (self.effects[:, row] @ np.ones(len(self.cells.kinds)) for row in (READS, ARBITRATIONS))
+        return Totals.of(self.cells.kinds, self.cells.size, self.recalls, reads, arbitrations, self.found_share)
 
 
 @dataclass(frozen=True)
 class Replay:
-    """Pathways on the same episodes, the current one first.
+    """Pathways on the same episodes, the current one first, with a tally and the arbiter's `model` for each score.
 
-    Each pathway has its `effects` totalled by kind, (rows, EFFECTS, kinds), and its `cell_effects` for one episode
-    of each cell, (EFFECTS, cells).
+    `changes` has the `can_gain` and `can_lose` of each pathway's `Course`.
     """
 
     plans: Mapping[str, Plan]
     cells: Cells
-    effects: dict[str, np.ndarray]
-    cell_effects: dict[str, np.ndarray]
-    arbiters: RecordedArbiters
+    tallies: dict[str, Tally]
+    recorded: RecordedArbiters
+    model: Callable[[str], ArbiterModel]
+    changes: dict[str, tuple[bool, bool]]
     level: float
+    _courses: dict[tuple[str, Imputer], Course] = field(default_factory=dict)
 
     @property
     def pathways(self) -> list[str]:
         """The names of all but the current pathway."""
         return [name for name in self.plans if name != CURRENT]
 
-    def course(self, name: str, arbiter: Arbiter | None = None) -> Course:
-        """A pathway under this `arbiter`, or under its own."""
-        imputation = self.arbiters.imputation(arbiter or self.plans[name].arbiter, self.level)
-        return Course(self.cells, self.effects[name], self.cell_effects[name], imputation)
-
-    @cached_property
+    @property
     def current(self) -> Course:
         return self.course(CURRENT)
 
+    def course(self, name: str, arbiter: Imputer | None = None) -> Course:
+        """A pathway under this `arbiter`, or under its own."""
+        plan = self.plans[name]
+        tally = self.tallies[plan.score]
+        arbiter = (arbiter or plan.arbiter) if name in tally.imputing else "never_recall"
+        if (name, arbiter) not in self._courses:
+            if arbiter in MODELLED:
+                rates, cell_rates = tally.modelled(name, MODELLED[arbiter])
+                imputation = Imputation(rates, rates[0], rates[0])
+            else:
+                imputation = self.recorded.imputation(arbiter, self.level)
+                cell_rates = imputation.rates[0, tally.kind]
+            self._courses[name, arbiter] = self._under(name, imputation, cell_rates)
+        return self._courses[name, arbiter]
 
-def _cell_effects(sample: Sample, plan: Plan, example: np.ndarray) -> np.ndarray:
-    """A plan's effect on the episodes at `example`, averaged over the readers who may be kept, (EFFECTS, cells)."""
-    by_seat = route_effects(plan.routes, sample.programme, sample.records)
-    bands = np.broadcast_to(plan.bands[: len(by_seat), example], (len(by_seat), len(example)))
-    pattern = sample.pattern[example]
-    return np.mean([effects[band, :, pattern] for effects, band in zip(by_seat, bands, strict=True)], axis=0).T
+    def fixing(self, name: str, kinds: np.ndarray, rate: float) -> Course:
+        """A pathway whose imputed arbiter recalls at this `rate` among these `kinds`, and is its own elsewhere."""
+        own, tally = self.course(name), self.tallies[self.plans[name].score]
+        fixed = self._under(name, own.imputation.fixing(kinds, rate), np.full(len(tally.kind), rate))
+        return replace(fixed, cell_recalls=np.where(kinds[self.cells.kind], fixed.cell_recalls, own.cell_recalls))
 
-
-def _sums_by(key: np.ndarray, keys: int, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`values`, (n, cells), times `weights`, (rows, cells), summed over the cells with each `key`: (n, rows, keys)."""
-    by_cell = weights.T
-    return np.stack([values[:, key == each] @ by_cell[key == each] for each in range(keys)], axis=-1)
+    def _under(self, name: str, imputation: Imputation, cell_rates: np.ndarray) -> Course:
+        plan = self.plans[name]
+        tally = self.tallies[plan.score]
+        cell_recalls = recalls(tally.cell_effects[name], cell_rates)[tally.own_cell]
+        return Course(self.cells, tally.effects[name], imputation, cell_recalls, *self.changes[name], plan.found_share)
 
 
 def replay(
@@ -143,32 +167,53 @@ def replay(
     replicates: int = 0,
     rng: np.random.Generator | None = None,
     level: float = 0.95,
-    arbiters: RecordedArbiters | None = None,
+    whole: Replay | None = None,
 ) -> Replay:
     """Replay the `plans` and the current pathway. Replicates resample clients, each with all her episodes.
 
-    Arbiters are imputed from this sample's records, unless it is a part of one whose `arbiters` are given.
+    Arbiters are imputed from this sample's records, unless it is a part of the `whole` one.
     """
-    plans, records = {CURRENT: Plan.everywhere(STANDARD, len(sample)), **plans}, sample.records
-    cell, example = distinct_rows([sample.pattern, *(bands for plan in plans.values() for bands in plan.bands)])
+    first_score = next((plan.score for plan in plans.values()), next(iter(sample.bins)))
+    plans, records = {CURRENT: Plan.everywhere(STANDARD, sample, first_score), **plans}, sample.records
+    by_score: dict[str, dict[str, tuple[Routes, np.ndarray]]] = {}
+    for name, plan in plans.items():
+        by_score.setdefault(plan.score, {})[name] = plan.routes, plan.bands
+    own_cells = {score: Tally.cells_of(sample, score, own) for score, own in by_score.items()}
+    cell, example = distinct_rows(own_cell for own_cell, _ in own_cells.values())
     pattern, weight = sample.pattern[example], np.bincount(cell, sample.weight)
-    kind, kinds = records.kind[pattern], len(records.kinds)
-    cell_effects = {name: _cell_effects(sample, plan, example) for name, plan in plans.items()}
-    all_effects = np.concatenate(list(cell_effects.values()))
+    model = whole.model if whole else cache(partial(ArbiterModel.of, sample))
+    tallies = {
+        score: Tally(
+            sample,
+            score,
+            by_score[score],
+            own_cell[example],
+            own_example,
+            model,
+            whole.tallies[score] if whole else None,
+        )
+        for score, (own_cell, own_example) in own_cells.items()
+    }
 
-    def totalled(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        by_pattern = _sums_by(pattern, len(records), np.ones((1, len(example))), weights)
-        return by_pattern, _sums_by(kind, kinds, all_effects, weights)
+    to_patterns, chunks = summing(pattern, len(records)), []
 
-    chunks = [totalled(weight[None])]
+    def add(weights: np.ndarray, rng: np.random.Generator | None = None) -> None:
+        chunks.append((to_patterns @ weights).T)
+        for tally in tallies.values():
+            tally.add(weights, rng)
+
+    add(weight[:, None])
     if replicates and rng:
-        chunks += map(totalled, resampled_cells(cell, sample.weight, sample.client, len(example), replicates, rng))
-    (by_pattern,), totals = (np.concatenate(parts, axis=1) for parts in zip(*chunks, strict=True))
-    effects = totals.reshape(len(plans), EFFECTS, -1, kinds).swapaxes(1, 2)
-
-    heaviest = np.zeros(kinds)
+        for chunk in resampled_cells(cell, sample.weight, sample.client, len(example), replicates, rng):
+            add(chunk.T, rng)
+    by_pattern, heaviest = np.concatenate(chunks), np.zeros(len(records.kinds))
     np.maximum.at(heaviest, records.kind[sample.pattern], sample.weight)
-    cells = Cells(records.kinds, kind, weight, np.bincount(cell), records.by_kind(by_pattern), heaviest)
-    squares = np.bincount(sample.pattern, sample.weight**2, len(records))
-    arbiters = arbiters or RecordedArbiters.of(records, by_pattern, squares)
-    return Replay(plans, cells, dict(zip(plans, effects, strict=True)), cell_effects, arbiters, level)
+    cells = Cells(
+        records.kinds, records.kind[pattern], weight, np.bincount(cell), records.by_kind(by_pattern), heaviest
+    )
+    if whole:
+        return Replay(plans, cells, tallies, whole.recorded, model, whole.changes, level)
+    recorded = RecordedArbiters.of(records, by_pattern, np.bincount(sample.pattern, sample.weight**2, len(records)))
+    taken = {name: [plan.routes[band] for band in np.unique(plan.bands[:, example])] for name, plan in plans.items()}
+    changes = {name: possible_changes(tuple(routes), sample.programme, records) for name, routes in taken.items()}
+    return Replay(plans, cells, tallies, recorded, model, changes, level)

@@ -1,22 +1,28 @@
 """The arbiter's decision where none was recorded."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from doubleread.config.settings import Arbiter, ArbiterRates
+from doubleread.pathways.arbiter_model import ArbiterModel, chance_of_recall, stratum_of
 from doubleread.pathways.records import Kinds, Records
 from doubleread.pathways.routes import AI_RECALL, ARBITER_RECALL, IMPUTED, READER_RECALL, STAND_IN_RECALL
+from doubleread.pathways.sample import BINS, Sample
 from doubleread.stats.intervals import wilson
 
+Imputer = Arbiter | Literal["modelled_halved", "modelled_doubled"]
+# No record says whether an arbiter treats an AI's flag like a colleague's, so the modelled odds are varied.
+MODELLED: dict[Imputer, float] = {"modelled": 1, "modelled_halved": 0.5, "modelled_doubled": 2}
 _NAMED_RATES = {
     "always_recall": ArbiterRates(cancer=1, no_cancer=1),
     "never_recall": ArbiterRates(cancer=0, no_cancer=0),
 }
 
 
-def arbiter_label(arbiter: Arbiter) -> str:
+def arbiter_label(arbiter: Imputer) -> str:
     return arbiter if isinstance(arbiter, str) else f"rates({arbiter.cancer:g} {arbiter.no_cancer:g})"
 
 
@@ -50,12 +56,12 @@ class RecordedArbiters:
         squares = seen[0] if squares is None else squares * records.asked
         return cls(records.kinds, *map(records.by_kind, (seen, recalled, squares)))
 
-    def alike(self, arbiter: Arbiter) -> np.ndarray:
+    def alike(self, arbiter: Imputer) -> np.ndarray:
         """The kinds that share a rate under `by_outcome` or `pooled`, (kinds, kinds)."""
         key = self.kinds.outcome if arbiter == "by_outcome" else self.kinds.cancer
         return key[:, None] == key
 
-    def rates(self, arbiter: Arbiter) -> np.ndarray:
+    def rates(self, arbiter: Imputer) -> np.ndarray:
         """The imputed arbiter's recall rate, (rows, kinds). NaN means that the replaced reader's read stands in.
 
         With no recorded arbitration to go by, `by_outcome` falls back on `pooled`, and that on `other_reader`.
@@ -69,7 +75,7 @@ class RecordedArbiters:
         fallback = self.rates("pooled" if arbiter == "by_outcome" else "other_reader")
         return np.divide(recalled, seen, out=fallback, where=seen > 0)
 
-    def imputation(self, arbiter: Arbiter, level: float) -> Imputation:
+    def imputation(self, arbiter: Imputer, level: float) -> Imputation:
         """Those rates, with Wilson limits on the ones that are estimated.
 
         Three recorded arbiters who all cleared give a rate of 0 in every replicate, which is no proof of 0. With no
@@ -83,6 +89,23 @@ class RecordedArbiters:
         effective = (self.seen[0] * per_weight) @ self.alike(arbiter)
         low, high = wilson(np.nan_to_num(rates[0]), effective, level)
         return Imputation(rates, np.where(effective > 0, low, 0), np.where(effective > 0, high, 1))
+
+
+def mean_rates(
+    sample: Sample, score: str, model: ArbiterModel, arbiters: Iterable[Imputer], key: np.ndarray, keys: int
+) -> np.ndarray:
+    """Each arbiter's recall rate, or NaN, among the episodes of each `key` and pattern: (arbiters, keys, patterns)."""
+    records, patterns = sample.records, np.arange(len(sample.records))
+    by_bin = sample.totals(BINS * key.astype(np.int64) + sample.bins[score], BINS * keys).reshape(keys, BINS, -1)
+    recorded, weight = RecordedArbiters.of(records, by_bin.sum(axis=(0, 1))[None]), by_bin.sum(axis=1)
+    log_odds = model.log_odds[stratum_of(records, patterns, np.arange(BINS)[:, None])]
+
+    def rates(arbiter: Imputer) -> np.ndarray:
+        if arbiter not in MODELLED:
+            return np.broadcast_to(recorded.rates(arbiter)[0, records.kind], weight.shape)
+        return np.einsum("kbp,bp->kp", by_bin, chance_of_recall(log_odds, MODELLED[arbiter])) / weight.clip(1e-300)
+
+    return np.array([rates(arbiter) for arbiter in arbiters])
 
 
 def imputed_recalls(effect: np.ndarray, rates: np.ndarray) -> np.ndarray:

@@ -6,13 +6,14 @@ estimate, (2,).
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from doubleread.pathways.engine import Course
-from doubleread.pathways.metrics import EVERYONE, Among, Metric
+from doubleread.pathways.metrics import EVERYONE, Among, Metric, Totals
 from doubleread.results.tables import Row
 from doubleread.stats.intervals import combined, percentile_interval, tango, wider, wilson
 
@@ -61,58 +62,69 @@ def recall_change(course: Course, base: Course, kinds: np.ndarray, level: float)
     """The change from `base` in the recalls among these `kinds`.
 
     Its score bound is Tango's, on the expected discordant episodes, with the limits of the imputed rates added in.
+    Where episodes can move one way only it is Wilson's, and where they cannot move there is none.
     """
     cells, sizes = course.cells, course.cells.size @ kinds
-    if not (size := sizes[0]):
+    recalled, cleared = (cells.kinds.recalled & kinds).any(), (~cells.kinds.recalled & kinds).any()
+    can_rise = (course.can_gain and cleared) or (base.can_lose and recalled)
+    can_fall = (course.can_lose and recalled) or (base.can_gain and cleared)
+    if not (size := sizes[0]) or not (can_rise or can_fall):
         return Estimate(0, 0, 0)
     moved = (course.cell_recalls - base.cell_recalls) * cells.weight * kinds[cells.kind]
-    gained, lost = moved.clip(min=0).sum(), -moved.clip(max=0).sum()
-    low, high = size * np.array(tango(gained / size, lost / size, cells.effective(kinds), level))
+    gained, lost, pairs = moved.clip(min=0).sum(), -moved.clip(max=0).sum(), cells.effective(kinds)
+    if can_rise and can_fall:
+        low, high = size * np.array(tango(gained / size, lost / size, pairs, level))
+    else:
+        low, high = np.sort((size if can_rise else -size) * np.array(wilson((gained + lost) / size, pairs, level)))
     # Between two pathways with the same imputed arbiter, only the difference in imputed decisions is at stake.
     imputed = _imputed_reach(course, kinds) - _imputed_reach(base, kinds)
     reach = np.hypot(_reach(low, gained - lost, high), imputed if imputed.sum() >= 0 else imputed[::-1])
     with np.errstate(invalid="ignore"):
         shares = (course.recalls - base.recalls) @ kinds / sizes
+    reach = np.minimum(reach, _reach(-size * can_fall, gained - lost, size * can_rise))
     return Estimate.of(size * shares, level, reach)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
     """A pathway's `course` against a `base` on the same episodes and replicates."""
 
     course: Course
     base: Course
     level: float
-    _changes: dict[Among, np.ndarray] = field(default_factory=dict)
+    _reaches: dict[tuple[Callable, Among], np.ndarray] = field(default_factory=dict)
 
-    def _through(self, metric: Metric, reach_of_recalls: Callable[[Among], np.ndarray]) -> np.ndarray:
+    @cached_property
+    def _sample(self) -> Totals:
+        return self.course.totals.map(itemgetter(0))
+
+    def _of_recalls(self, kinds: np.ndarray) -> np.ndarray:
+        return recall_reach(self.course, kinds, self.level)
+
+    def _of_change(self, kinds: np.ndarray) -> np.ndarray:
+        return recall_change(self.course, self.base, kinds, self.level).reach
+
+    def _through(self, metric: Metric, reach_of: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Carry the reach of the recalls in each class through to the metric, as independent errors."""
-        sample, squares = self.course.totals.map(itemgetter(0)), np.zeros(2)
+        squares = np.zeros(2)
         for among in metric.among:
-            slope, reach = metric.slope(sample, among), reach_of_recalls(among)
+            if (reach_of, among) not in self._reaches:
+                self._reaches[reach_of, among] = reach_of(among.kinds(self.course.cells.kinds))
+            slope, reach = metric.slope(self._sample, among), self._reaches[reach_of, among]
             squares += np.square(slope * (reach if slope >= 0 else reach[::-1]))
         return np.sqrt(squares)
-
-    def _value_reach(self, among: Among) -> np.ndarray:
-        return recall_reach(self.course, among.kinds(self.course.cells.kinds), self.level)
-
-    def _change_reach(self, among: Among) -> np.ndarray:
-        if among not in self._changes:
-            kinds = among.kinds(self.course.cells.kinds)
-            self._changes[among] = recall_change(self.course, self.base, kinds, self.level).reach
-        return self._changes[among]
 
     def value(self, metric: Metric) -> Estimate:
         draws, cells = metric(self.course.totals), self.course.cells
         if not metric.of_recalls:
-            return Estimate.of(draws, self.level, self._through(metric, self._value_reach))
+            return Estimate.of(draws, self.level, self._through(metric, self._of_recalls))
         recalls = cells.effective(EVERYONE.kinds(cells.kinds)) * self.course.recalls[0].sum() / cells.size[0].sum()
         low, high = map(float, wilson(draws[0], recalls, self.level))
         return Estimate.of(draws, self.level, _reach(low, draws[0], high))
 
     def change(self, metric: Metric) -> Estimate:
         draws = metric(self.course.totals) - metric(self.base.totals)
-        return Estimate.of(draws, self.level, self._through(metric, self._change_reach))
+        return Estimate.of(draws, self.level, self._through(metric, self._of_change))
 
     def rows(self, name: str, metrics: Iterable[Metric]) -> list[Row]:
         """In the shared shape. The base itself has no differences."""

@@ -1,7 +1,8 @@
 """The measures of a pathway. Each is one `Metric`: a formula over `Totals`, with all that its intervals need."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -13,41 +14,54 @@ from doubleread.pathways.records import Kinds
 class Totals:
     """Expected numbers under a pathway. The fields broadcast, over replicates or over sets of thresholds.
 
-    `tp` and `fp` are the recalls among the `cancers` and the `others`, and `reads` the first and second reads.
+    `tp` and `fp` are the recalls among the `cancers` and the `others`, and `reads` the first and second reads. Of
+    the cancers that the programme `detected`, so many are `kept`; of those that it missed, so many are
+    `newly_flagged`, and assessment would find a `found_share` of them.
     """
 
     cancers: Any
     others: Any
+    detected: Any
+    found_share: Any
     tp: Any
     fp: Any
+    kept: Any
+    newly_flagged: Any
     reads: Any
     arbitrations: Any
 
     @classmethod
-    def of(cls, kinds: Kinds, episodes: np.ndarray, recalls: np.ndarray, reads: Any, arbitrations: Any) -> "Totals":
+    def of(
+        cls, kinds: Kinds, episodes: np.ndarray, recalls: np.ndarray, reads: Any, arbitrations: Any, found_share: float
+    ) -> "Totals":
         """From the `episodes` and the `recalls` of each kind, (..., kinds)."""
-        cancer, other = kinds.cancer, ~kinds.cancer
-        return cls(episodes @ cancer, episodes @ other, recalls @ cancer, recalls @ other, reads, arbitrations)
+        classes = np.array([kinds.cancer, ~kinds.cancer, kinds.detected, kinds.missed], dtype=float)
+        cancers, others, detected, _ = np.inner(classes, episodes)
+        tp, fp, kept, newly_flagged = np.inner(classes, recalls)
+        share = np.full_like(cancers, found_share)
+        return cls(cancers, others, detected, share, tp, fp, kept, newly_flagged, reads, arbitrations)
 
     @property
     def episodes(self) -> Any:
         return self.cancers + self.others
 
     def map(self, change: Callable[[Any], Any]) -> "Totals":
-        return Totals(*(change(getattr(self, field.name)) for field in fields(self)))
+        return Totals(*map(change, vars(self).values()))
 
 
 class Among(NamedTuple):
-    """A class of episodes: which `kinds` belong to it, and the field of `Totals` that one more recall adds to."""
+    """A class of episodes: which `kinds` belong to it, and the `fields` of `Totals` that one more recall adds to."""
 
     kinds: Callable[[Kinds], np.ndarray]
-    field: str
+    fields: tuple[str, ...]
 
 
-CANCERS = Among(lambda kinds: kinds.cancer, "tp")
-OTHERS = Among(lambda kinds: ~kinds.cancer, "fp")
-EVERYONE = Among(lambda kinds: np.ones(len(kinds), bool), "fp")
-_EXAMPLE_KINDS = Kinds(np.zeros(2, int), np.array([True, False]), np.zeros(2, bool))
+CANCERS = Among(lambda kinds: kinds.cancer, ("tp",))
+DETECTED = Among(lambda kinds: kinds.detected, ("tp", "kept"))
+MISSED = Among(lambda kinds: kinds.missed, ("tp", "newly_flagged"))
+OTHERS = Among(lambda kinds: ~kinds.cancer, ("fp",))
+EVERYONE = Among(lambda kinds: np.ones(len(kinds), bool), ("fp",))
+_EXAMPLE = Kinds(np.zeros(3, int), cancer=np.array([True, True, False]), recalled=np.array([True, False, False]))
 Direction = Literal[1, -1]
 Unit = Literal["episodes", "reads", "share", "money"]
 
@@ -72,9 +86,9 @@ class Metric:
     def __post_init__(self) -> None:
         if not (self.name and self.label) or self.direction not in (1, -1) or self.unit not in get_args(Unit):
             raise TypeError(f"The metric {self.name} needs a label, a direction of 1 or -1 and a unit.")
-        example = Totals(*np.linspace(90, 10, len(fields(Totals))))
-        covered = np.sum([each.kinds(_EXAMPLE_KINDS) for each in self.among], axis=0) + np.zeros(2)
-        if covered.tolist() != [bool(self.slope(example, each)) for each in (CANCERS, OTHERS)]:
+        example = Totals.of(_EXAMPLE, np.array([70.0, 30, 900]), np.array([60.0, 10, 50]), 1500, 40, 0.5)
+        declared = sum(self.slope(example, each) * each.kinds(_EXAMPLE) for each in self.among)
+        if not np.allclose(declared, [self.slope(example, each) for each in (DETECTED, MISSED, OTHERS)]):
             raise TypeError(f"The metric {self.name} must name in `among` the classes whose recalls move it.")
 
     def __call__(self, totals: Totals) -> Any:
@@ -83,14 +97,22 @@ class Metric:
 
     def slope(self, totals: Totals, among: Among) -> float:
         """What one more recall in a class adds to the metric."""
-        now = getattr(totals, among.field)
-        step = 1e-5 * max(now, 1)
-        less, more = (self(replace(totals, **{among.field: now + each})) for each in (-step, step))
+        now = {field: getattr(totals, field) for field in among.fields}
+        step = 1e-5 * max(1, *now.values())
+        less, more = (self(replace(totals, **{field: now[field] + by for field in now})) for by in (-step, step))
         return (more - less) / (2 * step)
 
 
 def _recalls(t: Totals) -> Any:
     return t.tp + t.fp
+
+
+def _gained(t: Totals) -> Any:
+    return t.found_share * t.newly_flagged
+
+
+def _found(t: Totals) -> Any:
+    return t.kept + _gained(t)
 
 
 _DECLARED = (
@@ -106,6 +128,20 @@ _DECLARED = (
     Metric("human_reads", "Human reads", lambda t: t.reads + t.arbitrations, -1, "reads", ()),
     Metric("arbitrations", "Arbitrations", lambda t: t.arbitrations, -1, "reads", ()),
     Metric("assessments", "Assessments", _recalls, -1, "episodes", (EVERYONE,)),
+    Metric("cancers_found", "Cancers found", _found, 1, "episodes", (DETECTED, MISSED)),
+    Metric("cancers_gained", "Cancers gained", _gained, 1, "episodes", (MISSED,)),
+    Metric("cancers_lost", "Cancers lost", lambda t: t.detected - t.kept, -1, "episodes", (DETECTED,)),
+    Metric(
+        "found_sensitivity", "Share of cancers found", lambda t: _found(t) / t.cancers, 1, "share", (DETECTED, MISSED)
+    ),
 )
 METRICS = {metric.name: metric for metric in _DECLARED}
 ACCURACY = (METRICS["sensitivity"], METRICS["specificity"])
+FOUND, GAINED, LOST = (METRICS[f"cancers_{what}"] for what in ("found", "gained", "lost"))
+
+
+@cache
+def found_at(share: float) -> Metric:
+    """`found_sensitivity`, were assessment to find this share of the newly flagged cancers."""
+    own = METRICS["found_sensitivity"]
+    return replace(own, name=f"{own.name} at {share}", formula=lambda t: own.formula(replace(t, found_share=share)))

@@ -9,10 +9,10 @@ from doubleread.pathways.engine import Replay, replay
 from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.tuning import NO_POINT, SKIPPED, Tuned, Tuner
 from doubleread.results.tables import Tables, table_of
-from doubleread.scores.thresholds import Scores
+from doubleread.scores.thresholds import Lookup, Scores
 
 _FEW_CANCERS = 100
-_SIDE_BY_SIDE = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv")
+_SIDE_BY_SIDE = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv", "found_sensitivity")
 _PER_EPISODE = {"reads_per_episode": "human_reads", "arbitration_rate": "arbitrations"}
 
 
@@ -27,7 +27,7 @@ def _development_rows(tuner: Tuner, usable: dict[str, Tuned], test: Replay) -> l
     if tuner.ready:
         plans = {name: each.plan(Scores.of(tuner.episodes, each.score)) for name, each in usable.items()}
         development = replay(tuner.sample, plans)
-        for name in test.effects:
+        for name in test.plans:
             before, after = _rates(development, name), _rates(test, name)
             rows += [(name, metric, before[metric], after[metric]) for metric in before]
     return rows
@@ -36,18 +36,19 @@ def _development_rows(tuner: Tuner, usable: dict[str, Tuned], test: Replay) -> l
 def _threshold_rows(tuner: Tuner, name: str, tuned: Tuned) -> Iterator[tuple]:
     assert tuned.thresholds is not None
     lookup = tuner.lookup(tuned.score)
-    for device, own, thresholds in zip(lookup.development.devices, lookup.own, tuned.thresholds, strict=True):
+    for (version, device), own, thresholds in zip(lookup.development.strata, lookup.own, tuned.thresholds, strict=True):
         source = ("own" if own else "pooled") if tuned.uses_development else "stated"
-        for step, threshold in enumerate(thresholds):
-            yield name, tuned.score, device, step + 1, *tuned.pathway.routes[step : step + 2], threshold, source
+        for step, threshold in enumerate(thresholds[~np.isnan(thresholds)]):
+            below, above = (route.name for route in tuned.routes[step : step + 2])
+            yield name, tuned.score, device, step + 1, below, above, threshold, source, version
 
 
 def _ai_alone_rows(name: str, tuned: Tuned, split: str, episodes: pd.DataFrame) -> Iterator[tuple]:
-    """The sensitivity and specificity of the AI on its own at each of a pathway's thresholds."""
+    """The sensitivity and specificity of the AI on its own at each of a pathway's thresholds, where it scored."""
     scores = Scores.of(episodes, tuned.score)
-    cell = tuned.plan(scores).bands[0] + len(tuned.routes) * scores.cancer
-    below = np.bincount(cell, scores.weight, 2 * len(tuned.routes)).reshape(2, -1).cumsum(axis=1)
-    for step, (cleared, missed) in enumerate((below[:, :-1] / below[:, -1:]).T):
+    cell = 2 * tuned.plan(scores).bands[0] + scores.cancer
+    below = np.bincount(cell, scores.weight, 2 * len(tuned.routes) + 2).reshape(-1, 2)[:-1].cumsum(axis=0)
+    for step, (cleared, missed) in enumerate(below[:-1] / below[-1]):
         yield name, tuned.score, step + 1, split, 1 - missed, cleared
 
 
@@ -64,10 +65,10 @@ def operating_point_tables(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataF
         "development": _development_rows(tuner, usable, replayed),
         "search": [(name, how.goal, how.against, got.sets, got.qualified) for name, (how, got) in searched.items()],
         "frontier": [
-            (name, *point)
+            (name, flagged, recall_rate, reads, found)
             for name, (how, got) in searched.items()
             if how.against == "current"
-            for point in got.frontier
+            for found, recall_rate, reads, flagged in got.frontier
         ],
     }
     return {name: table_of(name, own) for name, own in rows.items()}
@@ -76,16 +77,30 @@ def operating_point_tables(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataF
 def _band_notes(tuner: Tuner, tuned: Tuned, test: pd.DataFrame) -> Iterator[str]:
     """Say where the bands are not what the config would lead one to expect."""
     used = np.bincount(tuned.plan(Scores.of(test, tuned.score)).bands[0], minlength=len(tuned.routes))
-    if empty := [route for route, count in zip(tuned.pathway.routes, used, strict=True) if not count]:
+    if empty := [route.name for route, count in zip(tuned.routes, used, strict=False) if not count]:
         yield f"No test episode takes the route {' or '.join(empty)}, so the result says nothing about it."
     given = tuned.pathway.thresholds
     if given and given.score is None:
         scores = Scores.of(tuner.episodes, tuned.score)
         weight = scores.weight * (~scores.cancer if given.specificity else 1)
-        reached = np.bincount(tuned.plan(scores).bands[0], weight, len(tuned.routes)).cumsum()[:-1] / weight.sum()
+        below = np.bincount(tuned.plan(scores).bands[0], weight, len(tuned.routes) + 1)[:-1].cumsum()
+        reached = below[:-1] / below[-1]
         if np.abs(reached - given.values).max() > 0.005:
             asked, got = (", ".join(f"{share:.3g}" for share in shares) for shares in (given.values, reached))
             yield f"The scores are tied, so the nearest level to the stated {asked} is {got}."
+
+
+def _stratum_notes(lookup: Lookup, test: Scores) -> Iterator[tuple[str, str]]:
+    in_use = np.unique(test.stratum[~np.isnan(test.score)])
+    versions, devices = np.divmod(in_use, len(test.devices))
+
+    def quoted(names: tuple[str, ...], places: np.ndarray) -> str:
+        return ", ".join(f'"{names[each]}"' for each in np.unique(places))
+
+    if pooled := quoted(test.devices, devices[~lookup.own[in_use] & lookup.known[versions]]):
+        yield "devices", f"Too little development data, or none, so the pooled threshold applies to: {pooled}."
+    if unknown := quoted(test.versions, versions[~lookup.known[versions]]):
+        yield "versions", f"Too little development data for a threshold, so these go the standard way: {unknown}."
 
 
 def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> Iterator[tuple[str, str]]:
@@ -103,7 +118,4 @@ def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> I
     if 0 < cancers < _FEW_CANCERS and any(each.found for each in tuned.values()):
         yield "development", f"Thresholds were searched on only {cancers} cancers, so they may be far from the best."
     for score in dict.fromkeys(each.score for each in tuned.values() if each.uses_development and not each.obstacle):
-        lookup = tuner.lookup(score)
-        in_use = np.flatnonzero(np.bincount(Scores.of(test, score).device))
-        if pooled := ", ".join(f'"{lookup.development.devices[each]}"' for each in in_use if not lookup.own[each]):
-            yield "devices", f"Too little development data, or none, so the pooled threshold applies to: {pooled}."
+        yield from _stratum_notes(tuner.lookup(score), Scores.of(test, score))

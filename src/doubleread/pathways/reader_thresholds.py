@@ -1,29 +1,31 @@
 """In replacement, an AI threshold for each human whom it reads with, as Gommers 2024 proposes."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from doubleread.cohort import Cohort
-from doubleread.pathways.arbiter import arbiters_that_apply
-from doubleread.pathways.engine import Plan, replay
+from doubleread.pathways.engine import replay
+from doubleread.pathways.imputation import mean_rates
 from doubleread.pathways.inference import Comparison
-from doubleread.pathways.metrics import METRICS
-from doubleread.pathways.routes import REPLACEMENT
+from doubleread.pathways.metrics import GAINED, LOST, METRICS
+from doubleread.pathways.routes import REPLACEMENT, route_effects
 from doubleread.pathways.sample import Sample
-from doubleread.pathways.search import FP, TP, pattern_quantities
+from doubleread.pathways.search import FOUND, FP, quantities
 from doubleread.pathways.tuning import Tuned, Tuner
+from doubleread.pathways.verdicts import arbiters_that_apply
 from doubleread.results.tables import Row, Tables, metric_table, table_of
 from doubleread.scores.thresholds import Scores
 
 _POINTS = 400
 _EXCHANGE_RATES = np.append(0, np.geomspace(1e-5, 10, 120))
-_GAINS = [METRICS[name] for name in ("sensitivity", "specificity", "tp", "fp", "arbitrations")]
+_GAINS = [METRICS[name] for name in ("sensitivity", "specificity", "tp", "fp", "arbitrations")] + [GAINED, LOST]
 
 
 class _Chosen(NamedTuple):
-    """`thresholds` is (readers + 1, devices), the last row for an unidentified reader; the others (readers + 1,)."""
+    """`thresholds` is (readers + 1, strata), the last row for an unidentified reader; the others (readers + 1,)."""
 
     cancers: np.ndarray
     own_weight: np.ndarray
@@ -59,22 +61,25 @@ def _choose(tuner: Tuner, tuned: Tuned, readers: np.ndarray, count: int, prior_c
     assert tuned.thresholds is not None
     sample, scores = tuner.sample, Scores.of(tuner.episodes, tuned.score)
     # The common threshold joins the grid, which is bent around it so that it rises on every device.
-    grid, common_threshold = tuner.grid(tuned.score, _POINTS)[0], tuned.thresholds
-    common = int(np.median((grid < common_threshold).sum(axis=1)))
+    grid, common_threshold = tuner.grid(tuned.score, _POINTS), tuned.thresholds
+    common = int(np.median((grid < common_threshold).sum(axis=1)[~np.isnan(grid[:, 0])]))
     lower, upper = np.minimum(grid[:, :common], common_threshold), np.maximum(grid[:, common:], common_threshold)
     grid = np.hstack([lower, common_threshold, upper])
     bins, points = scores.bands(grid), grid.shape[1]
 
-    totals, cancers = np.zeros((2, count + 1, points)), np.zeros(count + 1)
-    for seat, (no, yes) in enumerate(pattern_quantities(sample, REPLACEMENT, tuned.pathway.arbiter)):
-        for quantity in (TP, FP):
-            change = sample.weight * (no - yes)[quantity, sample.pattern]
-            by_bin = np.bincount(readers[seat] * points + bins, change, totals[0].size)
-            totals[quantity] += by_bin.reshape(-1, points).cumsum(axis=1)
+    # What sending an episode below the threshold, in place of above it, does to the cancers found and false recalls.
+    key, records = np.minimum(bins, points), sample.records
+    (rates,) = mean_rates(sample, tuned.score, tuner.model(tuned.score), [tuned.pathway.arbiter], key, points + 1)
+    totals, cancers = np.zeros((2, count + 1, points + 1)), np.zeros(count + 1)
+    for seat, effects in enumerate(route_effects(REPLACEMENT, sample.programme, records)):
+        no, yes = (quantities(records, effect[None], rates, tuned.found_share) for effect in effects)
+        for total, change in zip(totals, (no - yes)[[FOUND, FP]], strict=True):
+            np.add.at(total, (readers[seat], key), sample.weight * change[key, sample.pattern])
         cancers += np.bincount(readers[seat], sample.weight * sample.cancer, count + 1)
+    found, false = totals[..., :points].cumsum(axis=2)
     own_weight = cancers / np.maximum(cancers + prior_cancers, 1e-9)
     own_weight[-1] = 0
-    return _Chosen(cancers, own_weight, grid.T[shrunk_points(totals[TP], totals[FP], common, own_weight)])
+    return _Chosen(cancers, own_weight, grid.T[shrunk_points(found, false, common, own_weight)])
 
 
 def reader_threshold_tables(
@@ -82,6 +87,7 @@ def reader_threshold_tables(
     tuner: Tuner,
     tuned: dict[str, Tuned],
     test: pd.DataFrame,
+    sample: Sample,
     prior_cancers: float,
     replicates: int,
     level: float,
@@ -93,20 +99,23 @@ def reader_threshold_tables(
     gains: list[Row] = []
     if eligible and tuner.ready and len(cohort.reads):
         seats, names = seat_readers(cohort), cohort.reads["reader"].cat.categories
-        sample, readers = Sample.of(test, tuner.programme), seats[:, test.index]
+        readers = seats[:, test.index]
         for name, pathway in eligible.items():
             assert pathway.thresholds is not None
             chosen = _choose(tuner, pathway, seats[:, tuner.episodes.index], len(names), prior_cancers)
             scores = Scores.of(test, pathway.score)
-            bands = (scores.score > chosen.thresholds[readers, scores.device]).astype(np.int8)
-            plans = {"common": pathway.plan(scores), name: Plan(REPLACEMENT, bands, pathway.pathway.arbiter)}
+            common, above = pathway.plan(scores), scores.score > chosen.thresholds[readers, scores.stratum]
+            bands = np.where(common.bands < len(REPLACEMENT), above, common.bands)
+            plans = {"common": common, name: replace(common, bands=bands)}
             both = replay(sample, plans, replicates, rng, level)
             for label, arbiter in arbiters_that_apply(plans[name]).items():
                 gain = Comparison(both.course(name, arbiter), both.course("common", arbiter), level)
                 gains += gain.rows(f"{name}/{label}", _GAINS)
             rows += [
-                (name, reader, device, cancers, weight, threshold, common)
+                (name, reader, device, cancers, weight, threshold, shared, version)
                 for reader, cancers, weight, thresholds in zip(names, *chosen, strict=False)
-                for device, threshold, common in zip(scores.devices, thresholds, pathway.thresholds[:, 0], strict=True)
+                for (version, device), threshold, (shared,) in zip(
+                    scores.strata, thresholds, pathway.thresholds, strict=True
+                )
             ]
     return {"reader_thresholds": table_of("reader_thresholds", rows), "reader_threshold_gain": metric_table(gains)}

@@ -6,7 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from doubleread.config.vocabulary import Arbitration, KeptReader
+from doubleread.config.vocabulary import OUTCOMES, Arbitration, KeptReader
+
+_SURFACED_LATER = [OUTCOMES.index("interval"), OUTCOMES.index("next_round")]
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,16 @@ class Kinds:
 
     def __len__(self) -> int:
         return len(self.outcome)
+
+    @cached_property
+    def detected(self) -> np.ndarray:
+        """The cancers that the programme found. One that it recalled, and that still surfaced later, is not."""
+        return self.cancer & self.recalled & ~np.isin(self.outcome, _SURFACED_LATER)
+
+    @cached_property
+    def missed(self) -> np.ndarray:
+        """The cancers that it did not recall, so that nobody knows whether assessment would have found them."""
+        return self.cancer & ~self.recalled
 
 
 @dataclass(frozen=True)

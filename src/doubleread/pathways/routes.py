@@ -123,6 +123,10 @@ def single(seating: Seating, vote: None = None) -> np.ndarray:
     return seating.decided(seating.kept, reads=1)
 
 
+def single_arbitrated(seating: Seating, vote: None) -> np.ndarray:
+    return np.where(seating.kept, seating.arbitrated(1), single(seating))
+
+
 def ai_reader(seating: Seating, vote: bool) -> np.ndarray:
     return np.where(seating.programme.calls_arbiter(seating.kept, vote), seating.arbitrated(1), single(seating))
 
@@ -148,6 +152,7 @@ AI_READER_NO = Route("ai_reader_no", "One reader, and the AI votes to clear", ai
 AI_READER_YES = Route("ai_reader_yes", "One reader, and the AI votes to recall", ai_reader, True, "a reader")
 _DECLARED = (
     *(CLEAR, RECALL, STANDARD, SINGLE, AI_READER_NO, AI_READER_YES),
+    Route("single_arbitrated", "One reader, whose flags are arbitrated", single_arbitrated, None, "a reader"),
     Route("ai_check_no", "A second reader only if the first flags", ai_check, False, "a reader"),
     Route("ai_check_yes", "A second reader only if the first clears", ai_check, True, "a reader"),
     Route("ai_arbiter_no", "Two readers, and a disagreement is cleared", ai_arbiter, False, "the arbiter"),
@@ -166,3 +171,17 @@ def routes_named(names: Iterable[str]) -> Routes:
 def route_effects(routes: Routes, programme: Programme, records: Records) -> np.ndarray:
     """The effect of each band's route with each reader who may be kept, (seats, bands, EFFECTS, patterns)."""
     return np.array([[route.effect(seating) for route in routes] for seating in Seating.each(programme, records)])
+
+
+def possible_changes(routes: Routes, programme: Programme, records: Records) -> tuple[bool, bool]:
+    """Whether these routes can recall an episode that the programme cleared, and clear one that it recalled.
+
+    That is on these `records`, or on any that the programme's rule can give.
+    """
+    gain = loss = False
+    for each in (records, Records.by_the_rule(programme)):
+        effects = route_effects(routes, programme, each)
+        certain = effects[:, :, [AI_RECALL, READER_RECALL, ARBITER_RECALL]].sum(axis=2)
+        gain |= bool((certain + effects[:, :, IMPUTED])[..., ~each.final].any())
+        loss |= bool((certain < 1)[..., each.final].any())
+    return gain, loss

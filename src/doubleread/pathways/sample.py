@@ -5,23 +5,38 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from doubleread.cohort import NO_READ
+from doubleread.cohort import NO_READ, SCORE
 from doubleread.pathways.records import Programme, Records
+from doubleread.scores.thresholds import Lookup, Scores
 from doubleread.stats.counting import distinct_rows
+
+BINS = 42
+UNSCORED = BINS - 1
+
+
+def _bins(scores: Scores, device_min_episodes: int) -> np.ndarray:
+    """Bins of the score that lie evenly along its ROC curve, alike on every device."""
+    lookup = Lookup(scores, device_min_episodes)
+    if not lookup.ready:
+        return np.full(len(scores.score), UNSCORED, np.int8)
+    grid = lookup.grid(UNSCORED)
+    bands = scores.bands(grid)
+    return np.where(bands > grid.shape[1], UNSCORED, bands).astype(np.int8)
 
 
 @dataclass(frozen=True)
 class Sample:
-    """The pattern in `records` that each episode has, its weight and, where known, its client."""
+    """The pattern in `records` that each episode has, its weight, its client if known, and its bin of each score."""
 
     programme: Programme
     records: Records
     pattern: np.ndarray
     weight: np.ndarray
     client: np.ndarray | None
+    bins: dict[str, np.ndarray]
 
     @classmethod
-    def of(cls, episodes: pd.DataFrame, programme: Programme) -> "Sample":
+    def of(cls, episodes: pd.DataFrame, programme: Programme, device_min_episodes: int = 1) -> "Sample":
         outcome = episodes["outcome"].cat.codes.to_numpy()
         names = ("cancer", "recall_1", "recall_2", "arbitrated", "final_recall")
         cancer, first, second, arbitrated, final = flags = np.array([episodes[name].to_numpy() == 1 for name in names])
@@ -31,7 +46,9 @@ class Sample:
         reads, asked = np.array([first[one], second[one]]), arbiter[one] != NO_READ
         records = Records(outcome[one], cancer[one], reads, arbitrated[one], final[one], asked, arbiter[one] == 1)
         client = episodes["client"].to_numpy() if "client" in episodes else None
-        return cls(programme, records, pattern, episodes["weight"].to_numpy(), client)
+        scores = [column.removeprefix(SCORE) for column in episodes if column.startswith(SCORE)]
+        bins = {score: _bins(Scores.of(episodes, score), device_min_episodes) for score in scores}
+        return cls(programme, records, pattern, episodes["weight"].to_numpy(), client, bins)
 
     def __len__(self) -> int:
         return len(self.pattern)
@@ -42,7 +59,8 @@ class Sample:
 
     def take(self, rows: np.ndarray) -> "Sample":
         client = None if self.client is None else self.client[rows]
-        return replace(self, pattern=self.pattern[rows], weight=self.weight[rows], client=client)
+        bins = {score: own[rows] for score, own in self.bins.items()}
+        return replace(self, pattern=self.pattern[rows], weight=self.weight[rows], client=client, bins=bins)
 
     def totals(self, key: np.ndarray | int = 0, keys: int = 1) -> np.ndarray:
         """The weight of each pattern for each value of a per-episode `key`, (keys, patterns)."""

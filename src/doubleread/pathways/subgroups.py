@@ -5,17 +5,16 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from doubleread.pathways.arbiter import arbiters_that_apply
 from doubleread.pathways.engine import Replay, replay
 from doubleread.pathways.inference import Comparison
-from doubleread.pathways.metrics import ACCURACY
+from doubleread.pathways.metrics import ACCURACY, GAINED, LOST
 from doubleread.pathways.sample import Sample
-from doubleread.results.tables import Row, table_of
+from doubleread.pathways.verdicts import arbiters_that_apply
+from doubleread.results.tables import Row, Tables, table_of
 
 
-def _rows(part: Replay) -> Iterator[Row]:
+def _accuracy_rows(part: Replay, own: Mapping[str, Comparison]) -> Iterator[Row]:
     cells = part.cells
-    own = {name: Comparison(part.course(name), part.current, part.level) for name in part.pathways}
     across = {
         name: [part.course(name, arbiter).totals for arbiter in arbiters_that_apply(part.plans[name]).values()]
         for name in part.pathways
@@ -37,19 +36,31 @@ def _rows(part: Replay) -> Iterator[Row]:
             }
 
 
-def subgroup_table(
-    sample: Sample, whole: Replay, groups: Mapping[str, pd.Series], rng: np.random.Generator
-) -> pd.DataFrame:
-    """`episodes` counts those behind a row: the cancers for sensitivity, the rest for specificity.
+def _cancer_rows(own: Mapping[str, Comparison]) -> Iterator[Row]:
+    for name, comparison in own.items():
+        if (totals := comparison.course.totals).cancers[0]:
+            row = {"name": name, "cancers": totals.cancers[0], "detected": totals.detected[0]}
+            for metric in (LOST, GAINED):
+                columns = (metric.name, f"{metric.name}_low", f"{metric.name}_high")
+                row |= dict(zip(columns, comparison.change(metric), strict=True))
+            yield row
 
-    Clients are resampled within each level, and imputed rates come from the replicates of the `whole` test set.
-    `difference_min` and `difference_max` give the range across arbiters. No interval is corrected for multiplicity.
+
+def subgroup_tables(sample: Sample, whole: Replay, groups: Mapping[str, pd.Series], rng: np.random.Generator) -> Tables:
+    """`subgroups`, where `episodes` counts those behind a row, and `subgroup_cancers`: those lost and those gained.
+
+    Clients are resampled within each level, and the imputed arbiter comes from the replicates of the `whole` test
+    set. `difference_min` and `difference_max` give the range across arbiters. No interval is corrected for
+    multiplicity.
     """
-    rows, replicates = [], len(whole.cells.size) - 1
+    accuracy, cancers, replicates = [], [], len(whole.cells.size) - 1
     for group, levels in groups.items() if whole.pathways else ():
         codes = levels.cat.codes.to_numpy()
         for code, members in sorted(pd.Series(codes).groupby(codes).indices.items()):
             plans = {name: whole.plans[name].take(members) for name in whole.pathways}
-            part = replay(sample.take(members), plans, replicates, rng, whole.level, whole.arbiters)
-            rows += [row | {"group": group, "level": levels.cat.categories[code]} for row in _rows(part)]
-    return table_of("subgroups", rows)
+            part = replay(sample.take(members), plans, replicates, rng, whole.level, whole)
+            own = {name: Comparison(part.course(name), part.current, part.level) for name in plans}
+            level = {"group": group, "level": levels.cat.categories[code]}
+            accuracy += [row | level for row in _accuracy_rows(part, own)]
+            cancers += [row | level for row in _cancer_rows(own)]
+    return {"subgroups": table_of("subgroups", accuracy), "subgroup_cancers": table_of("subgroup_cancers", cancers)}

@@ -1,20 +1,23 @@
 """From the pathways in a config to thresholds for each device."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from doubleread.cohort import SCORE, Cohort
 from doubleread.config.base import suggestion
-from doubleread.config.settings import Costs, Pathway
+from doubleread.config.settings import Arbiter, Costs, Pathway
 from doubleread.errors import InputError
+from doubleread.pathways.arbiter_model import ArbiterModel
 from doubleread.pathways.engine import Plan
+from doubleread.pathways.imputation import mean_rates
 from doubleread.pathways.records import Programme
-from doubleread.pathways.routes import Routes, routes_named
+from doubleread.pathways.routes import STANDARD, Routes, routes_named
 from doubleread.pathways.sample import Sample
-from doubleread.pathways.search import Found, grid_size, search_thresholds
+from doubleread.pathways.search import Binned, Found, grid_size, search_thresholds
 from doubleread.scores.thresholds import Lookup, Scores
 
 NO_POINT = "no qualifying point"
@@ -33,26 +36,30 @@ def threshold_warnings(cohort: Cohort, pathways: dict[str, Pathway]) -> Iterator
 
 @dataclass(frozen=True)
 class Tuned:
-    """A pathway for one AI score. `thresholds` is (devices, bands - 1), or None with the `obstacle` that says why."""
+    """A pathway for one AI score. `thresholds` is (strata, bands - 1), or None with the `obstacle` that says why."""
 
     pathway: Pathway
+    routes: Routes
     score: str
-    thresholds: np.ndarray | None
+    found_share: float
+    thresholds: np.ndarray | None = None
     found: Found | None = None
     obstacle: str = ""
-
-    @property
-    def routes(self) -> Routes:
-        return routes_named(self.pathway.routes)
 
     @property
     def uses_development(self) -> bool:
         given = self.pathway.thresholds
         return self.pathway.searched or (given is not None and given.score is None)
 
+    @property
+    def uses_ai(self) -> bool:
+        return len(self.routes) > 1 or self.routes[0].vote is not None
+
     def plan(self, scores: Scores) -> Plan:
+        """Episodes with no score fall in one more band, and go the standard way."""
         assert self.thresholds is not None
-        return Plan(self.routes, scores.bands(self.thresholds)[None], self.pathway.arbiter)
+        bands = scores.bands(self.thresholds) * self.uses_ai
+        return Plan((*self.routes, STANDARD), bands[None], self.score, self.pathway.arbiter, self.found_share)
 
 
 @dataclass
@@ -62,43 +69,50 @@ class Tuner:
     episodes: pd.DataFrame
     programme: Programme
     device_min_episodes: int
+    found_share: float
     costs: Costs | None = None
-    _grids: dict[tuple[str, int], tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.sample = Sample.of(self.episodes, self.programme)
-        self.ready = bool(self.episodes["cancer"].any() and not self.episodes["cancer"].all())
+        self.sample = Sample.of(self.episodes, self.programme, self.device_min_episodes)
+        self.ready = self.episodes["cancer"].nunique() == 2
+        self.lookup, self.model, self.grid = cache(self._lookup), cache(self._model), cache(self._grid)
 
-    def lookup(self, score: str) -> Lookup:
+    def _lookup(self, score: str) -> Lookup:
         return Lookup(Scores.of(self.episodes, score), self.device_min_episodes)
 
-    def grid(self, score: str, points: int) -> tuple[np.ndarray, np.ndarray]:
-        """Candidate thresholds, (devices, points), and each episode's first point at or above its score."""
-        if (score, points) not in self._grids:
-            lookup = self.lookup(score)
-            grid = lookup.grid(points)
-            self._grids[score, points] = grid, lookup.development.bands(grid)
-        return self._grids[score, points]
+    def _model(self, score: str) -> ArbiterModel:
+        return ArbiterModel.of(self.sample, score)
+
+    def _grid(self, score: str, points: int) -> np.ndarray:
+        return self.lookup(score).grid(points)
+
+    def binned(self, score: str, arbiter: Arbiter, grid: np.ndarray) -> Binned:
+        """The episodes between the thresholds of a `grid`, (strata, points)."""
+        sample, points = self.sample, grid.shape[1]
+        bins = np.minimum(self.lookup(score).development.bands(grid), points)
+        (rates,) = mean_rates(sample, score, self.model(score), [arbiter], bins, points + 1)
+        return Binned(self.programme, sample.records, sample.totals(bins, points + 1), rates)
 
     def mean_reader_specificity(self) -> float:
         records, weight = self.sample.records, self.sample.totals()[0]
         return float(1 - np.average(records.reads.mean(axis=0), weights=weight * ~records.cancer))
 
     def tune(self, pathway: Pathway, score: str) -> Tuned:
-        lookup = self.lookup(score)
-        if len(pathway.routes) == 1:
-            return Tuned(pathway, score, np.empty((len(lookup.development.devices), 0)))
-        skipped = Tuned(pathway, score, None, obstacle=SKIPPED)
-        if skipped.uses_development and not self.ready:
-            return skipped
+        lookup, any_recall = self.lookup(score), self.programme.arbitration == "any_recall"
+        routes = routes_named((any_recall and pathway.any_recall_routes) or pathway.routes)
+        tuned = Tuned(pathway, routes, score, self.found_share if pathway.found_share is None else pathway.found_share)
+        if len(routes) == 1:
+            return replace(tuned, thresholds=np.empty((len(lookup.development.strata), 0)))
+        if tuned.uses_development and not lookup.ready:
+            return replace(tuned, obstacle=SKIPPED)
         if pathway.thresholds:
-            return Tuned(pathway, score, lookup.fixed(pathway.thresholds))
-        grid, bins = self.grid(score, grid_size(pathway.search, len(pathway.routes) - 1))
-        routes = routes_named(pathway.routes)
-        found = search_thresholds(self.sample, bins, grid.shape[1], routes, pathway.arbiter, pathway.search, self.costs)
+            return replace(tuned, thresholds=lookup.fixed(pathway.thresholds))
+        grid = self.grid(score, grid_size(pathway.search, len(routes) - 1))
+        binned = self.binned(score, pathway.arbiter, grid)
+        found = search_thresholds(binned, routes, tuned.found_share, pathway.search, self.costs)
         if found.points is None:
-            return Tuned(pathway, score, None, found, NO_POINT)
-        return Tuned(pathway, score, grid[:, found.points], found)
+            return replace(tuned, found=found, obstacle=NO_POINT)
+        return replace(tuned, found=found, thresholds=grid[:, found.points])
 
     def tune_all(self, pathways: dict[str, Pathway], scores: list[str]) -> dict[str, Tuned]:
         """With several scores, a pathway that names none is tried with each, as `<pathway>@<score>`."""

@@ -126,6 +126,8 @@ _SPECS = (
             "name verdict": NAME,
             "imputed_share sensitivity_min sensitivity_max sensitivity_margin": WHOLE,
             "specificity_min specificity_max specificity_margin confidence": WHOLE,
+            "cancers_lost cancers_gained cancers_found_min cancers_found_max found_share cautious_share": WHOLE,
+            "arbiter": NAME,
         },
         shared=True,
     ),
@@ -133,6 +135,8 @@ _SPECS = (
     TableSpec(
         "arbiter_verdicts", "pathways", {"name arbiter counts sensitivity specificity verdict": NAME}, shared=True
     ),
+    TableSpec("arbiter_model", "pathways", METRICS, shared=True),
+    TableSpec("arbiter_fit", "pathways", {"score class band pattern": NAME, "recorded modelled": PART}, shared=True),
     TableSpec(
         "tipping",
         "pathways",
@@ -142,7 +146,13 @@ _SPECS = (
     TableSpec(
         "thresholds",
         "pathways",
-        {"name score": NAME, "device": Meaning.DEVICE, "step below above": NAME, "threshold": WHOLE, "source": NAME},
+        {
+            "name score": NAME,
+            "device": Meaning.DEVICE,
+            "step below above": NAME,
+            "threshold": WHOLE,
+            "source score_version": NAME,
+        },
         shared=True,
     ),
     TableSpec("operating_points", "pathways", {"name score step split": NAME, "sensitivity specificity": WHOLE}),
@@ -151,7 +161,7 @@ _SPECS = (
     TableSpec(
         "frontier",
         "pathways",
-        {"name": NAME, "sensitivity recall_rate reads_per_episode": WHOLE},
+        {"name": NAME, "sensitivity recall_rate reads_per_episode found_sensitivity": WHOLE},
         shared=True,
         for_figures=True,
     ),
@@ -193,6 +203,17 @@ _SPECS = (
         shared=True,
     ),
     TableSpec(
+        "subgroup_cancers",
+        "pathways",
+        {
+            "name": NAME,
+            "group": Meaning.GROUP,
+            "level": Meaning.LEVEL,
+            "cancers detected cancers_lost cancers_lost_low cancers_lost_high": PART,
+            "cancers_gained cancers_gained_low cancers_gained_high": PART,
+        },
+    ),
+    TableSpec(
         "reader_thresholds",
         "pathways",
         {
@@ -201,6 +222,7 @@ _SPECS = (
             "device": Meaning.DEVICE,
             "development_cancers own_weight threshold": READER,
             "common_threshold": WHOLE,
+            "score_version": NAME,
         },
     ),
     TableSpec("reader_threshold_gain", "pathways", METRICS, shared=True),

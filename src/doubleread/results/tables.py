@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 METRIC_COLUMNS = ("name", "metric", "value", "low", "high", "difference", "difference_low", "difference_high")
 # Columns that can hold users' text. They are read back as text, so that `007` and `NA` stay names.
-TEXT_COLUMNS = ("name", "reader", "partner", "score", "group", "level", "device", "cohort", "note")
+TEXT_COLUMNS = ("name", "reader", "partner", "score", "group", "level", "device", "score_version", "cohort", "note")
 SYNTHETIC_COLUMN = "data"
 # A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe comes first.
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "'")

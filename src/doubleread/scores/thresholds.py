@@ -1,6 +1,8 @@
-"""Thresholds for each device, looked up on the development set."""
+"""Thresholds for each device and score version, looked up on the development set."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,39 +11,62 @@ from doubleread.cohort import SCORE
 from doubleread.config.settings import Thresholds
 
 POOLED = "all"
+_LEAST_OF_A_VERSION = 100  # cancer-free episodes; no other version's threshold can stand in, so few must do
+
+
+def _codes(episodes: pd.DataFrame, column: str, otherwise: str) -> tuple[np.ndarray, tuple[str, ...]]:
+    if column not in episodes:
+        return np.zeros(len(episodes), dtype=np.intp), (otherwise,)
+    return episodes[column].cat.codes.to_numpy().astype(np.intp), tuple(episodes[column].cat.categories)
 
 
 @dataclass(frozen=True)
 class Scores:
-    """One AI's score for each episode, with the episode's class, weight and device (its place in `devices`)."""
+    """One AI's score for each episode, NaN where it gave none, with the episode's class, weight and `stratum`.
+
+    That is its place in `strata`, which are the pairs of a score version and a device.
+    """
 
     score: np.ndarray
     cancer: np.ndarray
     weight: np.ndarray
-    device: np.ndarray
+    stratum: np.ndarray
+    versions: tuple[str, ...]
     devices: tuple[str, ...]
 
     @classmethod
     def of(cls, episodes: pd.DataFrame, name: str) -> "Scores":
-        columns = (episodes[column].to_numpy() for column in (SCORE + name, "cancer", "weight"))
-        score, cancer, weight = columns
-        if "device" not in episodes:
-            return cls(score, cancer, weight, np.zeros(len(score), dtype=np.int8), (POOLED,))
-        return cls(
-            score, cancer, weight, episodes["device"].cat.codes.to_numpy(), tuple(episodes["device"].cat.categories)
+        score, cancer, weight = (episodes[column].to_numpy() for column in (SCORE + name, "cancer", "weight"))
+        (version, versions), (device, devices) = (
+            _codes(episodes, "score_version", ""),
+            _codes(episodes, "device", POOLED),
         )
+        return cls(score, cancer, weight, version * len(devices) + device, versions, devices)
+
+    @property
+    def strata(self) -> list[tuple[str, str]]:
+        return list(product(self.versions, self.devices))
+
+    @property
+    def version(self) -> np.ndarray:
+        return self.stratum // len(self.devices)
 
     def bands(self, thresholds: np.ndarray) -> np.ndarray:
-        """Each episode's band under rising `thresholds`, (devices, n). A score on a threshold is in the lower band."""
-        if thresholds.shape[1] < 16:
-            return sum(
-                (self.score > column[self.device] for column in thresholds.T), np.zeros(len(self.score), np.int8)
-            )
-        bands = np.empty(len(self.score), dtype=np.int16)
-        for device, own in enumerate(thresholds):
-            rows = np.flatnonzero(self.device == device)
-            bands[rows] = np.searchsorted(own, self.score[rows])
+        """Each episode's band under n rising `thresholds`, (strata, n). A score on a threshold is in the lower band.
+
+        An episode with no score, or whose stratum has no thresholds, gets n + 1.
+        """
+        count = thresholds.shape[1]
+        bands = np.empty(len(self.score), dtype=np.int8 if count < 40 else np.int16)
+        for stratum, rows in self._members.items():
+            own = thresholds[stratum]
+            bands[rows] = count + 1 if np.isnan(own).any() else np.searchsorted(own, self.score[rows])
+        bands[np.isnan(self.score)] = count + 1
         return bands
+
+    @cached_property
+    def _members(self) -> dict[int, np.ndarray]:
+        return pd.Series(self.stratum).groupby(self.stratum).indices
 
 
 def score_at(score: np.ndarray, weight: np.ndarray, shares: np.ndarray) -> np.ndarray:
@@ -70,52 +95,79 @@ def score_nearest(score: np.ndarray, weight: np.ndarray, shares: np.ndarray) -> 
 
 @dataclass(frozen=True)
 class Lookup:
-    """Turns a specificity or a quantile into a threshold for each device.
+    """Turns a specificity or a quantile into a threshold for each stratum, from the episodes that have a score.
 
-    A device with under `least` cancer-free development episodes, or with none, gets the pooled threshold.
+    A device with under `least` cancer-free development episodes, or with none, gets the pooled threshold of its
+    score version. A version with too few gets none.
     """
 
     development: Scores
     least: int
 
+    @cached_property
+    def _scored(self) -> np.ndarray:
+        return ~np.isnan(self.development.score)
+
+    @cached_property
+    def _cancer_free(self) -> np.ndarray:
+        """Their weight, (versions, devices)."""
+        scores = self.development
+        weight = np.bincount(scores.stratum, scores.weight * (self._scored & ~scores.cancer), len(scores.strata))
+        return weight.reshape(len(scores.versions), -1)
+
     @property
     def own(self) -> np.ndarray:
-        """Which devices have thresholds of their own, (devices,)."""
-        scores = self.development
-        counts = np.bincount(scores.device[~scores.cancer], scores.weight[~scores.cancer], len(scores.devices))
-        return (counts >= self.least) | (len(scores.devices) == 1)
+        """Which strata have thresholds of their own, (strata,)."""
+        return (self._cancer_free >= self.least).ravel() | (len(self.development.devices) == 1)
+
+    @property
+    def known(self) -> np.ndarray:
+        """Which versions have thresholds, (versions,)."""
+        weight = self._cancer_free.sum(axis=1)
+        return weight >= _LEAST_OF_A_VERSION if np.count_nonzero(weight) > 1 else weight > 0
+
+    @property
+    def ready(self) -> bool:
+        """Whether there are cancers and non-cancers to go by."""
+        return bool(self.known[self.development.version[self._scored & self.development.cancer]].any())
 
     def _at(self, among: np.ndarray, shares: np.ndarray) -> np.ndarray:
-        scores = self.development
-        pooled = score_nearest(scores.score[among], scores.weight[among], shares)
-        thresholds = np.tile(pooled, (len(scores.devices), 1))
-        for device in np.flatnonzero(self.own) if len(scores.devices) > 1 else ():
-            rows = among & (scores.device == device)
-            thresholds[device] = score_nearest(scores.score[rows], scores.weight[rows], shares)
-        return thresholds
+        scores, among = self.development, among & self._scored
+
+        def nearest(rows: np.ndarray) -> np.ndarray:
+            return score_nearest(scores.score[rows & among], scores.weight[rows & among], shares)
+
+        thresholds = np.full((len(scores.versions), len(scores.devices), len(shares)), np.nan)
+        for version, own in enumerate(self.own.reshape(thresholds.shape[:2])):
+            if self.known[version]:
+                thresholds[version] = nearest(scores.version == version)
+                for device in np.flatnonzero(own) if len(own) > 1 else ():
+                    thresholds[version, device] = nearest(scores.stratum == version * len(own) + device)
+        return thresholds.reshape(-1, len(shares))
 
     def at_specificity(self, levels: np.ndarray) -> np.ndarray:
         return self._at(~self.development.cancer, levels)
 
     def fixed(self, given: Thresholds) -> np.ndarray:
-        """The thresholds that a config states, (devices, n)."""
+        """The thresholds that a config states, (strata, n)."""
         values = np.array(given.values)
         if given.score is not None:
-            return np.tile(values, (len(self.development.devices), 1))
+            return np.tile(values, (len(self.development.strata), 1))
         if given.specificity is not None:
             return self.at_specificity(values)
         return self._at(np.ones_like(self.development.cancer), values)
 
     def grid(self, points: int) -> np.ndarray:
-        """Up to `points` candidate thresholds, (devices, points), from below every score to above every score.
+        """Up to `points` candidate thresholds, (strata, points), from below every score to above every score.
 
-        They lie evenly along the pooled ROC curve, so they are dense where the cancers are, and at each of them every
-        device has the same specificity.
+        They lie evenly along the ROC curve of the version with most cancers, so they are dense where the cancers are.
+        At each of them every stratum has the same specificity.
         """
         scores = self.development
-        clear = scores.weight * ~scores.cancer
-        along = clear / clear.sum() + (scores.weight - clear) / (scores.weight - clear).sum()
-        pooled = score_at(scores.score, along, np.linspace(0, 1, points)[:-1])
-        levels = np.cumsum(np.bincount(np.searchsorted(pooled, scores.score), clear, points))[:-1] / clear.sum()
-        grid = np.column_stack([self.at_specificity(levels), np.full(len(scores.devices), np.inf)])
-        return grid[:, np.append(True, (grid[:, 1:] != grid[:, :-1]).any(axis=0))]
+        cancers = np.bincount(scores.version, self._scored & scores.cancer, len(scores.versions))
+        rows = self._scored & (scores.version == np.argmax(cancers * self.known))
+        score, cancer, clear = scores.score[rows], *(scores.weight[rows] * (scores.cancer[rows] == c) for c in (1, 0))
+        pooled = score_at(score, clear / clear.sum() + cancer / cancer.sum(), np.linspace(0, 1, points)[:-1])
+        levels = np.cumsum(np.bincount(np.searchsorted(pooled, score), clear, points))[:-1] / clear.sum()
+        grid = np.column_stack([self.at_specificity(levels), np.full(len(scores.strata), np.inf)])
+        return grid[:, np.append(True, (grid[:, 1:] > grid[:, :-1]).any(axis=0))]

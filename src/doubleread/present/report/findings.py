@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from doubleread.pathways.arbiter import DEPENDS
+from doubleread.pathways.verdicts import DEPENDS
 from doubleread.present.report.wording import change, listed, signed, span
 from doubleread.results import labels
 from doubleread.results.loaded import CohortResults

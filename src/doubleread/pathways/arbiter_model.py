@@ -1,0 +1,177 @@
+"""What an arbiter who was never asked would have said, learnt from those who were. docs/methods.md has the equations.
+
+Within a class, a case looks suspicious by u ~ N(m(score), σ²). A reader flags it with chance F(u), and the arbiter
+recalls it with chance F(a + b·u). How often two readers agree gives m and σ; the recorded arbitrations give a and b.
+F lies between the normal curve and the logistic one, whose tails allow for more slips, and is fitted too.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, log_expit, ndtr, ndtri
+
+from doubleread.pathways.records import Records
+from doubleread.pathways.sample import BINS, UNSCORED, Sample
+from doubleread.stats.newton import Expansion, maximise
+
+LEAST_ARBITRATIONS = 10  # in a class; with fewer, it is not fitted
+NOT_ASKED, CLEARED, RECALLED = range(3)
+# A stratum is a class (cancer first), a bin of the score, and how many of the two readers flagged.
+STRATA = (2, BINS, 3)
+
+_U = np.linspace(-12, 12, 97)
+_EDGES = np.concatenate([[-np.inf], (_U[1:] + _U[:-1]) / 2, [np.inf]])
+_KINKS = np.array([-1.0, 0, 1, 2, 3])
+# The parameters have independent normal priors, as (mean, SD). A reader's probit is a line in the score's normal
+# rank, with a height, a slope and a change of slope at each kink.
+_LINE = [(0, 2), (0.3, 0.7), *[(0, 0.25)] * len(_KINKS)]
+_PRIOR = np.transpose([*_LINE, (0.3, 0.8), (0, 1.5), (0, 0.4), (0, 1.5)])
+LOG_SIGMA, A, LOG_B, LOGIT_TAILS = range(len(_LINE), len(_LINE) + 4)
+# The same people judge both classes, and cancers are few. So for them these two have priors around the others' fit.
+_CARRIED_OVER, _CARRIED_SD = [LOG_B, LOGIT_TAILS], [0.2, 0.5]
+_STEP = 1e-5
+
+
+def _design(episodes: np.ndarray) -> np.ndarray:
+    """The terms of that line for each bin, from the class's `episodes` in each, (BINS, terms)."""
+    rank = ndtri((episodes.cumsum() - episodes / 2 + 0.5) / (episodes.sum() + 1))
+    rank[UNSCORED] = 0
+    return np.column_stack([np.ones(BINS), rank, np.maximum(rank[:, None] - _KINKS, 0)])
+
+
+def chances(parameters: np.ndarray, design: np.ndarray) -> np.ndarray:
+    """The log chance of each number of flags, and given that number the arbiter's log odds of recall, (2, BINS, 3)."""
+    sigma, tails = np.exp(parameters[LOG_SIGMA]), expit(parameters[LOGIT_TAILS])
+
+    def chance(u: np.ndarray) -> np.ndarray:
+        return (1 - tails) * ndtr(u) + tails * expit(1.7 * u)
+
+    mean = np.hypot(1, sigma) * (design @ parameters[:LOG_SIGMA])
+    chance_of_u = np.diff(ndtr((_EDGES - mean[:, None]) / sigma))
+    flag, clear, arbiter = chance(_U), chance(-_U), parameters[A] + np.exp(parameters[LOG_B]) * _U
+    flags_given_u = np.array([clear**2, 2 * flag * clear, flag**2])
+    recalls, clears = (chance_of_u @ (flags_given_u * chance(sign * arbiter)).T + 1e-14 for sign in (1, -1))
+    return np.log([recalls + clears, recalls / clears])
+
+
+@dataclass(frozen=True)
+class ClassFit:
+    """The fit in one class, with what a change in its counts would do to it.
+
+    `flags` and `log_odds` are those of `chances`, (BINS, 3), and `slopes` the derivatives of the latter, (BINS, 3,
+    parameters). `influence` is how far one more episode moves the parameters, (BINS, 3, decisions, parameters), and
+    `from_prior` how far the mean of each one's prior does, (parameters, parameters).
+    """
+
+    parameters: np.ndarray
+    flags: np.ndarray
+    log_odds: np.ndarray
+    slopes: np.ndarray
+    influence: np.ndarray
+    from_prior: np.ndarray
+    prior_sd: np.ndarray
+
+    @classmethod
+    def of(cls, weight: np.ndarray, per_weight: float, prior: np.ndarray) -> "ClassFit":
+        """The posterior mode, by Fisher scoring. `weight` is (BINS, flags, decisions); `per_weight` makes it counts."""
+        counts, (prior_mean, prior_sd) = weight * per_weight, prior
+        episodes, asked = counts.sum(axis=2), counts[..., CLEARED] + counts[..., RECALLED]
+        design, steps = _design(episodes.sum(axis=1)), _STEP * np.eye(len(prior_mean))
+
+        def expanded(parameters: np.ndarray) -> tuple[Expansion, np.ndarray, np.ndarray]:
+            here = log_flags, log_odds = chances(parameters, design)
+            of_flags, of_odds = np.stack([chances(parameters + step, design) - here for step in steps], axis=-1) / _STEP
+            recall, off_prior = expit(log_odds), (parameters - prior_mean) / prior_sd
+            # The last axis of these two is the arbiter's decision: not asked, cleared, recalled.
+            log_decision = np.stack([0 * recall, log_expit(-log_odds), log_expit(log_odds)], axis=-1)
+            residual = np.stack([0 * recall, -recall, 1 - recall], axis=-1)
+            scores = of_flags[:, :, None] + residual[..., None] * of_odds[:, :, None]
+            expected_flags = episodes.sum(axis=1, keepdims=True) * np.exp(log_flags)
+            information = (
+                np.einsum("bf,bfp,bfq->pq", expected_flags, of_flags, of_flags)
+                + np.einsum("bf,bfp,bfq->pq", asked * recall * (1 - recall), of_odds, of_odds)
+                + np.diag(prior_sd**-2)
+            )
+            value = (counts * (log_flags[..., None] + log_decision)).sum() - off_prior @ off_prior / 2
+            gradient = np.tensordot(counts, scores, 3) - off_prior / prior_sd
+            return Expansion(value, gradient, -information), scores, of_odds
+
+        reach = 6 * prior_sd
+        mode, _ = maximise(lambda point: expanded(point)[0], prior_mean, prior_mean - reach, prior_mean + reach)
+        at_mode, scores, slopes = expanded(mode)
+        covariance, (log_flags, log_odds) = np.linalg.inv(-at_mode.hessian), chances(mode, design)
+        scores[UNSCORED] = 0
+        influence = per_weight * scores @ covariance
+        return cls(mode, np.exp(log_flags), log_odds, slopes, influence, covariance / prior_sd[:, None] ** 2, prior_sd)
+
+
+def stratum_of(records: Records, pattern: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    """Numbered through `STRATA`."""
+    place = (~records.cancer).astype(int)[pattern], bins, records.reads.sum(axis=0)[pattern]
+    return np.ravel_multi_index(place, STRATA)
+
+
+def strata(sample: Sample, score: str, rows: np.ndarray | slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
+    """The stratum of each of these episodes, and the arbiter's decision on it.
+
+    A decision counts only where the programme's rule called for it: other episodes were referred for reasons that
+    the reads don't show.
+    """
+    records, pattern = sample.records, sample.pattern[rows]
+    by_rule = records.asked & sample.programme.calls_arbiter(*records.reads)
+    decision = np.where(by_rule, CLEARED + records.arbiter_recalled, NOT_ASKED)
+    return stratum_of(records, pattern, sample.bins[score][rows]), decision[pattern]
+
+
+@dataclass(frozen=True)
+class ArbiterModel:
+    """The model for one score. `weight` is (*STRATA, decisions), and a class's fit None with too few arbitrations."""
+
+    weight: np.ndarray
+    fits: tuple[ClassFit | None, ...]
+
+    @classmethod
+    def of(cls, sample: Sample, score: str) -> "ArbiterModel":
+        stratum, decision = strata(sample, score)
+        weight, squares = (
+            np.bincount(3 * stratum + decision, each, 3 * np.prod(STRATA)).reshape(*STRATA, 3)
+            for each in (sample.weight, sample.weight**2)
+        )
+        weight[:, UNSCORED] = squares[:, UNSCORED] = 0
+        asked, asked_squares = (each[..., CLEARED:].sum(axis=(1, 2, 3)) for each in (weight, squares))
+        per_weight = asked / np.maximum(asked_squares, 1e-300)
+        enough = asked * per_weight > LEAST_ARBITRATIONS - 1e-6
+        others, prior = ClassFit.of(weight[1], per_weight[1], _PRIOR) if enough[1] else None, _PRIOR.copy()
+        if others:
+            prior[:, _CARRIED_OVER] = others.parameters[_CARRIED_OVER], _CARRIED_SD
+        return cls(weight, (ClassFit.of(weight[0], per_weight[0], prior) if enough[0] else None, others))
+
+    @property
+    def log_odds(self) -> np.ndarray:
+        """The arbiter's log odds of recall in each stratum. NaN in a class that has no fit."""
+        return np.ravel([fit.log_odds if fit else np.full(STRATA[1:], np.nan) for fit in self.fits])
+
+    def refitted(self, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """`log_odds` for replicates of `weight`, (replicates, *STRATA, decisions), each one Newton step from the fit.
+
+        No resampling shows how far the priors may be off, so each replicate draws their centres afresh.
+        """
+        shifts, carried = np.zeros((len(weights), *STRATA)), np.zeros((len(weights), _PRIOR.shape[1]))
+        for side in (1, 0):
+            if fit := self.fits[side]:
+                prior_means = carried + fit.prior_sd * rng.standard_normal(carried.shape)
+                moved = (
+                    np.tensordot(weights[:, side] - self.weight[side], fit.influence, 3) + prior_means @ fit.from_prior
+                )
+                shifts[:, side] = np.tensordot(moved, fit.slopes, (1, 2))
+                carried[:, _CARRIED_OVER] = moved[:, _CARRIED_OVER]
+        return self.log_odds + shifts.reshape(len(weights), -1)
+
+
+def chance_of_recall(log_odds: np.ndarray, factor: float) -> np.ndarray:
+    """With the odds times this `factor`. Without a fit it is the widest range: 0 below a factor of 1, and 1 above.
+
+    At a factor of 1 it is then NaN, for which the replaced reader's read stands in.
+    """
+    chance = expit(log_odds + np.log(factor))
+    return chance if factor == 1 else np.nan_to_num(chance, nan=float(factor > 1))

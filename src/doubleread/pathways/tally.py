@@ -1,0 +1,111 @@
+"""The totals of the pathways that go by one score, added up a chunk of replicates at a time."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from doubleread.pathways.arbiter_model import STRATA, ArbiterModel, chance_of_recall, strata
+from doubleread.pathways.imputation import MODELLED
+from doubleread.pathways.routes import EFFECTS, IMPUTED, Routes, route_effects
+from doubleread.pathways.sample import Sample
+from doubleread.stats.counting import distinct_rows
+
+Banded = Mapping[str, tuple[Routes, np.ndarray]]
+
+
+def summing(key: np.ndarray, keys: int) -> sparse.csr_array:
+    """The matrix that sums the rows with each `key`, (keys, rows)."""
+    return sparse.csr_array((np.ones(len(key)), (key, np.arange(len(key)))), shape=(keys, len(key)))
+
+
+def _imputes(plans: Banded) -> list[str]:
+    return [name for name, (routes, _) in plans.items() if any(route.imputes for route in routes)]
+
+
+def _cell_effects(sample: Sample, routes: Routes, bands: np.ndarray, example: np.ndarray) -> np.ndarray:
+    """The effect on the episodes at `example`, averaged over the readers who may be kept, (EFFECTS, cells)."""
+    by_seat = route_effects(routes, sample.programme, sample.records)
+    bands = np.broadcast_to(bands[: len(by_seat), example], (len(by_seat), len(example)))
+    pattern = sample.pattern[example]
+    return np.mean([effects[band, :, pattern] for effects, band in zip(by_seat, bands, strict=True)], axis=0).T
+
+
+class Tally:
+    """Each score has cells of its own, so that the work grows with the number of scores and not with their product.
+
+    `own_cell` gives the own cell for each of the replay's, and `example` an episode of each own cell. A part of a
+    sample takes its modelled arbiter from the tally of the `whole`.
+    """
+
+    @staticmethod
+    def cells_of(sample: Sample, score: str, plans: Banded) -> tuple[np.ndarray, np.ndarray]:
+        """Each episode's own cell and an example of each. They are sorted by kind."""
+        bins = [sample.bins[score]] if _imputes(plans) else []
+        bands = (each for _, bands in plans.values() for each in bands)
+        return distinct_rows([sample.records.kind[sample.pattern], sample.pattern, *bins, *bands])
+
+    def __init__(
+        self,
+        sample: Sample,
+        score: str,
+        plans: Banded,
+        own_cell: np.ndarray,
+        example: np.ndarray,
+        model: Callable[[str], ArbiterModel],
+        whole: "Tally | None",
+    ) -> None:
+        self.own_cell, self.imputing, self._whole = own_cell, _imputes(plans), whole
+        self.kind = sample.records.kind[sample.pattern[example]]
+        self.cell_effects = {name: _cell_effects(sample, *plan, example) for name, plan in plans.items()}
+        self._edges = np.searchsorted(self.kind, np.arange(len(sample.records.kinds) + 1))
+        self._merging, self._all_effects = summing(own_cell, len(example)), np.vstack([*self.cell_effects.values()])
+        self._effects: list[np.ndarray] = []
+        self._log_odds: list[np.ndarray] = []
+        self._modelled: dict[float, list[np.ndarray]] = {factor: [] for factor in MODELLED.values()}
+        if self.imputing:
+            self._model = model(score)
+            self._stratum, decision = strata(sample, score, example)
+            self._to_strata = summing(3 * self._stratum + decision, 3 * int(np.prod(STRATA)))
+            self._imputed = np.array([self.cell_effects[name][IMPUTED] for name in self.imputing])
+
+    def _by_kind(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """`values`, (n, cells), times `weights`, (cells, rows), summed within each kind: (n, rows, kinds)."""
+        parts = map(slice, self._edges, self._edges[1:])
+        return np.stack([values[:, part] @ weights[part] for part in parts], axis=-1)
+
+    def add(self, weights: np.ndarray, rng: np.random.Generator | None) -> None:
+        """The weights of the replay's cells, (cells, rows): first the sample's, then with an `rng` its replicates'."""
+        weights = self._merging @ weights
+        self._effects.append(self._by_kind(self._all_effects, weights))
+        if not self.imputing:
+            return
+        if self._whole:
+            done = sum(map(len, self._log_odds))
+            log_odds = self._whole.log_odds[done : done + weights.shape[1]]
+        elif rng:
+            log_odds = self._model.refitted((self._to_strata @ weights).T.reshape(-1, *STRATA, 3), rng)
+        else:
+            log_odds = self._model.log_odds[None]
+        self._log_odds.append(log_odds)
+        for factor, chunks in self._modelled.items():
+            chunks.append(self._by_kind(self._imputed, weights * chance_of_recall(log_odds.T, factor)[self._stratum]))
+
+    @cached_property
+    def log_odds(self) -> np.ndarray:
+        """The modelled arbiter's, (rows, strata)."""
+        return np.concatenate(self._log_odds)
+
+    @cached_property
+    def effects(self) -> dict[str, np.ndarray]:
+        """Each pathway's totals, (rows, EFFECTS, kinds)."""
+        totals = np.concatenate(self._effects, axis=1)
+        by_pathway = totals.reshape(len(self.cell_effects), EFFECTS, *totals.shape[1:]).swapaxes(1, 2)
+        return dict(zip(self.cell_effects, by_pathway, strict=True))
+
+    def modelled(self, name: str, factor: float) -> tuple[np.ndarray, np.ndarray]:
+        """The recall rate of a pathway's modelled arbiter, with the odds times `factor`: (rows, kinds) and (cells,)."""
+        recalls = np.concatenate([chunk[self.imputing.index(name)] for chunk in self._modelled[factor]])
+        rates = recalls / np.maximum(self.effects[name][:, IMPUTED], 1e-300)
+        return rates, chance_of_recall(self._log_odds[0][0], factor)[self._stratum]

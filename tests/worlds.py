@@ -1,0 +1,122 @@
+"""Programmes with a known truth. Every decision is simulated, the arbiter's too, and then hidden as a registry would.
+
+None follows the modelled arbiter's equations: noise is logistic, readers differ, cancers are a mixture, and the
+arbiter may see more than the readers.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import NO_READ, Cohort, CohortInfo
+from doubleread.config.vocabulary import OUTCOMES
+
+
+@dataclass(frozen=True)
+class World:
+    """Sizes are in standard deviations of how suspicious a healthy woman's mammogram looks."""
+
+    prevalence: float = 0.008
+    invisible: float = 0.05  # the share of cancers that look healthy to people
+    ai_shares: float = 0.55  # how far the AI goes by what people see
+    ai_own: float = 1.1  # what it sees of a cancer beyond that
+    arbiter_noise: float = 0.35  # the readers' is 0.35
+    arbiter_insight: float = 0.0  # what the arbiter sees of a visible cancer beyond the readers
+    arbiter_bar: float = 2.1  # the readers' is 2.1 on average
+    arbitration: str = "disagreements"
+
+    def episodes(self, size, rng, aucs=None):
+        """With the arbiter's decision on every episode as `truth_3`. `aucs` names noisier AIs, in place of `ai`."""
+        cancer = rng.random(size) < self.prevalence
+        visible = cancer & (rng.random(size) >= self.invisible)
+        look = np.where(visible, 2.3 + rng.gamma(2, 0.6, size), 0) + rng.standard_normal(size)
+        bars = np.linspace(1.85, 2.35, 12)[rng.integers(12, size=(2, size))]
+        first, second = look + 0.35 * rng.logistic(size=(2, size)) > bars
+        third = look + self.arbiter_insight * visible + self.arbiter_noise * rng.logistic(size=size) > self.arbiter_bar
+        arbitrated = first | second if self.arbitration == "any_recall" else first != second
+        final = np.where(arbitrated, third, first)
+        found = final & (rng.random(size) > 0.02)
+        outcome = np.select([cancer & found, cancer, final], [4, 5, 1], 0)
+        own = np.sqrt(1 - self.ai_shares**2) * rng.standard_normal(size)
+        signal = self.ai_shares * look + self.ai_own * cancer + own
+        scores = {"score:ai": signal}
+        if aucs:
+            scores = {f"score:{name}": _blurred(signal, _blur(self, auc), rng) for name, auc in aucs.items()}
+        reads = {"recall_1": first, "recall_2": second, "final_recall": final}
+        return pd.DataFrame(
+            {name: read.astype(np.int8) for name, read in reads.items()}
+            | {"recall_3": np.where(arbitrated, third, NO_READ).astype(np.int8), "arbitrated": arbitrated}
+            | {"outcome": pd.Categorical.from_codes(outcome, OUTCOMES), "cancer": cancer, "weight": 1.0}
+            | {"development": False, "in_pathways": True, "truth_3": third.astype(np.int8), **scores}
+        )
+
+    def cohort(self, size, rng, aucs=None, share=0.0):
+        episodes = self.episodes(size, rng, aucs)
+        info = CohortInfo("world", synthetic=True, arbitration=self.arbitration)
+        return Cohort(info, episodes.assign(development=rng.random(size) < share))
+
+
+def _blurred(signal, blur, rng):
+    return (1 - blur) * signal + blur * rng.standard_normal(len(signal))
+
+
+@cache
+def _blur(world, auc):
+    """The share of noise that brings the world's AI down to this AUC."""
+    episodes, low, high = replace(world, prevalence=0.5).episodes(100_000, np.random.default_rng(0)), 0, 1
+    cancer = episodes["cancer"]
+    for _ in range(14):
+        blur = (low + high) / 2
+        ranks = _blurred(episodes["score:ai"], blur, np.random.default_rng(1)).rank(pct=True)
+        low, high = (blur, high) if ranks[cancer].mean() - ranks[~cancer].mean() + 0.5 > auc else (low, blur)
+    assert low, f"No AI of this world has an AUC of {auc}."
+    return low
+
+
+WORLDS = {
+    "a fifth of cancers invisible": World(invisible=0.2),
+    "an AI that sees what people don't": World(invisible=0.15, ai_shares=0.2, ai_own=2.0),
+    "a much sharper panel": World(arbiter_noise=0.15, arbiter_insight=0.6),
+    "a lenient arbiter": World(arbiter_bar=1.4),
+    "a consensus meeting on every flag": World(arbitration="any_recall", arbiter_noise=0.25, arbiter_insight=0.3),
+}
+
+
+def true_recalls(episodes, routes, bands, arbitration):
+    """Who would really be recalled with reader 1 kept, and the human reads that it would take. Written apart from
+    the engine. An episode with no score has a band past the last.
+    """
+    first, second, third, final, arbitrated = (
+        episodes[name].to_numpy() == 1 for name in ("recall_1", "recall_2", "truth_3", "final_recall", "arbitrated")
+    )
+    today = final, 2 + arbitrated
+    nobody = np.zeros(len(first), bool)
+    ways = {"standard": today, "clear": (nobody, 0), "recall": (~nobody, 0), "single": (first, 1)}
+    ways["single_arbitrated"] = first & third, 1 + first
+    ways["safety_net"] = np.where(final | arbitrated, final, third), 2 + (arbitrated | ~final)
+    for word, vote in (("no", False), ("yes", True)):
+        called = first | vote if arbitration == "any_recall" else first != vote
+        ways[f"ai_reader_{word}"] = np.where(called, third, first), 1 + called
+        ways[f"ai_check_{word}"] = np.where(first == vote, first, final), np.where(first == vote, 1, today[1])
+        ways[f"ai_arbiter_{word}"] = np.where(first == second, first, vote), 2
+    taken = [ways[route] for route in (*routes, "standard")]
+    return tuple(np.choose(bands, [way[part] for way in taken]) for part in (0, 1))
+
+
+def true_changes(episodes, routes, thresholds, arbitration, score="ai", found_share=0.5):
+    """The true differences from the current pathway: three rates, and false recalls and reads relative to today's."""
+    values = episodes[f"score:{score}"].to_numpy()
+    bands = np.where(np.isnan(values), len(routes), np.searchsorted(thresholds, values))
+    recall, reads = true_recalls(episodes, routes, bands, arbitration)
+    cancer, final = episodes["cancer"].to_numpy(), episodes["final_recall"].to_numpy() == 1
+    moved = recall.astype(int) - final
+    worth = np.where(final, episodes["outcome"] != "interval", found_share)
+    return {
+        "sensitivity": moved[cancer].mean(),
+        "specificity": -moved[~cancer].mean(),
+        "found_sensitivity": (worth * moved)[cancer].mean(),
+        "false_recalls": moved[~cancer].sum() / final[~cancer].sum(),
+        "reads": reads.sum() / (2 + episodes["arbitrated"]).sum() - 1,
+    }
