@@ -22,6 +22,7 @@ from doubleread.scores.thresholds import Scores
 from tests import literal
 
 SETTINGS, PROGRAMME = settings_with(), Programme("disagreements", "random")
+TUNING = SETTINGS.tuning.device_min_episodes, SETTINGS.detection.found_share
 
 
 def _search(episodes: pd.DataFrame, name: str, least_sets: int) -> tuple[float, int]:
@@ -29,7 +30,7 @@ def _search(episodes: pd.DataFrame, name: str, least_sets: int) -> tuple[float, 
 
     def sets(grid: int) -> int:
         pathway = Pathway(routes=SETTINGS.pathways[name].routes, search=Search(grid=grid))
-        found = Tuner(episodes, PROGRAMME, SETTINGS.tuning.device_min_episodes).tune(pathway, "ai").found
+        found = Tuner(episodes, PROGRAMME, *TUNING).tune(pathway, "ai").found
         assert found
         return found.sets
 
@@ -43,11 +44,11 @@ def _bootstrap() -> None:
     development, test = doubleread.load_cohort("victoria").data.split()
     rng = np.random.default_rng(0)
     test = test.assign(client=rng.integers(len(test) // 2, size=len(test)))
-    tuned = Tuner(development, PROGRAMME, SETTINGS.tuning.device_min_episodes).tune_all(SETTINGS.pathways, ["ai"])
+    tuned = Tuner(development, PROGRAMME, *TUNING).tune_all(SETTINGS.pathways, ["ai"])
 
     def intervals() -> None:
         plans = {name: each.plan(Scores.of(test, "ai")) for name, each in tuned.items()}
-        replayed = replay(Sample.of(test, PROGRAMME), plans, 2000, rng)
+        replayed = replay(Sample.of(test, PROGRAMME, TUNING[0]), plans, 2000, rng)
         for name in replayed.effects:
             Comparison(replayed.course(name), replayed.current, 0.95).rows(name, METRICS.values())
 
@@ -72,7 +73,7 @@ def run() -> list[Result]:
             "1,000 times",
             slow / band_pass >= 1000,
         ),
-        (f"A five-band search of {sets:,} sets on 509,109 episodes", f"{five_band:.2f} s", "2 s", five_band <= 2),
+        (f"A five-band search of {sets:,} sets on 509,109 episodes", f"{five_band:.2f} s", "1 s", five_band <= 1),
         ("2,000 replicates of all default pathways, 509,109 episodes", f"{seconds:.1f} s", "5 s", seconds <= 5),
         ("Their peak memory, the cohort included", f"{memory:.2f} GB", "1 GB", memory <= 1),
     ]

@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 
+COUNTS = ("tp", "fp", "human_reads", "arbitrations")
+
 
 def recorded_arbiter(episode):
     if episode.recall_3 >= 0:
@@ -39,6 +41,8 @@ def follow(route, episode, kept, other, arbitration, impute):
         return int(route == "recall"), 0, 0
     if route == "single":
         return kept, 1, 0
+    if route == "single_arbitrated":
+        return (arbiter, 1, 1) if kept else (0, 1, 0)
     if route.startswith("ai_reader"):
         called = (kept or vote) if arbitration == "any_recall" else kept != vote
         return (arbiter, 1, 1) if called else (kept, 1, 0)
@@ -51,17 +55,22 @@ def follow(route, episode, kept, other, arbitration, impute):
     return standard
 
 
-def replay(frame, routes, thresholds, arbiter, programme, impute=None):
+def replay(frame, routes, thresholds, arbiter, programme, impute=None, keys=COUNTS):
     episodes = list(frame.rename(columns={"score:ai": "score"}).itertuples())
     impute, totals = impute or imputer(episodes, arbiter), Counter()
     for episode in episodes:
-        route = routes[sum(episode.score > threshold for threshold in thresholds)]
+        band = sum(episode.score > threshold for threshold in thresholds)
+        route = "standard" if np.isnan(episode.score) else routes[band]
         seats = [(episode.recall_1, episode.recall_2), (episode.recall_2, episode.recall_1)]
         seats = seats[:1] if programme.kept_reader == "first" else seats
         for kept, other in seats:
             recall, reads, arbitrations = follow(route, episode, kept, other, programme.arbitration, impute)
             weight = episode.weight / len(seats)
             totals["tp" if episode.cancer else "fp"] += weight * recall
+            if episode.cancer and not episode.final_recall:
+                totals["newly_flagged"] += weight * recall
+            elif episode.outcome == "screen_detected":
+                totals["lost"] += weight * (1 - recall)
             totals["human_reads"] += weight * (reads + arbitrations)
             totals["arbitrations"] += weight * arbitrations
-    return np.array([totals[key] for key in ("tp", "fp", "human_reads", "arbitrations")], dtype=float)
+    return np.array([totals[key] for key in keys], dtype=float)

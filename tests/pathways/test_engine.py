@@ -15,15 +15,17 @@ from doubleread.pathways.costs import human_cost
 from doubleread.pathways.engine import Plan, replay
 from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.records import Programme
-from doubleread.pathways.routes import ROUTES, routes_named
+from doubleread.pathways.routes import ROUTES, STANDARD, routes_named
+from doubleread.pathways.tuning import Tuner
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import search_thresholds
 from doubleread.scores.thresholds import Scores
 
-COUNTS = ("tp", "fp", "human_reads", "arbitrations")
+SHARE = 0.4
+KEYS = (*literal.COUNTS, "lost", "newly_flagged")
 COSTS = Costs(read=10, arbitration=25, assessment=400)
 routes = st.lists(st.sampled_from(list(ROUTES)), min_size=2, max_size=4).map(tuple)
-arbiters = st.sampled_from([*get_args(vocabulary.ArbiterName), ArbiterRates(cancer=0.7, no_cancer=0.2)])
+arbiters = st.sampled_from([*get_args(vocabulary.ArbiterName)[1:], ArbiterRates(cancer=0.7, no_cancer=0.2)])
 programmes = st.builds(
     Programme, st.sampled_from(["disagreements", "any_recall"]), st.sampled_from(["first", "random"])
 )
@@ -31,7 +33,7 @@ seeds = st.integers(0, 2**32 - 1)
 
 
 def unruly_episodes(seed, size=30):
-    """Tied scores, weights, missing third reads, and records that contradict each other."""
+    """Tied and missing scores, weights, missing third reads, and records that contradict each other."""
     rng = np.random.default_rng(seed)
     outcome = np.append(
         ["normal", "interval"], rng.choice(["normal", "benign", "screen_detected", "interval"], size - 2)
@@ -43,12 +45,13 @@ def unruly_episodes(seed, size=30):
         recall_3=np.where(rng.random(size) < rng.random() ** 3, rng.integers(2, size=size), -1),
         arbitrated=rng.random(size) < rng.random() ** 3,
         weight=rng.choice([1, 2, 3.5], size),
-        **{"score:ai": rng.integers(1, 6, size).astype(float)},
+        **{"score:ai": np.append([2, 3], rng.choice([1, 2, 3, 4, 5, np.nan], size - 2))},
     )
 
 
 def engine(frame, routes, thresholds, arbiter, programme):
-    plan = Plan(routes_named(routes), Scores.of(frame, "ai").bands(np.array([thresholds], dtype=float))[None], arbiter)
+    bands = Scores.of(frame, "ai").bands(np.array([thresholds], dtype=float))
+    plan = Plan((*routes_named(routes), STANDARD), bands[None], "ai", arbiter, SHARE)
     totals = replay(Sample.of(frame, programme), {"p": plan}).course("p").totals
     return {name: metric(totals)[0] for name, metric in METRICS.items()} | {"cost": human_cost(totals, COSTS)[0]}
 
@@ -58,8 +61,13 @@ def engine(frame, routes, thresholds, arbiter, programme):
 def test_the_engine_equals_a_literal_replay(seed, routes, cuts, arbiter, programme):
     frame, thresholds = unruly_episodes(seed), sorted(cuts[: len(routes) - 1])
     found = engine(frame, routes, thresholds, arbiter, programme)
-    tp, fp, reads, arbitrations = expected = literal.replay(frame, routes, thresholds, arbiter, programme)
-    assert [found[metric] for metric in COUNTS] == pytest.approx(expected)
+    *expected, lost, newly_flagged = literal.replay(frame, routes, thresholds, arbiter, programme, keys=KEYS)
+    assert [found[metric] for metric in literal.COUNTS] == pytest.approx(expected)
+    tp, fp, reads, arbitrations = expected
+    detected = frame.query("outcome == 'screen_detected' and final_recall == 1")["weight"].sum()
+    assert [found[f"cancers_{what}"] for what in ("lost", "gained", "found")] == pytest.approx(
+        [lost, SHARE * newly_flagged, detected - lost + SHARE * newly_flagged]
+    )
     cost = 10 * (reads - arbitrations) + 25 * arbitrations + 400 * (tp + fp)
     assert found["cost"] == pytest.approx(cost)
 
@@ -74,23 +82,26 @@ def test_a_weight_of_two_equals_a_repeated_row(seed, routes, arbiter, programme)
     assert weighted == pytest.approx(engine(repeated, routes, thresholds, arbiter, programme), nan_ok=True)
 
 
-def brute_force(frame, routes, grid, arbiter, programme, search):
+def brute_force(frame, routes, grid, arbiter, programme, search, share):
     """The goal's value at each qualifying set of grid points."""
     cancers, total = frame["weight"][frame["cancer"]].sum(), frame["weight"].sum()
     now = literal.replay(frame, ["standard"], [], arbiter, programme)
     values = {}
     for points in combinations_with_replacement(range(len(grid)), len(routes) - 1):
         thresholds = grid[list(points)]
-        tp, fp, reads, arbitrations = literal.replay(frame, routes, thresholds, arbiter, programme)
-        no_loss = tp >= now[0] - 1e-9, fp <= now[1] + 1e-9
+        tp, fp, reads, arbitrations, lost, new = literal.replay(
+            frame, routes, thresholds, arbiter, programme, keys=KEYS
+        )
+        gain = tp - now[0] if share == 1 else share * new - lost
+        no_loss = gain >= -1e-9, fp <= now[1] + 1e-9
         value, allowed = {
-            "youden": (tp / cancers - fp / (total - cancers), all(no_loss)),
-            "most_cancers": (tp, tp + fp <= now[0] + now[1] + 1e-9),
+            "youden": (gain / cancers - fp / (total - cancers), all(no_loss)),
+            "most_cancers": (gain, tp + fp <= now[0] + now[1] + 1e-9),
             "fewest_recalls": (-tp - fp, no_loss[0]),
             "fewest_reads": (-reads, all(no_loss)),
             "lowest_cost": (-10 * reads - 15 * arbitrations - 400 * (tp + fp), all(no_loss)),
         }[search.goal]
-        taken = {routes[(score > thresholds).sum()] for score in frame["score:ai"]}
+        taken = {routes[(score > thresholds).sum()] for score in frame["score:ai"].dropna()}
         open_bands = {route for route, width in zip(routes, np.diff([0, *points, len(grid) - 1]), strict=True) if width}
         unseen = search.constraints.human_sees_all and open_bands & {"clear", "recall"}
         cap = search.constraints.max_arbitration_rate
@@ -109,15 +120,13 @@ searches = st.builds(
 
 
 @settings(max_examples=70, deadline=None, derandomize=True)
-@given(seeds, routes, arbiters, programmes, searches, st.sampled_from([1, 25, 300_000]))
-def test_the_search_equals_brute_force(seed, routes, arbiter, programme, search, block):
+@given(seeds, routes, arbiters, programmes, searches, st.sampled_from([1, 25, 300_000]), st.sampled_from([SHARE, 1]))
+def test_the_search_equals_brute_force(seed, routes, arbiter, programme, search, block, share):
     frame, grid = unruly_episodes(seed, 20), np.array([-np.inf, 1, 2, 4, np.inf])
-    bins = Scores.of(frame, "ai").bands(grid[None])
+    binned = Tuner(frame, programme, 1, share).binned("ai", arbiter, grid[None])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(enumeration, "_BLOCK", block)
-        found = search_thresholds(
-            Sample.of(frame, programme), bins, len(grid), routes_named(routes), arbiter, search, COSTS
-        )
-    values = brute_force(frame, routes, grid, arbiter, programme, search)
+        found = search_thresholds(binned, routes_named(routes), share, search, COSTS)
+    values = brute_force(frame, routes, grid, arbiter, programme, search, share)
     assert found.qualified == len(values)
     assert values.get(found.points) == pytest.approx(max(values.values(), default=None))

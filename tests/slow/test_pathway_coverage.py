@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 COHORTS, TRUTH_CLIENTS = 1000, 4_000_000
 THRESHOLDS = {1: [1.2], 2: [0.3, 2.6], 4: [-0.3, 0.5, 1.9, 2.8]}
-RATES = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv")
+RATES = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv", "found_sensitivity")
 COUNTS = ("human_reads", "arbitrations")
 
 
@@ -26,10 +26,11 @@ def replayed(clients, prevalence, replicates, rng):
     plans = {}
     for name, pathway in settings_with().pathways.items():
         bands = np.searchsorted(THRESHOLDS[len(pathway.routes) - 1], episodes["score:ai"]).astype(np.int8)[None]
-        plans[name] = Plan(routes_named(pathway.routes), bands)
+        plans[name] = Plan(routes_named(pathway.routes), bands, "ai", "other_reader", 0.5)
         if name in ("replacement", "safety_net"):
             plans |= {
-                f"{name}/{each}": Plan(routes_named(pathway.routes), bands, each) for each in ("pooled", "by_outcome")
+                f"{name}/{each}": Plan(routes_named(pathway.routes), bands, "ai", each, 0.5)
+                for each in ("pooled", "by_outcome")
             }
     return replay(Sample.of(episodes, Programme("disagreements", "random")), plans, replicates, rng)
 

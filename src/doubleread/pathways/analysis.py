@@ -117,7 +117,7 @@ def uncosted_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: Ke
         "interaction": _interaction(sample, replayed, opinions, settings.interaction.p),
         **subgroup_tables(sample, replayed, groups, rng("subgroups")),
         **reader_threshold_tables(
-            cohort, tuner, tuned, test, sample, tuning.reader_prior_cancers, replicates, level, rng("reader thresholds")
+            cohort, tuner, tuned, test, sample, replayed, tuning.reader_prior_cancers, rng("reader thresholds")
         ),
         "decisions": decisions_table(replayed),
         "pathway_runs": runs_table(replayed, rng("runs")),

@@ -50,8 +50,11 @@ def _tipping_rows(replay: Replay, name: str, side: int, rules: Rules) -> list[tu
     if not (imputed := own.effects[0, IMPUTED] @ kinds):
         return []
 
+    held, judge = rules.standings(_against_current(replay, own)), (rules.on_cancers, rules.on_others)[side]
+
     def verdict_at(rate: float) -> str:
-        return rules.standings(_against_current(replay, replay.fixing(name, kinds, rate))).verdict
+        varied = judge(_against_current(replay, replay.fixing(name, kinds, rate)))
+        return held._replace(**{held._fields[side]: varied}).verdict
 
     measure = (FOUND, METRICS["fp"])[side]
     now, at_0, at_1 = (

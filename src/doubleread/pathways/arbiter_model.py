@@ -25,7 +25,7 @@ _KINKS = np.array([-1.0, 0, 1, 2, 3])
 # The parameters have independent normal priors, as (mean, SD). A reader's probit is a line in the score's normal
 # rank, with a height, a slope and a change of slope at each kink.
 _LINE = [(0, 2), (0.3, 0.7), *[(0, 0.25)] * len(_KINKS)]
-_PRIOR = np.transpose([*_LINE, (0.3, 0.8), (0, 1.5), (0, 0.4), (0, 1.5)])
+_PRIOR = np.transpose([*_LINE, (0.3, 0.8), (0, 1.5), (0, 0.5), (0, 1.5)])
 LOG_SIGMA, A, LOG_B, LOGIT_TAILS = range(len(_LINE), len(_LINE) + 4)
 # The same people judge both classes, and cancers are few. So for them these two have priors around the others' fit.
 _CARRIED_OVER, _CARRIED_SD = [LOG_B, LOGIT_TAILS], [0.2, 0.5]

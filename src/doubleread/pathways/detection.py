@@ -5,7 +5,7 @@ import pandas as pd
 
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.pathways.engine import Replay
-from doubleread.pathways.inference import Comparison, recall_change
+from doubleread.pathways.inference import Comparison
 from doubleread.pathways.metrics import FOUND, LOST
 from doubleread.pathways.records import Kinds
 from doubleread.pathways.verdicts import arbiters_that_apply
@@ -22,8 +22,7 @@ def _cancers_by_kind(kinds: Kinds) -> dict[str, np.ndarray]:
 def _rows(comparison: Comparison) -> list[Row]:
     course, kinds = comparison.course, comparison.course.cells.kinds
     rows = [
-        {"kind": name, "counted": bool(kinds.cancer[own].all())}
-        | recall_change(course, comparison.base, own, comparison.level).as_difference()
+        {"kind": name, "counted": bool(kinds.cancer[own].all())} | comparison.recall_change(own).as_difference()
         for name, own in _cancers_by_kind(kinds).items()
     ]
     total = {"kind": "found", "counted": True, "found_share": course.found_share}

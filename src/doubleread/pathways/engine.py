@@ -28,6 +28,7 @@ from doubleread.stats.counting import distinct_rows
 from doubleread.stats.resampling import resampled_cells
 
 CURRENT = "current"
+_SIDE_REPLICATES = 500
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,11 @@ class Replay:
         return [name for name in self.plans if name != CURRENT]
 
     @property
+    def side_replicates(self) -> int:
+        """For analyses on the side, of which there are many and on which no verdict rests."""
+        return min(len(self.cells.size) - 1, _SIDE_REPLICATES)
+
+    @property
     def current(self) -> Course:
         return self.course(CURRENT)
 
@@ -171,7 +177,7 @@ def replay(
 ) -> Replay:
     """Replay the `plans` and the current pathway. Replicates resample clients, each with all her episodes.
 
-    Arbiters are imputed from this sample's records, unless it is a part of the `whole` one.
+    Arbiters are imputed from this sample's records, unless it is a part of a `whole`, with no fewer replicates.
     """
     first_score = next((plan.score for plan in plans.values()), next(iter(sample.bins)))
     plans, records = {CURRENT: Plan.everywhere(STANDARD, sample, first_score), **plans}, sample.records
@@ -212,7 +218,16 @@ def replay(
         records.kinds, records.kind[pattern], weight, np.bincount(cell), records.by_kind(by_pattern), heaviest
     )
     if whole:
-        return Replay(plans, cells, tallies, whole.recorded, model, whole.changes, level)
+        recorded = whole.recorded.first(len(cells.size))
+        return Replay(
+            plans,
+            cells,
+            tallies,
+            recorded,
+            model,
+            whole.changes | dict.fromkeys(plans.keys() - whole.plans, (True, True)),
+            level,
+        )
     recorded = RecordedArbiters.of(records, by_pattern, np.bincount(sample.pattern, sample.weight**2, len(records)))
     taken = {name: [plan.routes[band] for band in np.unique(plan.bands[:, example])] for name, plan in plans.items()}
     changes = {name: possible_changes(tuple(routes), sample.programme, records) for name, routes in taken.items()}

@@ -1,7 +1,7 @@
 """The arbiter's decision where none was recorded."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -55,6 +55,9 @@ class RecordedArbiters:
         seen, recalled = totals * records.asked, totals * records.arbiter_recalled
         squares = seen[0] if squares is None else squares * records.asked
         return cls(records.kinds, *map(records.by_kind, (seen, recalled, squares)))
+
+    def first(self, rows: int) -> "RecordedArbiters":
+        return replace(self, seen=self.seen[:rows], recalled=self.recalled[:rows])
 
     def alike(self, arbiter: Imputer) -> np.ndarray:
         """The kinds that share a rate under `by_outcome` or `pooled`, (kinds, kinds)."""

@@ -58,33 +58,6 @@ def recall_reach(course: Course, kinds: np.ndarray, level: float) -> np.ndarray:
     return _reach(low, recalls, high)
 
 
-def recall_change(course: Course, base: Course, kinds: np.ndarray, level: float) -> Estimate:
-    """The change from `base` in the recalls among these `kinds`.
-
-    Its score bound is Tango's, on the expected discordant episodes, with the limits of the imputed rates added in.
-    Where episodes can move one way only it is Wilson's, and where they cannot move there is none.
-    """
-    cells, sizes = course.cells, course.cells.size @ kinds
-    recalled, cleared = (cells.kinds.recalled & kinds).any(), (~cells.kinds.recalled & kinds).any()
-    can_rise = (course.can_gain and cleared) or (base.can_lose and recalled)
-    can_fall = (course.can_lose and recalled) or (base.can_gain and cleared)
-    if not (size := sizes[0]) or not (can_rise or can_fall):
-        return Estimate(0, 0, 0)
-    moved = (course.cell_recalls - base.cell_recalls) * cells.weight * kinds[cells.kind]
-    gained, lost, pairs = moved.clip(min=0).sum(), -moved.clip(max=0).sum(), cells.effective(kinds)
-    if can_rise and can_fall:
-        low, high = size * np.array(tango(gained / size, lost / size, pairs, level))
-    else:
-        low, high = np.sort((size if can_rise else -size) * np.array(wilson((gained + lost) / size, pairs, level)))
-    # Between two pathways with the same imputed arbiter, only the difference in imputed decisions is at stake.
-    imputed = _imputed_reach(course, kinds) - _imputed_reach(base, kinds)
-    reach = np.hypot(_reach(low, gained - lost, high), imputed if imputed.sum() >= 0 else imputed[::-1])
-    with np.errstate(invalid="ignore"):
-        shares = (course.recalls - base.recalls) @ kinds / sizes
-    reach = np.minimum(reach, _reach(-size * can_fall, gained - lost, size * can_rise))
-    return Estimate.of(size * shares, level, reach)
-
-
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """A pathway's `course` against a `base` on the same episodes and replicates."""
@@ -101,8 +74,44 @@ class Comparison:
     def _of_recalls(self, kinds: np.ndarray) -> np.ndarray:
         return recall_reach(self.course, kinds, self.level)
 
+    @cached_property
+    def _discordant(self) -> np.ndarray:
+        """The expected recalls that the pathway adds to the base's, and those that it drops, (2, kinds)."""
+        cells = self.course.cells
+        moved = (self.course.cell_recalls - self.base.cell_recalls) * cells.weight
+        return np.array([np.bincount(cells.kind, np.maximum(sign * moved, 0), len(cells.kinds)) for sign in (1, -1)])
+
+    @cached_property
+    def _moved(self) -> np.ndarray:
+        return self.course.recalls - self.base.recalls
+
+    def recall_change(self, kinds: np.ndarray) -> Estimate:
+        """The change in the recalls among these `kinds`.
+
+        Its score bound is Tango's, on the expected discordant episodes, with the limits of the imputed rates added
+        in. Where episodes can move one way only it is Wilson's, and where they cannot move there is none.
+        """
+        course, base, cells = self.course, self.base, self.course.cells
+        recalled, cleared = (cells.kinds.recalled & kinds).any(), (~cells.kinds.recalled & kinds).any()
+        can_rise = (course.can_gain and cleared) or (base.can_lose and recalled)
+        can_fall = (course.can_lose and recalled) or (base.can_gain and cleared)
+        sizes = cells.size @ kinds
+        if not (size := sizes[0]) or not (can_rise or can_fall):
+            return Estimate(0, 0, 0)
+        (added, dropped), pairs = self._discordant @ kinds / size, cells.effective(kinds)
+        if can_rise and can_fall:
+            low, high = tango(added, dropped, pairs, self.level)
+        else:
+            low, high = np.sort(np.multiply(wilson(added + dropped, pairs, self.level), 1 if can_rise else -1))
+        # Between two pathways with the same imputed arbiter, only the difference in imputed decisions is at stake.
+        imputed = _imputed_reach(course, kinds) - _imputed_reach(base, kinds)
+        reach = np.hypot(size * _reach(low, added - dropped, high), imputed if imputed.sum() >= 0 else imputed[::-1])
+        room = size * _reach(-int(can_fall), added - dropped, int(can_rise))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return Estimate.of(self._moved @ kinds / sizes * size, self.level, np.minimum(reach, room))
+
     def _of_change(self, kinds: np.ndarray) -> np.ndarray:
-        return recall_change(self.course, self.base, kinds, self.level).reach
+        return self.recall_change(kinds).reach
 
     def _through(self, metric: Metric, reach_of: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
         """Carry the reach of the recalls in each class through to the metric, as independent errors."""

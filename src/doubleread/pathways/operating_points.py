@@ -25,7 +25,7 @@ def _rates(replayed: Replay, name: str) -> dict[str, float]:
 def _development_rows(tuner: Tuner, usable: dict[str, Tuned], test: Replay) -> list[tuple]:
     rows = []
     if tuner.ready:
-        plans = {name: each.plan(Scores.of(tuner.episodes, each.score)) for name, each in usable.items()}
+        plans = {name: each.plan(tuner.lookup(each.score).development) for name, each in usable.items()}
         development = replay(tuner.sample, plans)
         for name in test.plans:
             before, after = _rates(development, name), _rates(test, name)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import Cohort
-from doubleread.pathways.engine import replay
+from doubleread.pathways.engine import Replay, replay
 from doubleread.pathways.imputation import mean_rates
 from doubleread.pathways.inference import Comparison
 from doubleread.pathways.metrics import GAINED, LOST, METRICS
@@ -88,9 +88,8 @@ def reader_threshold_tables(
     tuned: dict[str, Tuned],
     test: pd.DataFrame,
     sample: Sample,
+    whole: Replay,
     prior_cancers: float,
-    replicates: int,
-    level: float,
     rng: np.random.Generator,
 ) -> Tables:
     """`reader_thresholds`, and `reader_threshold_gain`: the test-set difference from the common threshold."""
@@ -104,12 +103,12 @@ def reader_threshold_tables(
             assert pathway.thresholds is not None
             chosen = _choose(tuner, pathway, seats[:, tuner.episodes.index], len(names), prior_cancers)
             scores = Scores.of(test, pathway.score)
-            common, above = pathway.plan(scores), scores.score > chosen.thresholds[readers, scores.stratum]
+            common, above = whole.plans[name], scores.score > chosen.thresholds[readers, scores.stratum]
             bands = np.where(common.bands < len(REPLACEMENT), above, common.bands)
             plans = {"common": common, name: replace(common, bands=bands)}
-            both = replay(sample, plans, replicates, rng, level)
+            both = replay(sample, plans, whole.side_replicates, rng, whole.level, whole)
             for label, arbiter in arbiters_that_apply(plans[name]).items():
-                gain = Comparison(both.course(name, arbiter), both.course("common", arbiter), level)
+                gain = Comparison(both.course(name, arbiter), both.course("common", arbiter), whole.level)
                 gains += gain.rows(f"{name}/{label}", _GAINS)
             rows += [
                 (name, reader, device, cancers, weight, threshold, shared, version)

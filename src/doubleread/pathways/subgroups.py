@@ -53,12 +53,12 @@ def subgroup_tables(sample: Sample, whole: Replay, groups: Mapping[str, pd.Serie
     set. `difference_min` and `difference_max` give the range across arbiters. No interval is corrected for
     multiplicity.
     """
-    accuracy, cancers, replicates = [], [], len(whole.cells.size) - 1
+    accuracy, cancers = [], []
     for group, levels in groups.items() if whole.pathways else ():
         codes = levels.cat.codes.to_numpy()
         for code, members in sorted(pd.Series(codes).groupby(codes).indices.items()):
             plans = {name: whole.plans[name].take(members) for name in whole.pathways}
-            part = replay(sample.take(members), plans, replicates, rng, whole.level, whole)
+            part = replay(sample.take(members), plans, whole.side_replicates, rng, whole.level, whole)
             own = {name: Comparison(part.course(name), part.current, part.level) for name in plans}
             level = {"group": group, "level": levels.cat.categories[code]}
             accuracy += [row | level for row in _accuracy_rows(part, own)]

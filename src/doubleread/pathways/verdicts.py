@@ -65,13 +65,16 @@ class Rules:
     def cautious(self, course: Course) -> float:
         return min(self.cautious_share, course.found_share)
 
+    def on_cancers(self, comparison: Comparison) -> str:
+        found, cautious = METRICS["found_sensitivity"], found_at(self.cautious(comparison.course))
+        return cancer_standing(comparison.change(found), comparison.change(cautious), self.sensitivity_margin)
+
+    def on_others(self, comparison: Comparison) -> str:
+        _, low, high = comparison.change(METRICS["specificity"])
+        return standing(low, high, self.specificity_margin)
+
     def standings(self, comparison: Comparison) -> Standings:
-        found, spared = (comparison.change(METRICS[name]) for name in ("found_sensitivity", "specificity"))
-        cautious = comparison.change(found_at(self.cautious(comparison.course)))
-        return Standings(
-            cancer_standing(found, cautious, self.sensitivity_margin),
-            standing(spared.low, spared.high, self.specificity_margin),
-        )
+        return Standings(self.on_cancers(comparison), self.on_others(comparison))
 
 
 def overall_verdict(arbiter: Arbiter, standings: Collection[Standings]) -> str:

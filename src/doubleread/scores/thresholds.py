@@ -14,9 +14,9 @@ POOLED = "all"
 _LEAST_OF_A_VERSION = 100  # cancer-free episodes; no other version's threshold can stand in, so few must do
 
 
-def _codes(episodes: pd.DataFrame, column: str, otherwise: str) -> tuple[np.ndarray, tuple[str, ...]]:
+def _codes(episodes: pd.DataFrame, column: str) -> tuple[np.ndarray, tuple[str, ...]]:
     if column not in episodes:
-        return np.zeros(len(episodes), dtype=np.intp), (otherwise,)
+        return np.zeros(len(episodes), dtype=np.intp), (POOLED,)
     return episodes[column].cat.codes.to_numpy().astype(np.intp), tuple(episodes[column].cat.categories)
 
 
@@ -38,16 +38,19 @@ class Scores:
     def of(cls, episodes: pd.DataFrame, name: str) -> "Scores":
         score, cancer, weight = (episodes[column].to_numpy() for column in (SCORE + name, "cancer", "weight"))
         (version, versions), (device, devices) = (
-            _codes(episodes, "score_version", ""),
-            _codes(episodes, "device", POOLED),
+            _codes(episodes, "score_version"),
+            _codes(episodes, "device"),
         )
         return cls(score, cancer, weight, version * len(devices) + device, versions, devices)
+
+    def __len__(self) -> int:
+        return len(self.score)
 
     @property
     def strata(self) -> list[tuple[str, str]]:
         return list(product(self.versions, self.devices))
 
-    @property
+    @cached_property
     def version(self) -> np.ndarray:
         return self.stratum // len(self.devices)
 
@@ -57,16 +60,15 @@ class Scores:
         An episode with no score, or whose stratum has no thresholds, gets n + 1.
         """
         count = thresholds.shape[1]
-        bands = np.empty(len(self.score), dtype=np.int8 if count < 40 else np.int16)
-        for stratum, rows in self._members.items():
-            own = thresholds[stratum]
-            bands[rows] = count + 1 if np.isnan(own).any() else np.searchsorted(own, self.score[rows])
-        bands[np.isnan(self.score)] = count + 1
+        if count < 16:
+            bands = sum((self.score > column[self.stratum] for column in thresholds.T), np.zeros(len(self), np.int8))
+        else:
+            bands = np.empty(len(self), dtype=np.int16)
+            for stratum, own in enumerate(thresholds):
+                rows = np.flatnonzero(self.stratum == stratum)
+                bands[rows] = np.searchsorted(own, self.score[rows])
+        bands[np.isnan(self.score) | np.isnan(thresholds).any(axis=1)[self.stratum]] = count + 1
         return bands
-
-    @cached_property
-    def _members(self) -> dict[int, np.ndarray]:
-        return pd.Series(self.stratum).groupby(self.stratum).indices
 
 
 def score_at(score: np.ndarray, weight: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -18,7 +18,8 @@ def distinct_rows(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray
             key, uniques = pd.factorize(key, sort=True)
             size = len(uniques)
         key, size = key * span + column, size * span
-    codes, uniques = pd.factorize(key, sort=True)
-    example = np.empty(len(uniques), dtype=np.int64)
+    # Counting is several times quicker than hashing, where the keys are few enough.
+    codes = (np.bincount(key) > 0).cumsum()[key] - 1 if size <= 2 * len(key) else pd.factorize(key, sort=True)[0]
+    example = np.empty(codes.max(initial=-1) + 1, dtype=np.int64)
     example[codes] = np.arange(len(codes))
     return codes, example

@@ -7,7 +7,7 @@ from doubleread.papers.diagrams import exclusion_figure
 from doubleread.papers.folder import Folder
 from doubleread.papers.frazer import flows, reader_plots, tables
 from doubleread.papers.frazer.operating_points import LOOKS, operating_point_figure
-from doubleread.papers.frazer.scenarios import BAND_PASS, REPLACEMENT, pathways_with
+from doubleread.papers.frazer.scenarios import BAND_PASS, REPLACEMENT, as_the_paper_assumes, pathways_with
 from doubleread.pathways.engine import CURRENT
 from doubleread.present.figures.roc import roc_figure
 from doubleread.present.footnotes import REBUILT, Cohorts, title
@@ -24,6 +24,8 @@ _INTRODUCTION = (
 _AT_POINT = "The AI is at the development threshold that best improves on the mean reader."
 _EXPECTED = "Counts are expectations, rounded."
 _IMPUTED = "Where the AI calls for an arbiter who never read the episode, the decision is imputed."
+_AS_THE_PAPER = "As in the paper, that is by outcome, and every flagged cancer counts as found."
+_OUR_OWN = "These are the cohort's own pathways: none has the paper's `arbiter: by_outcome` and `found_share: 1`."
 
 
 def _missing_point(results: CohortResults) -> str:
@@ -105,20 +107,21 @@ def _drawn(names: list[str]) -> tuple[list[str], str]:
 def _scenarios(folder: Folder, results: CohortResults, level: str) -> None:
     replacements, band_passes = pathways_with(results, REPLACEMENT), pathways_with(results, BAND_PASS)
     both, failed = replacements + band_passes, _without_result(results)
+    imputed = f"{_IMPUTED} {_AS_THE_PAPER if as_the_paper_assumes(results) else _OUR_OWN}"
     names, rest = _drawn(band_passes)
     caption = f"Episodes through the current pathway and through each band-pass pathway. {rest}"
     folder.figure("figure_6", flows.flow_figure(results, [CURRENT, *names]), caption)
     if replacements:
         names, rest = _drawn(replacements)
         caption = f"Episodes through each pathway in which the AI replaces a reader. {rest}"
-        note = f"{_EXPECTED} {_IMPUTED} Table 4 has the results under each arbiter."
+        note = f"{_EXPECTED} {imputed} Table 4 has the results under each arbiter."
         folder.figure("figure_7", flows.flow_figure(results, names), caption, note)
     else:
         folder.skip(["figure_7"], f"No replacement pathway has a result. {failed}")
     if both:
         names, rest = _drawn(both)
         caption = f"The operating points of the replacement and band-pass pathways on the test set. {rest}"
-        note = f"{_IMPUTED} B takes each pathway's own arbiter." if replacements else ""
+        note = f"{imputed} B takes each pathway's own arbiter." if replacements else ""
         folder.figure("figure_8", operating_point_figure(results, names), caption, note)
     else:
         folder.skip(["figure_8"], "It needs a replacement or band-pass pathway with a result.")
@@ -128,12 +131,12 @@ def _scenarios(folder: Folder, results: CohortResults, level: str) -> None:
         "Outcomes and workload of the current pathway and of the replacement and band-pass pathways.",
         f"{_EXPECTED} Percentages after them are changes from the current pathway. Brackets after a rate hold {level} "
         "of 1,000 simulated runs on these same episodes: they are no confidence interval, which the CSV file has. "
-        f"{_IMPUTED} The upper rows take each pathway's own arbiter. An interval cancer that a pathway recalls is only "
+        f"{imputed} The upper rows take each pathway's own arbiter. An interval cancer that a pathway recalls is only "
         f"a potential detection. Any cost is in the currency of the config. {failed}",
     )
     caption = "Right decisions among all decisions, by outcome and by who decides, in"
     table = tables.breakdown_table(results, [CURRENT, *replacements])
-    folder.table("table_5", table, f"{caption} the current and the replacement pathways.", f"{_EXPECTED} {_IMPUTED}")
+    folder.table("table_5", table, f"{caption} the current and the replacement pathways.", f"{_EXPECTED} {imputed}")
     if band_passes:
         folder.table("table_6", tables.breakdown_table(results, band_passes), f"{caption} the band-pass pathways.")
     else:

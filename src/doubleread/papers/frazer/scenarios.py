@@ -8,12 +8,17 @@ from doubleread.results.loaded import CohortResults
 REPLACEMENT, BAND_PASS = ("ai_reader_no", "ai_reader_yes"), ("clear", "standard", "recall")
 
 
+def as_the_paper_assumes(results: CohortResults) -> list[str]:
+    """The pathways with the paper's arbiter, and every flagged cancer found."""
+    return results.tables["verdicts"].query("arbiter == 'by_outcome' and found_share == 1")["name"].tolist()
+
+
 def pathways_with(results: CohortResults, routes: tuple[str, ...]) -> list[str]:
-    """The pathways that have a result and these `routes`, by name."""
+    """The pathways that have a result and these `routes`, by name: those `as_the_paper_assumes`, if there are any."""
     found: dict[str, list[str]] = {}
     for step in results.tables["thresholds"].drop_duplicates(["name", "step"]).itertuples():
         found.setdefault(step.name, [step.below]).append(step.above)
-    return sorted(name for name, own in found.items() if tuple(own) == routes)
+    return sorted(name for name in as_the_paper_assumes(results) or found if tuple(found.get(name, ())) == routes)
 
 
 def pathway_label(name: str) -> str:

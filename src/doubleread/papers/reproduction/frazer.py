@@ -15,6 +15,7 @@ _MEASURES = dict(zip(("sensitivity", "specificity"), Tolerance.RATE, strict=True
 _HALF_A_DIGIT = 0.05  # of a percentage that is printed to one decimal
 _DIRECTED = ("tp", "fp", "human_reads", "cost")
 _BOTH_READERS = (("readers", False), ("arbiter", False), ("arbiter", True), ("readers", True))
+_SEARCHED = {"band_pass": "band_pass_paper"}
 # Each published table of decisions: its source, our pathway, and for each column who decides and whether to recall.
 # None stands for either decision.
 _DECISIONS: dict[str, tuple[str, str, tuple[tuple[str, bool | None], ...]]] = {
@@ -97,7 +98,7 @@ def _table_4(results: CohortResults, facts: Facts) -> Iterator[Entry]:
     for name, row in facts["table_4"].items():
         exact = name == "current"
         ours = partial(lookup, results, "pathways", name=name if exact else f"{name}_published")
-        searched = partial(lookup, results, "pathways", name=None if exact else name)
+        searched = partial(lookup, results, "pathways", name=None if exact else _SEARCHED.get(name, name))
         for metric, value in row.items():
             unit, words = (100, f"{name}: {metric}, %") if metric in _MEASURES else (1, f"{name}: {metric}")
             tolerance = _table_4_tolerance(row, metric, 0 if exact else Tolerance.COUNT)

@@ -32,21 +32,21 @@ def frontier_figure(results: CohortResults) -> Figure:
     look = {"cmap": "viridis", "vmin": 0, "vmax": frontier["reads_per_episode"].max(), "linewidths": 0}
     for (plot,), (name, points), title in zip(axes, pathways, _titles(frontier, 18), strict=True):
         points = points.sort_values("reads_per_episode", ascending=False)
-        x, y = 100 * points["recall_rate"], 100 * points["sensitivity"]
+        x, y = 100 * points["recall_rate"], 100 * points["found_sensitivity"]
         drawn = plot.scatter(x, y, 4, points["reads_per_episode"], **look)
         marks = (("current", "Current pathway", "x", BLACK), (name, "Chosen point", "+", VERMILLION))
         for key, label, marker, colour in marks:
             if key in chosen.index:
-                at = chosen.loc[key, ["recall_rate", "sensitivity"]]
+                at = chosen.loc[key, ["recall_rate", "found_sensitivity"]]
                 plot.plot(*at, marker, color=colour, markersize=7, markeredgewidth=1.2, label=label)
         plot.set_title(title, fontsize=6.5)
-    low, high = chosen.loc["current", "sensitivity"] - 25, 100 * frontier["sensitivity"].max() + 2
+    low, high = chosen.loc["current", "found_sensitivity"] - 25, 100 * frontier["found_sensitivity"].max() + 2
     axes[0, 0].set_ylim(max(0, low), min(101, high))
     figure.colorbar(drawn, ax=axes, label="Human reads per episode", aspect=30, pad=0.015)
     for (plot,) in axes[-abreast:]:
         plot.set_xlabel("Recall rate (%)")
         plot.tick_params(labelbottom=True)
-    figure.supylabel("Sensitivity on the development set (%)")
+    figure.supylabel("Cancers found in the development set (%)")
     legend_above(figure, axes[0, 0])
     return figure
 

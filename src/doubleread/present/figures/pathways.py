@@ -5,15 +5,18 @@ from matplotlib.figure import Figure
 
 from doubleread.present.figures.common import MEASURES, forest, legend_above, name_lines, zero_line
 from doubleread.present.figures.names import short
-from doubleread.present.figures.style import BLACK, BLUE, GREEN, GREY, ORANGE, SKY, VERMILLION, panels
+from doubleread.present.figures.style import BLACK, BLUE, GREEN, GREY, ORANGE, PINK, SKY, VERMILLION, panels
 from doubleread.results.loaded import CohortResults
 
 _ARBITERS = {
-    "other_reader": (BLUE, "o", -0.24),
-    "never_recall": (SKY, "v", -0.24),
-    "by_outcome": (GREEN, "s", 0.0),
-    "pooled": (VERMILLION, "D", 0.24),
+    "modelled": (PINK, "P", -0.3),
+    "other_reader": (BLUE, "o", -0.1),
+    "never_recall": (SKY, "v", -0.1),
+    "by_outcome": (GREEN, "s", 0.1),
+    "pooled": (VERMILLION, "D", 0.3),
 }
+_FOUND = "found_sensitivity"
+_RANGE = {"color": ORANGE, "alpha": 0.55}
 
 
 def _height(lines: int, per_line: float = 0.22) -> float:
@@ -24,14 +27,20 @@ def pathways_figure(results: CohortResults) -> Figure:
     table = results.tables["pathways"].set_index(["metric", "name"])
     verdicts = results.tables["verdicts"].dropna(subset="imputed_share")
     names, y = verdicts["name"].tolist(), np.arange(len(verdicts))
-    figure, axes = panels(1, 3, _height(len(names)), sharey=True, width_ratios=[3, 3, 2])
-    for plot, measure in zip(axes[0], MEASURES, strict=False):
-        zero_line(plot, verdicts[f"{measure}_margin"].iloc[0])
-        low, high = (100 * verdicts[f"{measure}_{end}"] for end in ("min", "max"))
-        plot.barh(y, high - low, 0.55, low, color=ORANGE, alpha=0.55, label="Range across imputed arbiters")
-        forest(plot, table.loc[measure].loc[names], y, color=BLUE, label="With its own arbiter, and interval")
+    figure, axes = panels(1, 3, _height(len(names)), sharey=True, width_ratios=[4, 3, 2])
+    cancers, spared = axes[0, :2]
+    everyone = table.loc["tp", "value"]["current"] + table.loc["fn", "value"]["current"]
+    zero_line(cancers, verdicts["sensitivity_margin"].iloc[0] * everyone / 100)
+    zero_line(spared, verdicts["specificity_margin"].iloc[0])
+    cancers.barh(y, -verdicts["cancers_lost"], 0.7, color=VERMILLION, alpha=0.3, label="Cancers lost")
+    cancers.barh(y, verdicts["cancers_gained"], 0.7, color=GREEN, alpha=0.3, label="Cancers gained")
+    for plot, measure, factor in ((cancers, "cancers_found", 1), (spared, "specificity", 100)):
+        low, high = (factor * verdicts[f"{measure}_{end}"] for end in ("min", "max"))
+        plot.barh(y, high - low, 0.4, low, label="Range of the arbiter", **_RANGE)
+        forest(plot, table.loc[measure].loc[names], y, factor, color=BLUE, label="Net change, and interval")
         plot.use_sticky_edges = False
-        plot.set(title=measure.capitalize(), xlabel="Change (points)")
+    cancers.set(title="Cancers found", xlabel="Change in the test set (cancers)")
+    spared.set(title="Specificity", xlabel="Change (points)")
     reads = table.loc["human_reads", "value"]
     axes[0, 2].barh(y, 100 * (reads[names] / reads["current"] - 1), 0.55, color=GREY)
     axes[0, 2].set(title="Human reads", xlabel="Change (%)")
@@ -49,23 +58,30 @@ def arbiter_figure(results: CohortResults) -> Figure:
     table, verdicts = results.tables["arbiter"].set_index(["metric", "name"]), results.tables["verdicts"]
     verdicts = verdicts[verdicts["imputed_share"] > 0]
     names = verdicts["name"].tolist()
-    figure, axes = panels(1, 2, _height(len(names), 0.36), sharey=True)
+    figure, axes = panels(1, 2, _height(len(names), 0.4), sharey=True)
     for plot, measure in zip(axes[0], MEASURES, strict=True):
-        rows = table.loc[measure]
+        rows = table.loc[_FOUND if measure == "sensitivity" else measure]
         zero_line(plot, verdicts[f"{measure}_margin"].iloc[0])
         worst, best = (
             100 * rows.loc[[f"{name}/{case}_case" for name in names], "difference"].to_numpy()
             for case in ("worst", "best")
         )
         plot.barh(range(len(names)), best - worst, 0.8, worst, color="#E4E4E4", label="Worst to best case")
+        halved, doubled = (
+            100 * rows["difference"].reindex([f"{name}/modelled_{odds}" for name in names]).to_numpy()
+            for odds in ("halved", "doubled")
+        )
+        y = np.arange(len(names)) + _ARBITERS["modelled"][2]
+        plot.barh(y, doubled - halved, 0.2, halved, label="Odds halved to doubled", **_RANGE)
         for arbiter, (colour, marker, shift) in _ARBITERS.items():
             if lines := {y + shift: key for y, name in enumerate(names) if (key := f"{name}/{arbiter}") in rows.index}:
                 forest(plot, rows.loc[list(lines.values())], list(lines), color=colour, marker=marker, label=arbiter)
         plot.use_sticky_edges = False
-        plot.set(title=measure.capitalize(), xlabel="Change from the current pathway (points)")
+        title = "Share of cancers found" if measure == "sensitivity" else "Specificity"
+        plot.set(title=title, xlabel="Change from the current pathway (points)")
     shares = zip(short(names), verdicts["imputed_share"], strict=True)
     name_lines(axes[0, 0], [f"{name}\n{share:.1%} of decisions imputed" for name, share in shares])
-    legend_above(figure, axes[0, 0], 6)
+    legend_above(figure, axes[0, 0], 4)
     return figure
 
 
@@ -77,7 +93,7 @@ def detection_figure(results: CohortResults) -> Figure:
         "screen_detected": "Screen-detected (observed)",
         "interval": "Interval (potential)",
         "next_round": "Next-round (potential)",
-        "found": f"All, with {table['found_share'].max():.0%} of potential",
+        "found": "Found, at the found share",
     }
     kinds = {kind: title for kind, title in kinds.items() if (table["kind"] == kind).any()}
     figure, axes = panels(1, len(kinds), _height(len(names), 0.26), sharey=True)
@@ -92,7 +108,7 @@ def detection_figure(results: CohortResults) -> Figure:
                 y = rows["name"].map(names.index) + shift
                 forest(plot, rows, y, 1, color=colour, marker=marker, label=label, markersize=2.6)
         plot.set_title(title, fontsize=7.5)
-        plot.set_xlabel("Change in cancers recalled")
+        plot.set_xlabel("Change in cancers")
     name_lines(axes[0, 0], short(names))
     legend_above(figure, axes[0, -1])
     return figure
