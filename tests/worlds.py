@@ -28,7 +28,10 @@ class World:
     arbitration: str = "disagreements"
 
     def episodes(self, size, rng, aucs=None):
-        """With the arbiter's decision on every episode as `truth_3`. `aucs` names noisier AIs, in place of `ai`."""
+        """With the arbiter's decision on every episode as `truth_3`, and how suspicious it is as `look`.
+
+        `aucs` names noisier AIs, in place of `ai`.
+        """
         cancer = rng.random(size) < self.prevalence
         visible = cancer & (rng.random(size) >= self.invisible)
         look = np.where(visible, 2.3 + rng.gamma(2, 0.6, size), 0) + rng.standard_normal(size)
@@ -49,7 +52,7 @@ class World:
             {name: read.astype(np.int8) for name, read in reads.items()}
             | {"recall_3": np.where(arbitrated, third, NO_READ).astype(np.int8), "arbitrated": arbitrated}
             | {"outcome": pd.Categorical.from_codes(outcome, OUTCOMES), "cancer": cancer, "weight": 1.0}
-            | {"development": False, "in_pathways": True, "truth_3": third.astype(np.int8), **scores}
+            | {"development": False, "in_pathways": True, "truth_3": third.astype(np.int8), "look": look, **scores}
         )
 
     def cohort(self, size, rng, aucs=None, share=0.0):

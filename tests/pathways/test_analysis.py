@@ -39,7 +39,12 @@ def test_every_default_pathway_gets_a_result_or_a_reason(defaults):
     assert list(verdicts.index) == list(settings_with().pathways)
     assert set(defaults["pathways"]["name"]) == {"current", *verdicts.index[verdicts != "no qualifying point"]}
     assert "cost" not in set(defaults["pathways"]["metric"])
-    assert "never_recall" in defaults["pathway_notes"].query("name == 'safety_net'")["note"].item()
+
+
+def test_a_safety_net_has_no_other_reader(cohort):
+    tables = analysed(cohort, pathways={"safety_net": {"arbiter": "other_reader"}})
+    assert "never_recall" in tables["pathway_notes"].query("name == 'safety_net'")["note"].item()
+    assert tables["arbiter_verdicts"].query("counts")["arbiter"].tolist() == ["never_recall", "by_outcome", "pooled"]
 
 
 def test_thresholds_come_from_the_development_set_alone(cohort, defaults):
@@ -89,7 +94,8 @@ def test_each_device_gets_its_own_threshold_unless_it_has_too_little_data(cohort
 
 def test_clients_are_resampled_whole(cohort):
     def width(each):
-        row = analysed(each, pathways={"p": REPLACEMENT}, inference={"bootstrap": 2000})["pathways"].iloc[-2]
+        row = analysed(each, pathways={"p": REPLACEMENT}, inference={"bootstrap": 2000})["pathways"]
+        row = row.query("name == 'p' and metric == 'arbitrations'").iloc[0]
         return (row["difference_high"] - row["difference_low"]) / row["value"]
 
     episodes = cohort.episodes
@@ -136,9 +142,11 @@ def test_detection_splits_the_change_and_finds_the_share_at_which_the_gain_vanis
     )
     for kind in ("screen_detected", "interval"):
         assert rows["difference"][kind] == pytest.approx(now[test["outcome"] == kind].sum())
-    assert rows["difference"]["found"] == pytest.approx(wide(tables["pathways"], "difference").loc["p", "tp"])
+    assert rows["difference"]["found"] == pytest.approx(
+        wide(tables["pathways"], "difference").loc["p", "cancers_found"]
+    )
     at_edge = analysed(cohort, pathways=pathway, detection={"found_share": rows["vanishing_share"]["found"]})
-    assert at_edge["detection"].query("kind == 'found'")["difference"].tolist() == pytest.approx([0] * 3, abs=1e-9)
+    assert at_edge["detection"].query("kind == 'found'")["difference"].tolist() == pytest.approx([0] * 6, abs=1e-9)
 
 
 def test_interaction_at_p_zero_is_the_plain_pathway(defaults):
@@ -228,9 +236,11 @@ def test_an_empty_band_is_said(cohort):
 
 
 def test_a_few_heavy_weights_widen_the_score_bound(cohort):
+    lowest = cohort.split()[1].query("cancer")["score:ai"].min()
+    triage = {"routes": ["clear", "standard"], "thresholds": [lowest - 0.01]}
     cancers = cohort.split()[1].query("cancer").index
     weight = np.where(cohort.episodes.index.isin(cancers[:10]), 10.0, 1)
-    table = analysed(with_columns(cohort, weight=weight), pathways={"p": {"routes": ["standard"]}})["pathways"]
+    table = analysed(with_columns(cohort, weight=weight), pathways={"p": triage})["pathways"]
     size = weight[cancers].sum() / 10
     assert wide(table, "difference_low").loc["p", "sensitivity"] == pytest.approx(-3.8415 / (size + 3.8415), abs=1e-5)
 
@@ -246,7 +256,10 @@ def test_plain_cancers_that_the_programme_missed_are_potential_too(cohort):
 
 
 def test_with_no_recorded_arbiter_the_range_runs_from_the_worst_case_to_the_best(cohort):
-    tables = analysed(with_columns(cohort, arbitrated=False, recall_3=np.int8(-1)), pathways={"p": REPLACEMENT})
+    tables = analysed(
+        with_columns(cohort, arbitrated=False, recall_3=np.int8(-1)),
+        pathways={"p": REPLACEMENT | {"arbiter": "pooled"}},
+    )
     extremes = wide(tables["arbiter"], "difference")["sensitivity"][["p/worst_case", "p/best_case"]]
     assert tables["verdicts"].loc[0, ["sensitivity_min", "sensitivity_max"]].tolist() == pytest.approx(
         extremes.tolist()

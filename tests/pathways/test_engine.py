@@ -16,9 +16,9 @@ from doubleread.pathways.engine import Plan, replay
 from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import ROUTES, STANDARD, routes_named
-from doubleread.pathways.tuning import Tuner
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import search_thresholds
+from doubleread.pathways.tuning import Tuner
 from doubleread.scores.thresholds import Scores
 
 SHARE = 0.4

@@ -12,7 +12,7 @@ from doubleread.pathways.imputation import MODELLED, Imputer, arbiter_label
 from doubleread.pathways.inference import Comparison
 from doubleread.pathways.metrics import ACCURACY, FOUND, GAINED, LOST, METRICS
 from doubleread.pathways.routes import ARBITRATIONS, IMPUTED
-from doubleread.pathways.verdicts import Rules, arbiters_that_apply, overall_verdict, simple_arbiters, stand_ins
+from doubleread.pathways.verdicts import Rules, arbiters_shown, arbiters_that_apply, overall_verdict, stand_ins
 from doubleread.results.tables import Row, Tables, metric_table, table_of
 
 ENRICHED = "no verdict: an enriched sample"
@@ -20,7 +20,6 @@ _EXTREMES: dict[str, Imputer] = {
     "best_case": ArbiterRates(cancer=1, no_cancer=0),
     "worst_case": ArbiterRates(cancer=0, no_cancer=1),
 }
-_MODELLED: dict[str, Imputer] = {"modelled": "modelled"}
 _SHOWN = (*ACCURACY, FOUND, GAINED, LOST, METRICS["found_sensitivity"])
 
 
@@ -74,15 +73,15 @@ def _under_each_arbiter(replay: Replay, name: str, rules: Rules) -> tuple[list[R
         "imputed_share": imputed / replay.cells.size[0].sum(),
         "imputed_share_of_arbitrations": imputed / arbitrations if arbitrations else np.nan,
     }
-    arbiters = applying | _MODELLED | simple_arbiters(plan) | _EXTREMES
+    arbiters = arbiters_shown(plan) | _EXTREMES
     courses = {label: replay.course(name, arbiter) for label, arbiter in arbiters.items()}
     # Where nothing is imputed the courses are one and the same, and are compared once.
-    comparisons = {id(course): _against_current(replay, course) for course in courses.values()}
+    comparisons = {course: _against_current(replay, course) for course in courses.values()}
     rows, judged, standings = [], [], {}
     for label, course in courses.items():
-        rows += comparisons[id(course)].rows(f"{name}/{label}", _SHOWN)
+        rows += comparisons[course].rows(f"{name}/{label}", _SHOWN)
         rows += [{"name": f"{name}/{label}", "metric": metric, "value": share} for metric, share in shares.items()]
-        standings[label] = each = rules.standings(comparisons[id(course)])
+        standings[label] = each = rules.standings(comparisons[course])
         judged.append({"name": name, "arbiter": label, "counts": label in applying, "verdict": each.verdict})
         judged[-1] |= each._asdict()
 

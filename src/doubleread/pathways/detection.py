@@ -1,5 +1,7 @@
 """Observed and potential cancers: nobody assessed an interval cancer that a pathway newly flags."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from doubleread.pathways.engine import Replay
 from doubleread.pathways.inference import Comparison
 from doubleread.pathways.metrics import FOUND, LOST
 from doubleread.pathways.records import Kinds
-from doubleread.pathways.verdicts import arbiters_that_apply
+from doubleread.pathways.verdicts import arbiters_shown
 from doubleread.results.tables import Row, table_of
 
 
@@ -33,14 +35,15 @@ def _rows(comparison: Comparison) -> list[Row]:
 
 
 def detection_table(replay: Replay) -> pd.DataFrame:
-    """Each pathway's change in recalled cancers by kind, under each arbiter that applies.
+    """Each pathway's change in recalled cancers by kind, under each arbiter.
 
     The kind `found` is the change in `cancers_found`. Below its `vanishing_share`, that gain is gone.
     """
+    rows_of = cache(lambda course: _rows(Comparison(course, replay.current, replay.level)))
     rows = [
-        {"name": name, "arbiter": label, **row}
+        {"name": name, "arbiter": label} | row
         for name in replay.pathways
-        for label, arbiter in arbiters_that_apply(replay.plans[name]).items()
-        for row in _rows(Comparison(replay.course(name, arbiter), replay.current, replay.level))
+        for label, arbiter in arbiters_shown(replay.plans[name]).items()
+        for row in rows_of(replay.course(name, arbiter))
     ]
     return table_of("detection", rows)

@@ -74,7 +74,7 @@ class Cells:
         return float(size and size / self.heaviest[kinds].max())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Course:
     """What one pathway does under one imputed arbiter.
 

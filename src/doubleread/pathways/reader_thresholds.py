@@ -15,7 +15,7 @@ from doubleread.pathways.routes import REPLACEMENT, route_effects
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import FOUND, FP, quantities
 from doubleread.pathways.tuning import Tuned, Tuner
-from doubleread.pathways.verdicts import arbiters_that_apply
+from doubleread.pathways.verdicts import arbiters_shown
 from doubleread.results.tables import Row, Tables, metric_table, table_of
 from doubleread.scores.thresholds import Scores
 
@@ -107,7 +107,7 @@ def reader_threshold_tables(
             bands = np.where(common.bands < len(REPLACEMENT), above, common.bands)
             plans = {"common": common, name: replace(common, bands=bands)}
             both = replay(sample, plans, whole.side_replicates, rng, whole.level, whole)
-            for label, arbiter in arbiters_that_apply(plans[name]).items():
+            for label, arbiter in arbiters_shown(plans[name]).items():
                 gain = Comparison(both.course(name, arbiter), both.course("common", arbiter), whole.level)
                 gains += gain.rows(f"{name}/{label}", _GAINS)
             rows += [

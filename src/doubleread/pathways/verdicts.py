@@ -35,6 +35,12 @@ def arbiters_that_apply(plan: Plan) -> dict[str, Imputer]:
     return simple_arbiters(plan) | own
 
 
+def arbiters_shown(plan: Plan) -> dict[str, Imputer]:
+    """Those, and the others for comparison."""
+    modelled: dict[str, Imputer] = {"modelled": "modelled"}
+    return arbiters_that_apply(plan) | modelled | simple_arbiters(plan)
+
+
 class Standings(NamedTuple):
     """On finding cancers, and on sparing the healthy."""
 
