@@ -29,6 +29,7 @@ include: "workflow/rules/cohorts.smk"
 include: "workflow/rules/pairing.smk"
 include: "workflow/rules/pathways.smk"
 include: "workflow/rules/scores.smk"
+include: "workflow/rules/advice.smk"
 include: "workflow/rules/papers.smk"
 include: "workflow/rules/share.smk"
 

@@ -59,10 +59,17 @@ inference:
   bootstrap: 2000
   level: 0.95
   margins:                # the largest loss that counts as non-inferior; set these before you look at results
-    sensitivity: 0.02     # pathways
-    specificity: 0.005
+    sensitivity: 0.02     # pathways: 2 points of the share of cancers found
+    false_recalls: 0.1    # a tenth more than today; a stated `specificity`, such as 0.005, replaces it
     tpr: 0.01             # pairing
     fpr: 0.001
+
+recommend:
+  worthwhile:             # the least gain, as a share of today's, that justifies a change
+    cancers: 0.02
+    false_recalls: 0.05
+    reads: 0.1
+    pairing: 0.01         # in false recalls, for a change of pairs
 
 tuning:
   device_min_episodes: 1000   # a device with fewer cancer-free development episodes uses the pooled threshold

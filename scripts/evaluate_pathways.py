@@ -1,12 +1,14 @@
-"""Evaluate the AI pathways of one cohort."""
+"""Evaluate the AI pathways of one cohort, and choose among them."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
+from doubleread.advice.pathways import recommend_pathways
 from doubleread.config.settings import PathwaySettings
-from doubleread.pathways.analysis import uncosted_pathways
+from doubleread.pathways.analysis import uncosted_tables
 from doubleread.pathways.costs import COSTED_TABLES
+from doubleread.pathways.judging import judge
 from doubleread.results.tables import write_tables
 from doubleread.runner.cohort_files import saved_cohort
 
@@ -18,7 +20,9 @@ def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     cohort = saved_cohort(Path(inputs["cohort"]).parent)
     sections = params | {"costs": params["goal_costs"]}
     settings = PathwaySettings(**{name: sections[name] for name in PathwaySettings.model_fields})
-    tables, workload = uncosted_pathways(cohort, settings, params["kept_reader"])
+    judged = judge(cohort, settings, params["kept_reader"])
+    tables, workload = uncosted_tables(judged, settings)
+    tables |= recommend_pathways(judged, settings.recommend.worthwhile)
     workload.save(outputs["workload"])
     tables = {f"uncosted_{name}" if name in COSTED_TABLES else name: table for name, table in tables.items()}
     write_tables(tables, outputs, cohort.info.synthetic)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from doubleread.advice.pathways import recommend_pathways
 from doubleread.cohort import Cohort
 from doubleread.config import CohortConfig, Settings
 from doubleread.config.base import suggestion
@@ -12,11 +13,13 @@ from doubleread.errors import InputError
 from doubleread.ingest.datacheck import data_check
 from doubleread.pairing import comparison
 from doubleread.pairing.advice import advise
-from doubleread.pathways.analysis import analyse_pathways
+from doubleread.pathways.analysis import analyse_pathways, uncosted_tables
+from doubleread.pathways.costs import with_costs
+from doubleread.pathways.judging import judge
 from doubleread.pathways.routes import ROUTES
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.model_file import FittedReaders
-from doubleread.results.tables import Tables
+from doubleread.results.tables import Tables, table_of
 from doubleread.runner.loading import analyses_of, build_cohort
 from doubleread.runner.study import load_study
 
@@ -75,3 +78,16 @@ def evaluate_pathway(cohort: LoadedCohort, name: str, **pathway: Any) -> Tables:
     settings = settings_with(cohort.config.settings, ROUTES, pathways={name: pathway})
     tables = analyse_pathways(cohort.data, settings, cohort.config.source.programme.kept_reader)
     return _labelled(tables, cohort.data.info.synthetic)
+
+
+def recommend(cohort: LoadedCohort) -> Tables:
+    """The `recommendation`, from all that the config tries, and the tables behind it."""
+    settings = cohort.config.settings
+    tables: Tables = {}
+    if "pathways" in analyses_of(cohort.config):
+        judged = judge(cohort.data, settings, cohort.config.source.programme.kept_reader)
+        tables, workload = uncosted_tables(judged, settings)
+        tables |= with_costs(tables, workload, settings.costs, settings.inference.level)
+        tables |= recommend_pathways(judged, settings.recommend.worthwhile)
+    choices = [row for name in ("pathway_choice",) if name in tables for row in tables.pop(name).to_dict("records")]
+    return _labelled({"recommendation": table_of("recommendation", choices), **tables}, cohort.data.info.synthetic)

@@ -5,9 +5,9 @@ from builders import screening
 from doubleread.config.load import settings_with
 from doubleread.pathways.analysis import analyse_pathways
 from doubleread.present.report.findings import pathway_finding
-from doubleread.present.report.wording import signed
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import wide
+from doubleread.results.wording import signed
 
 COHORT = screening(9000, np.random.default_rng(0), prevalence=0.04)
 

@@ -100,7 +100,10 @@ def files(cohort, names):
 
 def result_names(cohort, analyses=None):
     """What `doubleread.results.loaded.load_results` needs of one cohort, for all its analyses or for some."""
-    return ["cohort", *tables_for([each for each in PLANS[cohort].analyses if analyses is None or each in analyses])]
+    if analyses is None:
+        return ["cohort", *tables_for(PLANS[cohort].analyses)]
+    own = tables_for([each for each in PLANS[cohort].analyses if each in analyses])
+    return ["cohort", *(name for name in own if name != "recommendation")]
 
 
 def paper_inputs(stage):

@@ -38,6 +38,7 @@ class CohortInfo:
     arbitration: Arbitration = "disagreements"
     follow_up: bool = True
     enriched: bool = False
+    score_shifts: dict[str, str] = field(default_factory=dict)
     illustrative: tuple[str, ...] = ()
     personal_groupings: tuple[str, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()

@@ -73,6 +73,7 @@ class Search(Section):
     goal: Literal["youden", "most_cancers", "fewest_recalls", "fewest_reads", "lowest_cost"] = "youden"
     against: Literal["current", "mean_reader"] = "current"
     constraints: Constraints = Constraints()
+    confidence: Annotated[float, Field(ge=0.5, lt=1)] | None = None
     grid: Annotated[int, Field(ge=2, le=limits.SEARCH_GRID)] | None = None
 
 
@@ -142,10 +143,14 @@ class Costs(Section):
 
 
 class Margins(Section):
-    """The largest loss, as a difference of rates, that still counts as non-inferior."""
+    """The largest loss that still counts as non-inferior: a difference of rates, but for `false_recalls`.
+
+    That is a share of today's, and a stated `specificity` takes its place.
+    """
 
     sensitivity: Margin
-    specificity: Margin
+    false_recalls: Share
+    specificity: Margin | None = None
     tpr: Margin
     fpr: Margin
 
@@ -166,6 +171,19 @@ class Detection(Section):
     cautious_share: Share
 
 
+class Worthwhile(Section):
+    """The least gains that justify a change, as shares of today's."""
+
+    cancers: Share
+    false_recalls: Share
+    reads: Share
+    pairing: Share
+
+
+class Recommend(Section):
+    worthwhile: Worthwhile
+
+
 class Interaction(Section):
     p: list[Share] = Field(max_length=101)
     threshold: float | None
@@ -181,6 +199,7 @@ class PathwaySettings(Section):
     tuning: Tuning
     detection: Detection
     interaction: Interaction
+    recommend: Recommend
 
     @model_validator(mode="after")
     def _usable_names(self) -> Self:

@@ -8,24 +8,22 @@ import pandas as pd
 from doubleread.cohort import Cohort
 from doubleread.config.settings import PathwaySettings
 from doubleread.config.vocabulary import KeptReader
-from doubleread.errors import InputError
 from doubleread.pathways.arbiter import arbiter_notes, arbiter_tables
 from doubleread.pathways.arbiter_fit import arbiter_fit_tables
 from doubleread.pathways.breakdown import decisions_table, runs_table
 from doubleread.pathways.costs import Workload, first_score, with_costs
 from doubleread.pathways.detection import detection_table
-from doubleread.pathways.engine import CURRENT, Plan, Replay, replay
+from doubleread.pathways.engine import CURRENT, Plan, Replay
 from doubleread.pathways.inference import Comparison
 from doubleread.pathways.interaction import SINGLE_WITH_AI, interaction_table
+from doubleread.pathways.judging import Judged, judge
 from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.operating_points import operating_point_tables, tuning_notes
 from doubleread.pathways.reader_thresholds import reader_threshold_tables
-from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import SINGLE
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.subgroups import subgroup_tables
 from doubleread.pathways.tuning import Tuner
-from doubleread.pathways.verdicts import Rules
 from doubleread.results.tables import Tables, metric_table, notes_table
 from doubleread.scores.thresholds import Scores
 from doubleread.stats.streams import stream
@@ -80,35 +78,20 @@ def _notes(cohort: Cohort, ready: bool, opinions: bool, replayed: Replay) -> Ite
         yield from ((name, note) for note in arbiter_notes(replayed, name))
 
 
-def uncosted_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader) -> tuple[Tables, Workload]:
-    """Every table on the pathways but for its costs, and what `with_costs` needs to add those.
-
-    Of `settings.costs`, only a search for the lowest cost takes notice.
-    """
-    development, test = cohort.split()
-    if test["cancer"].all() or not test["cancer"].any():
-        raise InputError(f"{cohort.info.name}: the test set needs both cancers and non-cancers. Change `development`.")
-    programme, tuning, detection = Programme(cohort.info.arbitration, kept_reader), settings.tuning, settings.detection
-    replicates, level = settings.inference.bootstrap, settings.inference.level
+def uncosted_tables(judged: Judged, settings: PathwaySettings) -> tuple[Tables, Workload]:
+    """Every table on the pathways but for its costs, and what `with_costs` needs to add those."""
+    cohort, tuner, tuned, test, sample, scores, replayed, rules = judged
+    plans, everyone = replayed.pathways, [CURRENT, *replayed.pathways]
 
     def rng(step: str) -> np.random.Generator:
         return stream(settings.seed, cohort.info.name, step)
 
-    tuner = Tuner(development, programme, tuning.device_min_episodes, detection.found_share, settings.costs)
-    tuned = tuner.tune_all(settings.pathways, cohort.scores)
-    sample = Sample.of(test, programme, tuning.device_min_episodes)
-    scores = {name: Scores.of(test, name) for name in cohort.scores}
-    plans = {name: each.plan(scores[each.score]) for name, each in tuned.items() if not each.obstacle}
-    replayed = replay(sample, plans, replicates, rng("pathways"), level)
     firsts = {name: first_score(name, list(tuned)) for name in plans}
     groups = {group: test[column] for group, column in cohort.groupings.items()}
     opinions = _opinions(tuner, scores, settings.interaction.threshold)
     notes = _notes(cohort, tuner.ready, bool(opinions), replayed)
-    rules = Rules(
-        settings.inference.margins.sensitivity, settings.inference.margins.specificity, detection.cautious_share
-    )
     tables = {
-        "pathways": _compared(replayed, dict.fromkeys(replayed.plans, CURRENT)),
+        "pathways": _compared(replayed, dict.fromkeys(everyone, CURRENT)),
         **arbiter_tables(replayed, {name: each.obstacle for name, each in tuned.items()}, rules, cohort.info.enriched),
         **arbiter_fit_tables({score: replayed.model(score) for score in cohort.scores}),
         **operating_point_tables(tuner, tuned, test, replayed),
@@ -117,17 +100,17 @@ def uncosted_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: Ke
         "interaction": _interaction(sample, replayed, opinions, settings.interaction.p),
         **subgroup_tables(sample, replayed, groups, rng("subgroups")),
         **reader_threshold_tables(
-            cohort, tuner, tuned, test, sample, replayed, tuning.reader_prior_cancers, rng("reader thresholds")
+            cohort, tuner, tuned, test, sample, replayed, settings.tuning.reader_prior_cancers, rng("reader thresholds")
         ),
         "decisions": decisions_table(replayed),
         "pathway_runs": runs_table(replayed, rng("runs")),
         "pathway_notes": notes_table([*tuning_notes(tuner, tuned, test), *notes]),
     }
     with_ai = [name for name in plans if tuned[name].uses_ai]
-    return tables, Workload({name: replayed.course(name).totals for name in replayed.plans}, with_ai)
+    return tables, Workload({name: replayed.course(name).totals for name in everyone}, with_ai)
 
 
 def analyse_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader = "first") -> Tables:
     """Every table on the pathways."""
-    tables, workload = uncosted_pathways(cohort, settings, kept_reader)
+    tables, workload = uncosted_tables(judge(cohort, settings, kept_reader), settings)
     return tables | with_costs(tables, workload, settings.costs, settings.inference.level)

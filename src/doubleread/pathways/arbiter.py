@@ -109,7 +109,8 @@ def arbiter_tables(replay: Replay, obstacles: Mapping[str, str], rules: Rules, e
     An `enriched` sample gets the figures, and no verdict.
     """
     rows, judged, overall, tipping = [], [], [], []
-    margins = {"sensitivity_margin": rules.sensitivity_margin, "specificity_margin": rules.specificity_margin}
+    spared = rules.specificity_margin(METRICS["specificity"](replay.current.totals)[0])
+    margins = {"sensitivity_margin": rules.margins.sensitivity, "specificity_margin": spared}
     no_verdict = {"verdict": ENRICHED} if enriched else {}
     for name, obstacle in obstacles.items():
         summary: Row = {"name": name, "verdict": obstacle}

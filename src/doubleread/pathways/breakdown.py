@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.config.vocabulary import OUTCOMES
-from doubleread.pathways.engine import Replay
+from doubleread.pathways.engine import CURRENT, Replay
 from doubleread.pathways.metrics import ACCURACY, Totals
 from doubleread.pathways.routes import AI_RECALL, ARBITER_RECALL, ARBITRATIONS, READER_RECALL, UNSEEN
 from doubleread.results.tables import table_of
@@ -20,7 +20,7 @@ def decisions_table(replay: Replay) -> pd.DataFrame:
     """
     rows, size, kinds = [], replay.cells.size[0], replay.cells.kinds
     outcomes = {OUTCOMES[each]: kinds.outcome == each for each in np.unique(kinds.outcome)}
-    for name in replay.plans:
+    for name in (CURRENT, *replay.pathways):
         effect = replay.course(name).effects[0]
         stages = {
             "ai": (effect[UNSEEN], effect[AI_RECALL]),

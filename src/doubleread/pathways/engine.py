@@ -57,11 +57,12 @@ class Plan:
 class Cells:
     """A cell is the episodes that share a pattern of records and a band in every pathway.
 
-    `kind`, `weight` and `episodes` are (cells,). `size` is the weight of each kind, (rows, kinds), and `heaviest`
-    the largest weight of one of its episodes, (kinds,).
+    `of_episode` is each episode's cell. `kind`, `weight` and `episodes` are (cells,). `size` is the weight of each
+    kind, (rows, kinds), and `heaviest` the largest weight of one of its episodes, (kinds,).
     """
 
     kinds: Kinds
+    of_episode: np.ndarray
     kind: np.ndarray
     weight: np.ndarray
     episodes: np.ndarray
@@ -127,8 +128,8 @@ class Replay:
 
     @property
     def pathways(self) -> list[str]:
-        """The names of all but the current pathway."""
-        return [name for name in self.plans if name != CURRENT]
+        """The names of all but the current pathway, and but those with a `/`, which serve only to compare with."""
+        return [name for name in self.plans if name != CURRENT and "/" not in name]
 
     @property
     def side_replicates(self) -> int:
@@ -215,7 +216,7 @@ def replay(
     by_pattern, heaviest = np.concatenate(chunks), np.zeros(len(records.kinds))
     np.maximum.at(heaviest, records.kind[sample.pattern], sample.weight)
     cells = Cells(
-        records.kinds, records.kind[pattern], weight, np.bincount(cell), records.by_kind(by_pattern), heaviest
+        records.kinds, cell, records.kind[pattern], weight, np.bincount(cell), records.by_kind(by_pattern), heaviest
     )
     if whole:
         recorded = whole.recorded.first(len(cells.size))

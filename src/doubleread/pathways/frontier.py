@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from doubleread.pathways.metrics import METRICS, Totals
+from doubleread.pathways.constraints import FOUND, MOST_READS, RECALL_RATE, reads_per_episode
+from doubleread.pathways.metrics import Totals
 
 _RECALL_BINS, _WORKLOAD_BINS = 60, 24
 _WIDEST_RECALL = 3  # times the comparator's recall rate
-_MOST_READS = 3
 
 
 class Frontier:
@@ -17,10 +17,9 @@ class Frontier:
         self._best = np.full((4, (_RECALL_BINS + 1) * (_WORKLOAD_BINS + 1)), -1.0)
 
     def add(self, totals: Totals) -> None:
-        found, recall_rate = METRICS["found_sensitivity"](totals), METRICS["recall_rate"](totals)
-        reads = METRICS["human_reads"](totals) / totals.episodes
+        found, recall_rate, reads = FOUND(totals), RECALL_RATE(totals), reads_per_episode(totals)
         recall_bin = np.minimum((recall_rate * self._per_recall).astype(np.intp), _RECALL_BINS)
-        bins = recall_bin * (_WORKLOAD_BINS + 1) + (reads * (_WORKLOAD_BINS / _MOST_READS)).astype(np.intp)
+        bins = recall_bin * (_WORKLOAD_BINS + 1) + (reads * (_WORKLOAD_BINS / MOST_READS)).astype(np.intp)
         better = np.flatnonzero(found > self._best[0].take(bins))
         np.maximum.at(self._best[0], bins[better], found[better])
         better = better[found[better] == self._best[0, bins[better]]]

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from doubleread.pathways.engine import Replay, replay
+from doubleread.pathways.engine import CURRENT, Replay, replay
 from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.tuning import NO_POINT, SKIPPED, Tuned, Tuner
 from doubleread.results.tables import Tables, table_of
 from doubleread.scores.thresholds import Lookup, Scores
 
 _FEW_CANCERS = 100
+_UNSURE = (
+    "Some thresholds keep the constraints on the development set's estimates, but with its {cancers:,} cancers none "
+    "does so with confidence. Raise `development.share`, or state the thresholds."
+)
 _SIDE_BY_SIDE = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv", "found_sensitivity")
 _PER_EPISODE = {"reads_per_episode": "human_reads", "arbitration_rate": "arbitrations"}
 
@@ -27,7 +31,7 @@ def _development_rows(tuner: Tuner, usable: dict[str, Tuned], test: Replay) -> l
     if tuner.ready:
         plans = {name: each.plan(tuner.lookup(each.score).development) for name, each in usable.items()}
         development = replay(tuner.sample, plans)
-        for name in test.plans:
+        for name in (CURRENT, *test.pathways):
             before, after = _rates(development, name), _rates(test, name)
             rows += [(name, metric, before[metric], after[metric]) for metric in before]
     return rows
@@ -112,6 +116,8 @@ def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> I
                 name,
                 f"None of the {each.found.sets:,} sets of thresholds keeps the constraints, so it has no result.",
             )
+        elif each.obstacle:
+            yield name, _UNSURE.format(cancers=tuner.episodes["cancer"].sum())
         else:
             yield from ((name, note) for note in _band_notes(tuner, each, test))
     cancers = int(tuner.episodes["cancer"].sum())

@@ -1,6 +1,6 @@
 """The routes that an episode can take. Each is one `Route`, and no other module knows any by its name."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args
@@ -168,6 +168,15 @@ def routes_named(names: Iterable[str]) -> Routes:
     return tuple(ROUTES[name] for name in names)
 
 
+def mixture(routes: Routes, weights: Sequence[float]) -> Route:
+    """One of these routes, drawn by lot with these `weights`."""
+
+    def by_lot(seating: Seating, vote: None) -> np.ndarray:
+        return np.average([route.effect(seating) for route in routes], axis=0, weights=weights)
+
+    return Route("by_lot", "A route drawn by lot", by_lot, None, "nobody") if sum(weights) else STANDARD
+
+
 def route_effects(routes: Routes, programme: Programme, records: Records) -> np.ndarray:
     """The effect of each band's route with each reader who may be kept, (seats, bands, EFFECTS, patterns)."""
     return np.array([[route.effect(seating) for route in routes] for seating in Seating.each(programme, records)])
@@ -183,5 +192,5 @@ def possible_changes(routes: Routes, programme: Programme, records: Records) -> 
         effects = route_effects(routes, programme, each)
         certain = effects[:, :, [AI_RECALL, READER_RECALL, ARBITER_RECALL]].sum(axis=2)
         gain |= bool((certain + effects[:, :, IMPUTED])[..., ~each.final].any())
-        loss |= bool((certain < 1)[..., each.final].any())
+        loss |= bool((certain < 1 - 1e-12)[..., each.final].any())
     return gain, loss

@@ -1,17 +1,17 @@
 """Choose a pathway's thresholds on the development set: the best of every set on a grid that keeps the constraints."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from doubleread.config.settings import Costs, Search
+from doubleread.pathways import constraints
+from doubleread.pathways.constraints import Caution, Constraints, Measure
 from doubleread.pathways.costs import human_cost
 from doubleread.pathways.enumeration import count_sets, threshold_sets
 from doubleread.pathways.frontier import Frontier
 from doubleread.pathways.imputation import recalls
-from doubleread.pathways.metrics import METRICS, Totals
+from doubleread.pathways.metrics import Totals
 from doubleread.pathways.records import Programme, Records
 from doubleread.pathways.routes import AI_ALONE, ARBITRATIONS, READS, SINGLE, STANDARD, Route, Routes, route_effects
 
@@ -20,42 +20,36 @@ from doubleread.pathways.routes import AI_ALONE, ARBITRATIONS, READS, SINGLE, ST
 QUANTITIES = 7
 TP, FP, FOUND, FIRST_READS, THIRD_READS, HIDDEN, CHANGED = range(QUANTITIES)
 
-Measure = Callable[[Totals], Any]
-_FOUND, _SPECIFICITY, _RECALL_RATE = (METRICS[name] for name in ("found_sensitivity", "specificity", "recall_rate"))
-_BOUNDED: dict[str, Measure] = {
-    "min_sensitivity": METRICS["sensitivity"],
-    "min_specificity": _SPECIFICITY,
-    "max_recall_rate": _RECALL_RATE,
-    "max_arbitration_rate": lambda t: t.arbitrations / t.episodes,
-    "max_reads_per_episode": lambda t: METRICS["human_reads"](t) / t.episodes,
-}
 _NO_LOSS = {"min_sensitivity": "current", "min_specificity": "current"}
-_ROUNDING = 1e-9
 _DEFAULT_SETS, _DEFAULT_POINTS = 4_500_000, 400
 
 
 @dataclass(frozen=True)
 class Found:
-    """The chosen grid `points`, or None if no set qualifies. `frontier` is that of `Frontier.points`."""
+    """The chosen grid `points`, or None if no set qualifies. `frontier` is that of `Frontier.points`.
+
+    Of all the `sets`, so many are `hopeful`, and keep the constraints by their estimates, and so many `qualified`.
+    """
 
     points: tuple[int, ...] | None
     sets: int
+    hopeful: int
     qualified: int
     frontier: np.ndarray
 
 
 def grid_size(search: Search, thresholds: int) -> int:
-    """The grid that the config asks for, or else the finest that is searched in about a second."""
+    """The grid that the config asks for, or else the finest that is searched in under a second."""
     return search.grid or max(n for n in range(2, _DEFAULT_POINTS + 1) if count_sets(n, thresholds) <= _DEFAULT_SETS)
 
 
 def _goals(costs: Costs | None) -> dict[str, tuple[Measure, dict[str, str]]]:
     """What each goal maximises, and the constraints that it implies."""
     return {
-        "youden": (lambda t: _FOUND(t) + _SPECIFICITY(t), _NO_LOSS),
-        "most_cancers": (_FOUND, {"max_recall_rate": "current"}),
-        "fewest_recalls": (lambda t: -_RECALL_RATE(t), {"min_sensitivity": "current"}),
-        "fewest_reads": (lambda t: -_BOUNDED["max_reads_per_episode"](t), _NO_LOSS),
+        "youden": (lambda t: constraints.FOUND(t) + constraints.SPECIFICITY(t), _NO_LOSS),
+        "most_cancers": (constraints.FOUND, {"max_recall_rate": "current"}),
+        "fewest_recalls": (lambda t: -constraints.RECALL_RATE(t), {"min_sensitivity": "current"}),
+        "fewest_reads": (lambda t: -constraints.reads_per_episode(t), _NO_LOSS),
         "lowest_cost": (lambda t: costs and -human_cost(t, costs) / t.episodes, _NO_LOSS),
     }
 
@@ -75,18 +69,35 @@ def quantities(records: Records, effects: np.ndarray, rates: np.ndarray, found_s
 class Binned:
     """The development episodes by their first grid point at or above their score, and last those with no score.
 
-    `weight` is (points + 1, patterns), and `rates` the imputed arbiter's recall rate for each of those.
+    `weight` is (points + 1, patterns). `rates` is the imputed arbiter's recall rate for each of those, and `fewest`
+    and `most` are the ends of its range.
     """
 
     programme: Programme
     records: Records
     weight: np.ndarray
     rates: np.ndarray
+    fewest: np.ndarray
+    most: np.ndarray
+
+    def _effect(self, route: Route) -> np.ndarray:
+        return route_effects((route,), self.programme, self.records).mean(axis=0)
 
     def totals(self, route: Route, found_share: float) -> np.ndarray:
         """The first five quantities of each bin on this route, (5, points + 1)."""
-        effect = route_effects((route,), self.programme, self.records).mean(axis=0)
-        return (quantities(self.records, effect, self.rates, found_share) * self.weight).sum(axis=2)
+        return (quantities(self.records, self._effect(route), self.rates, found_share) * self.weight).sum(axis=2)
+
+    def risks(self, route: Route) -> np.ndarray:
+        """Those of `Constraints.surely_kept` for each bin with a score, each under the arbiter that is worse for it."""
+        kinds, fewest, most = (
+            self.records.kinds,
+            *(recalls(self._effect(route), each) for each in (self.fewest, self.most)),
+        )
+        chances = 1 - fewest, fewest, most, 1 - most
+        among = kinds.detected, kinds.missed, ~kinds.cancer & ~kinds.recalled, ~kinds.cancer & kinds.recalled
+        return np.array(
+            [(chance * self.weight)[:-1] @ own[self.records.kind] for chance, own in zip(chances, among, strict=True)]
+        )
 
 
 def _running_totals(binned: Binned, routes: Routes, tuned: Routes, found_share: float) -> np.ndarray:
@@ -103,9 +114,9 @@ def _running_totals(binned: Binned, routes: Routes, tuned: Routes, found_share: 
 
 
 def search_thresholds(
-    binned: Binned, routes: Routes, found_share: float, search: Search, costs: Costs | None = None
+    binned: Binned, routes: Routes, found_share: float, search: Search, caution: Caution | None, costs: Costs | None
 ) -> Found:
-    """Cancers count as they would be found, but for a stated `min_sensitivity`, and against the mean reader.
+    """With no `caution`, and against the mean reader, the constraints need hold on the estimates only.
 
     Ties go to more cancers, then fewer recalls, then fewer reads, then lower thresholds. A set that sends every
     episode the standard way is the current pathway under another name, and never qualifies.
@@ -114,7 +125,7 @@ def search_thresholds(
     if search.against == "mean_reader":
         either = replace(binned.programme, kept_reader="random")
         binned = replace(binned, programme=either, weight=np.vstack([binned.weight[:-1], 0 * binned.weight[-1]]))
-        rival, tuned, found_share = SINGLE, AI_ALONE, 1
+        rival, tuned, found_share, caution = SINGLE, AI_ALONE, 1, None
     cancers, others = (binned.weight.sum(axis=0) @ side for side in (binned.records.cancer, ~binned.records.cancer))
 
     def totals_of(own: np.ndarray) -> Totals:
@@ -122,29 +133,29 @@ def search_thresholds(
 
     goals, comparator = _goals(costs), totals_of(binned.totals(rival, found_share).sum(axis=1))
     stated = search.constraints.model_dump(exclude_none=True, exclude={"human_sees_all"})
-    bounds = []
-    for key, bound in (goals[search.goal][1] | stated).items():
-        bounded = _FOUND if (key, bound) == ("min_sensitivity", "current") else _BOUNDED[key]
-        bounds.append((bounded, key.startswith("min"), float(bounded(comparator) if bound == "current" else bound)))
+    today = constraints.arbitration_rate(comparator)
+    arbitrations = max(today, 0.5) if found_share == 1 else constraints.usual_arbitration_limit(today)
+    asked = Constraints(goals[search.goal][1] | stated, comparator)
+    all_told = Constraints({"max_arbitration_rate": arbitrations, **asked.bounds}, comparator)
     ranking = [goals[key][0] for key in (search.goal, "most_cancers", "fewest_recalls", "fewest_reads")]
+    risks = np.cumsum([binned.risks(route) for route in routes], axis=2)
 
-    frontier = Frontier(float(_RECALL_RATE(comparator)))
+    frontier = Frontier(float(constraints.RECALL_RATE(comparator)))
     best: tuple[float, ...] = ()
-    chosen, qualified = None, 0
+    chosen, hopeful, qualified = None, 0, 0
     for block in threshold_sets(_running_totals(binned, routes, tuned, found_share)):
         totals = totals_of(block.totals)
         frontier.add(totals)
-        keeps = block.totals[CHANGED] > _ROUNDING * (cancers + others)
-        if search.constraints.human_sees_all:
-            keeps &= block.totals[HIDDEN] == 0
-        for bounded, least, bound in bounds:
-            keeps &= bounded(totals) >= bound - _ROUNDING if least else bounded(totals) <= bound + _ROUNDING
-        left, rank = np.flatnonzero(keeps), []
-        qualified += len(left)
+        keeps = all_told.kept(totals) & (block.totals[CHANGED] > 1e-9 * (cancers + others))
+        left = np.flatnonzero(keeps & (block.totals[HIDDEN] == 0) if search.constraints.human_sees_all else keeps)
+        hopeful += len(left)
+        if caution:
+            left = left[asked.surely_kept(totals_of(block.totals[:, left]), block.summed(risks, left), caution)]
+        qualified, rank = qualified + len(left), []
         for measure in ranking if len(left) else ():
             value = measure(totals_of(block.totals[:, left])).round(10)
             rank.append(value.max())
             left = left[value == rank[-1]]
         if tuple(rank) > best:
             best, chosen = tuple(rank), block.points(left[0])
-    return Found(chosen, count_sets(len(binned.weight) - 1, len(routes) - 1), qualified, frontier.points())
+    return Found(chosen, count_sets(len(binned.weight) - 1, len(routes) - 1), hopeful, qualified, frontier.points())

@@ -12,16 +12,20 @@ from doubleread.config.base import suggestion
 from doubleread.config.settings import Arbiter, Costs, Pathway
 from doubleread.errors import InputError
 from doubleread.pathways.arbiter_model import ArbiterModel
+from doubleread.pathways.constraints import Caution
 from doubleread.pathways.engine import Plan
-from doubleread.pathways.imputation import mean_rates
+from doubleread.pathways.imputation import MODELLED, mean_rates
 from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import STANDARD, Routes, routes_named
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import Binned, Found, grid_size, search_thresholds
+from doubleread.pathways.verdicts import Rules
 from doubleread.scores.thresholds import Lookup, Scores
 
 NO_POINT = "no qualifying point"
 SKIPPED = "needs development data"
+UNSURE = "too little development data"
+CONFIDENCE = 0.95
 
 
 def threshold_warnings(cohort: Cohort, pathways: dict[str, Pathway]) -> Iterator[str]:
@@ -70,6 +74,7 @@ class Tuner:
     programme: Programme
     device_min_episodes: int
     found_share: float
+    rules: Rules
     costs: Costs | None = None
 
     def __post_init__(self) -> None:
@@ -90,8 +95,23 @@ class Tuner:
         """The episodes between the thresholds of a `grid`, (strata, points)."""
         sample, points = self.sample, grid.shape[1]
         bins = np.minimum(self.lookup(score).development.bands(grid), points)
-        (rates,) = mean_rates(sample, score, self.model(score), [arbiter], bins, points + 1)
-        return Binned(self.programme, sample.records, sample.totals(bins, points + 1), rates)
+        arbiters = list(MODELLED) if arbiter in MODELLED else [arbiter] * len(MODELLED)
+        rates = mean_rates(sample, score, self.model(score), arbiters, bins, points + 1)
+        return Binned(self.programme, sample.records, sample.totals(bins, points + 1), *rates)
+
+    def caution(self, stated: float | None, found_share: float) -> Caution | None:
+        """Under the papers' assumption the search is theirs too, on the estimates, unless a confidence is stated."""
+        confidence = stated or (0.5 if found_share == 1 else CONFIDENCE)
+        if confidence == 0.5:
+            return None
+        cancer, weight, recalled = (
+            self.sample.cancer,
+            self.sample.weight,
+            self.sample.records.final[self.sample.pattern],
+        )
+        spared = self.rules.specificity_margin(np.average(~recalled, weights=weight * ~cancer))
+        share, heaviest = min(self.rules.cautious_share, found_share), (weight[cancer].max(), weight[~cancer].max())
+        return Caution(confidence, self.rules.margins.sensitivity, spared, share, heaviest)
 
     def mean_reader_specificity(self) -> float:
         records, weight = self.sample.records, self.sample.totals()[0]
@@ -109,9 +129,10 @@ class Tuner:
             return replace(tuned, thresholds=lookup.fixed(pathway.thresholds))
         grid = self.grid(score, grid_size(pathway.search, len(routes) - 1))
         binned = self.binned(score, pathway.arbiter, grid)
-        found = search_thresholds(binned, routes, tuned.found_share, pathway.search, self.costs)
+        caution = self.caution(pathway.search.confidence, tuned.found_share)
+        found = search_thresholds(binned, routes, tuned.found_share, pathway.search, caution, self.costs)
         if found.points is None:
-            return replace(tuned, found=found, obstacle=NO_POINT)
+            return replace(tuned, found=found, obstacle=UNSURE if found.hopeful else NO_POINT)
         return replace(tuned, found=found, thresholds=grid[:, found.points])
 
     def tune_all(self, pathways: dict[str, Pathway], scores: list[str]) -> dict[str, Tuned]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from doubleread.config.settings import Arbiter
+from doubleread.config.settings import Arbiter, Margins
 from doubleread.pathways.engine import Course, Plan
 from doubleread.pathways.imputation import MODELLED, Imputer, arbiter_label
 from doubleread.pathways.inference import Comparison, Estimate
@@ -62,22 +62,27 @@ def cancer_standing(found: Estimate, cautious: Estimate, margin: float) -> str:
 
 @dataclass(frozen=True)
 class Rules:
-    """The largest losses that are acceptable, as differences of rates, and the found share that a gain must survive."""
+    """The largest losses that are acceptable, and the found share that a gain must survive."""
 
-    sensitivity_margin: float
-    specificity_margin: float
+    margins: Margins
     cautious_share: float
+
+    def specificity_margin(self, specificity: float) -> float:
+        """As a difference of rates, in a programme with this `specificity` today."""
+        stated = self.margins.specificity
+        return self.margins.false_recalls * (1 - specificity) if stated is None else stated
 
     def cautious(self, course: Course) -> float:
         return min(self.cautious_share, course.found_share)
 
     def on_cancers(self, comparison: Comparison) -> str:
         found, cautious = METRICS["found_sensitivity"], found_at(self.cautious(comparison.course))
-        return cancer_standing(comparison.change(found), comparison.change(cautious), self.sensitivity_margin)
+        return cancer_standing(comparison.change(found), comparison.change(cautious), self.margins.sensitivity)
 
     def on_others(self, comparison: Comparison) -> str:
-        _, low, high = comparison.change(METRICS["specificity"])
-        return standing(low, high, self.specificity_margin)
+        specificity = METRICS["specificity"]
+        _, low, high = comparison.change(specificity)
+        return standing(low, high, self.specificity_margin(specificity(comparison.base.totals)[0]))
 
     def standings(self, comparison: Comparison) -> Standings:
         return Standings(self.on_cancers(comparison), self.on_others(comparison))

@@ -8,6 +8,8 @@ _ESTIMATES = "value low high difference difference_low difference_high"
 METRICS = {"name metric": NAME, _ESTIMATES: WHOLE}
 NOTES = {"name": NAME, "note": Meaning.NOTE}
 _AREAS = {"name": NAME, "metric": Meaning.CONTRAST, _ESTIMATES: WHOLE}
+_GAINS = ("cancers", "spared", "reads", "cancers_by_ai", "spared_by_ai")
+_EVIDENCE = " ".join(f"{gain} {gain}_low {gain}_high" for gain in _GAINS)
 
 _SPECS = (
     TableSpec(
@@ -229,6 +231,20 @@ _SPECS = (
     TableSpec("decisions", "pathways", {"name outcome cancer decided_by": NAME, "episodes recalled": PART}),
     TableSpec("pathway_runs", "pathways", {"name metric": NAME, "mean sd low high": WHOLE}),
     TableSpec("pathway_notes", "pathways", NOTES, shared=True),
+    # The advice
+    TableSpec(
+        "evidence",
+        "pathways",
+        {"name human_sees_all safe worthwhile earned": NAME, _EVIDENCE: WHOLE, "confidence": WHOLE},
+        shared=True,
+    ),
+    TableSpec(
+        "vendors",
+        "pathways",
+        {"name leader rival metric": NAME, "difference difference_low difference_high": WHOLE},
+        shared=True,
+    ),
+    TableSpec("recommendation", "recommend", {"question choice": NAME, "reason": Meaning.NOTE}, shared=True),
 )
 TABLES = {spec.name: spec for spec in _SPECS}
 

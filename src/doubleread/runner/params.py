@@ -39,7 +39,7 @@ class CohortPlan:
 
     def params(self, stage: Stage) -> dict[str, Any]:
         own = {section: self.values[section] for section in stage.sections}
-        return own | {"code": source_digest(stage), "after": self.lineage(stage.inputs)}
+        return own | {"code": source_digest(stage), "after": self.lineage(stage.inputs_for(self.analyses))}
 
     def lineage(self, outputs: Iterable[str]) -> str:
         """A digest of everything behind these `outputs`, for the params of what reads them.

@@ -29,6 +29,10 @@ class Stage:
             paths |= {f"{figure}_{kind}": f"{{cohort}}/figures/{figure}.{kind}" for figure in self.figures}
         return {name: "results/" + path.format(cohort=cohort) for name, path in paths.items()}
 
+    def inputs_for(self, analyses: Collection[str]) -> list[str]:
+        """Those that a cohort with these analyses has."""
+        return [name for name in self.inputs if MAKERS[name].analysis in (None, *analyses)]
+
     @cached_property
     def per_cohort(self) -> bool:
         return any("{cohort}" in path for path in self.outputs().values())
@@ -69,9 +73,20 @@ _STYLE, _PUBLISHED = ("present/figures/*.mplstyle",), ("config/published/*.yaml"
 # `built` is the mark that the others are from a build that finished.
 _COHORT = {file.partition(".")[0]: f"{{cohort}}/data/{file}" for file in (*COHORT_FILES, "built")}
 _FITTED, _MODEL = {"fitted": "{cohort}/data/readers.json"}, {"model": "{cohort}/pairing_model.json"}
-_REPLAY = ("seed", "pathways", "inference", "tuning", "detection", "interaction", "kept_reader", "goal_costs")
+_REPLAY = (
+    "seed",
+    "pathways",
+    "inference",
+    "tuning",
+    "detection",
+    "interaction",
+    "recommend",
+    "kept_reader",
+    "goal_costs",
+)
 _UNCOSTED = {f"uncosted_{table}": f"{{cohort}}/data/{table}.csv" for table in tables_of("costs")}
 _TO_PRICE = _UNCOSTED | {"workload": "{cohort}/data/workload.npz"}
+_PATHWAY_CHOICE = {"pathway_choice": "{cohort}/data/pathway_choice.csv"}
 _SHARED = {"report": "share/report.html", "workbook": "share/tables.xlsx"}
 _REPORT = _SHARED | {"audit": "private/readers.html", "summary": "summary.txt"}
 _DRAFTS = {f"draft_{name}": f"private/draft/{path}" for name, path in _REPORT.items()}
@@ -83,8 +98,9 @@ _STAGES = (
     Stage("pairing", "simulate_pairing", "pairing", ("seed", "pairing", "level"), _FITTED),
     Stage("advice", "advise_pairing", "pairing", ("seed", "pairing", "inference", "data_digest"), _FITTED, _MODEL),
     Stage("scores", "evaluate_scores", "scores", ("seed", "inference", "tuning"), _COHORT),
-    Stage("pathways", "evaluate_pathways", "pathways", _REPLAY, _COHORT, _TO_PRICE),
+    Stage("pathways", "evaluate_pathways", "pathways", _REPLAY, _COHORT, _TO_PRICE | _PATHWAY_CHOICE),
     Stage("costs", "add_costs", "pathways", ("costs", "level"), ("cohort", *_TO_PRICE)),
+    Stage("recommend", "recommend", None, (), _PATHWAY_CHOICE),
     _drawing("pairing", *tables_of("check"), *tables_of("readers"), *tables_of("pairing"), *tables_of("advice")),
     _drawing("scores", *tables_of("check"), *tables_of("scores")),
     _drawing("pathways", *tables_of("check"), *tables_of("pathways"), *_UNCOSTED),

@@ -75,3 +75,13 @@ def combined(centre: float, *reaches: np.ndarray) -> tuple[float, float]:
     """An interval from independent errors, each given as its reach down and up (Zou and Donner's method)."""
     down, up = np.sqrt(np.square(reaches).sum(axis=0))
     return centre - down, centre + up
+
+
+def net_reach(gains: ArrayLike, losses: ArrayLike, worth: float, z: float, weight: float = 1) -> np.ndarray:
+    """How far `worth × gains − losses` may lie below and above its estimate, (2, ...), where both count rare events.
+
+    Each count has Poisson's score bound, as if all its events had this `weight`, and the two are independent.
+    """
+    gain, loss = (z * np.sqrt(weight * np.maximum(each, 0) + (weight * z / 2) ** 2) for each in (gains, losses))
+    skew = weight * z**2 / 2
+    return np.array([np.hypot(worth * (gain - skew), loss + skew), np.hypot(worth * (gain + skew), loss - skew)])

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from doubleread.pathways.verdicts import DEPENDS
-from doubleread.present.report.wording import change, listed, signed, span
 from doubleread.results import labels
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import wide
+from doubleread.results.wording import change, listed, signed, span
 from doubleread.stats.verdicts import BETTER
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from doubleread.ingest.datacheck import check_lines
-from doubleread.present.report.wording import change, span
 from doubleread.results import labels
 from doubleread.results.loaded import CohortResults
+from doubleread.results.wording import change, span
 
 
 @dataclass(frozen=True)

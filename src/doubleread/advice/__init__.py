@@ -1,0 +1,1 @@
+"""What to recommend. Nothing else decides that: reports and the API only read its table."""

@@ -1,0 +1,182 @@
+"""Answer the two questions on where an AI should go, each with one pathway or with `current`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+from doubleread.advice import reasons
+from doubleread.advice.choice import Choice
+from doubleread.advice.criteria import Criteria, preference, shown
+from doubleread.advice.evidence import FALSE_RECALLS, READS, Evidence, Today, gain, weigh
+from doubleread.advice.shortfall import cancers_to_confirm, easiest_loss, times_more
+from doubleread.advice.vendors import Rival, Vendors
+from doubleread.advice.weak_spots import weak_spots
+from doubleread.config.settings import Worthwhile
+from doubleread.pathways.engine import CURRENT
+from doubleread.pathways.judging import Judged
+from doubleread.pathways.metrics import FOUND
+from doubleread.pathways.tuning import SKIPPED, UNSURE, Tuned
+from doubleread.results.tables import Tables, table_of
+
+# Each question, whether a human must see every episode, and the words for its pathways.
+QUESTIONS = {
+    "pathway": (False, "pathway"),
+    "pathway_human_sees_all": (True, "pathway in which a human sees every episode"),
+}
+_KEEP = "Keep the current pathway."
+_BEYOND_REACH = 30_000  # cancers: more than any one programme can gather with one version of an AI
+
+
+def _as_the_papers(tuned: Tuned) -> bool:
+    return tuned.found_share == 1 or tuned.pathway.arbiter == "by_outcome"
+
+
+def _human_sees_all(tuned: Tuned) -> bool:
+    return all(route.human_sees_all for route in tuned.routes)
+
+
+@dataclass
+class Adviser:
+    judged: Judged
+    sizes: Worthwhile
+
+    def __post_init__(self) -> None:
+        cohort, replayed, rules = self.judged.cohort, self.judged.replayed, self.judged.rules
+        self.scores = [score for score in cohort.scores if score not in cohort.info.score_shifts]
+        tuned = {name: each for name, each in self.judged.tuned.items() if each.score in self.scores}
+        self.tried = {name: each for name, each in tuned.items() if not _as_the_papers(each)}
+        self.evidence, self.level = weigh(replayed, [name for name in self.tried if name in replayed.plans], rules)
+        self.today = today = Today.of(replayed)
+        false_recalls = today.others * rules.specificity_margin(1 - today.false_recalls / today.others)
+        margins = rules.margins.sensitivity * today.cancers / today.found, false_recalls / today.false_recalls
+        self.criteria, self._vendors = Criteria(*margins, self.sizes), Vendors(self.judged, self.scores)
+        self.rivals: dict[str, tuple[str, list[Rival]]] = {}
+
+    def _compare_vendors(self, name: str) -> tuple[str, list[Rival]]:
+        if len(self.scores) < 2 or not self.tried[name].uses_ai:
+            return self.tried[name].score, []
+        if name not in self.rivals:
+            self.rivals[name] = self._vendors.compare(name)
+        return self.rivals[name]
+
+    def _told_apart(self, one: str, other: str) -> bool:
+        """Whether either has a shown and worthwhile lead over the other."""
+        today, sizes, courses = self.today, self.sizes, [self.judged.replayed.course(each) for each in (one, other)]
+        measures = (FOUND, today.found, sizes.cancers), (FALSE_RECALLS, today.false_recalls, sizes.false_recalls)
+        return any(
+            shown(gain(first, second, metric, self.judged.replayed.level, now), size)
+            for first, second in (courses, courses[::-1])
+            for metric, now, size in (*measures, (READS, today.reads, sizes.reads))
+        )
+
+    def _why(self, name: str, leader: str, rivals: list[Rival], qualified: list[Evidence]) -> Iterator[str]:
+        judged = self.judged
+        yield f"Use {name}. {reasons.route_shares(judged, name)} {reasons.effects(judged, name, self.level)}"
+        yield reasons.assumption(judged, name)
+        groups = {group: judged.test[column] for group, column in judged.cohort.groupings.items()}
+        spots = weak_spots(judged.replayed.course(name), judged.sample.weight, groups, judged.replayed.level)
+        yield from reasons.weak_spots(spots)
+        others = (each.name for each in qualified if each.name != name)
+        if runner_up := next((other for other in others if not self._told_apart(name, other)), None):
+            yield f"The runner-up, {runner_up}, cannot be told apart from it by any worthwhile amount."
+        yield from reasons.vendors(leader, rivals, self.tried[name].score)
+        yield f"The {judged.replayed.level:.0%} intervals allow for all {len(self.evidence)} that were tried."
+
+    @cached_property
+    def _easiest_loss(self) -> tuple[float, float]:
+        """The estimate and the lower limit, for the best of the scores."""
+        least, level = self.judged.tuner.device_min_episodes, self.judged.replayed.level
+        losses = [easiest_loss(self.judged.cohort, score, self.sizes.reads, least, level) for score in self.scores]
+        return min(each.value for each in losses), min(each.low for each in losses)
+
+    def _why_not(self, tried: dict[str, Tuned], evidence: list[Evidence], what: str) -> Iterator[str]:
+        criteria, episodes = self.criteria, self.judged.cohort.episodes
+        cancers, tested = (episodes["cancer"] & episodes["in_pathways"]).sum(), self.judged.test["cancer"].sum()
+        needed = {
+            each: cancers * times_more(each, criteria, self.level) for each in evidence if criteria.promising(each)
+        }
+        nearest = min(needed, key=needed.__getitem__, default=None)
+        untuned = [each for each in tried.values() if each.obstacle in (SKIPPED, UNSURE) and not _human_sees_all(each)]
+        enough = cancers_to_confirm(self.judged.rules.margins.sensitivity, self.level) * cancers / tested
+        loss, least_loss = self._easiest_loss
+        none = f"no {what} is shown to be safe, worthwhile and owed to the AI."
+
+        def too_few(count: float) -> str:
+            more = reasons.roughly(max(count, 1.2 * cancers))
+            return f"The data are too few: {none} Roughly {more} cancers would settle it; the data hold {cancers:,}."
+
+        if least_loss > criteria.cancer_margin:
+            yield f"The AI is too weak: {none}"
+            yield f"Clearing even its lowest {self.sizes.reads:.0%} of scores would lose {loss:.1%} of the cancers found."
+        elif nearest and needed[nearest] < _BEYOND_REACH and not (untuned and cancers < enough < needed[nearest]):
+            yield f"{too_few(needed[nearest])} The nearest is {nearest.name}: {reasons.estimates(nearest)}."
+        elif cancers < enough:
+            yield too_few(enough)
+        else:
+            yield f"The AI is too weak for what was tried: {none} The estimates do not suggest that more data would help."
+        unearned = [each for each in evidence if criteria.safe(each) and criteria.worthwhile(each)]
+        if unearned:
+            best = max(unearned, key=preference)
+            yield (
+                f"{best.name} is safe and worthwhile ({reasons.estimates(best)}), but the same routes with shuffled "
+                "scores are not shown to do worse: that gain may be had without buying an AI."
+            )
+
+    def _withheld(self) -> Iterator[str]:
+        info = self.judged.cohort.info
+        if info.enriched:
+            yield "The sample looks enriched with cancers, so it cannot tell what a programme would see."
+            yield "Map `weight`, or set `sample: consecutive` if these are all the episodes of a period."
+        for score, month in info.score_shifts.items():
+            yield f'The score "{score}" shifts around {month}, so no one threshold suits it. Map `score_version`.'
+
+    def answer(self, question: str) -> Choice:
+        human, what = QUESTIONS[question]
+        tried = {name: each for name, each in self.tried.items() if _human_sees_all(each) or not human}
+        evidence = sorted((each for each in self.evidence if each.name in tried), key=preference, reverse=True)
+        qualified = [each for each in evidence if self.criteria.met(each)]
+        if self.judged.cohort.info.enriched or not self.scores:
+            return Choice(question, CURRENT, " ".join([_KEEP, *self._withheld()]))
+        if not tried:
+            untried = f"No {what} was tried, but for any under the papers' assumptions, which are never recommended."
+            return Choice(question, CURRENT, " ".join([_KEEP, untried, *self._withheld()]))
+        if not qualified:
+            if evidence:
+                self._compare_vendors(max(evidence, key=self.criteria.promising).name)
+            return Choice(
+                question, CURRENT, " ".join([_KEEP, *self._why_not(tried, evidence, what), *self._withheld()])
+            )
+        leader, _ = self._compare_vendors(qualified[0].name)
+        name = next((each.name for each in qualified if tried[each.name].score == leader), qualified[0].name)
+        why = self._why(name, *self._compare_vendors(name), qualified)
+        return Choice(question, name, " ".join([*why, *self._withheld()]))
+
+
+def recommend_pathways(judged: Judged, sizes: Worthwhile) -> Tables:
+    """`pathway_choice`, with the `evidence` on each candidate and the comparison of `vendors` behind it."""
+    adviser = Adviser(judged, sizes)
+    choices, criteria = [adviser.answer(question) for question in QUESTIONS], adviser.criteria
+    standing = (criteria.safe, criteria.worthwhile, criteria.earned)
+    evidence = [
+        (
+            each.name,
+            _human_sees_all(adviser.tried[each.name]),
+            *(met(each) for met in standing),
+            *chain(*each[1:]),
+            adviser.level,
+        )
+        for each in adviser.evidence
+        if not judged.cohort.info.enriched
+    ]
+    vendors = [
+        (name, leader, rival.score, metric, *change)
+        for name, (leader, rivals) in adviser.rivals.items()
+        for rival in rivals
+        for metric, change in ((FOUND.name, rival.cancers), (FALSE_RECALLS.name, rival.false_recalls))
+    ]
+    return {
+        "pathway_choice": table_of("recommendation", choices),
+        "evidence": table_of("evidence", evidence),
+        "vendors": table_of("vendors", vendors),
+    }
