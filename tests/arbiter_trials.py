@@ -44,10 +44,11 @@ def errors(episodes, arbitration, arbiters=("modelled", "other_reader", "pooled"
     return pd.DataFrame(rows, columns=["flagged", "arbiter", "rate", "error"])
 
 
-def coverage(world, size, programmes, rng, population=4_000_000):
+def coverage(world, size, programmes, rng):
     """The share of programmes whose 95% interval holds the population's true change, by share flagged and rate."""
-    everyone = world.episodes(population, rng)
-    shares = {np.quantile(everyone["score:ai"], 1 - share): share for share in FLAGGED}
+    everyone = world.population(rng)
+    cuts = np.quantile(everyone["score:ai"], 1 - np.array(FLAGGED), weights=everyone["weight"], method="inverted_cdf")
+    shares = dict(zip(cuts, FLAGGED, strict=True))
     truth = {cut: true_changes(everyone, ROUTES, [cut], world.arbitration) for cut in shares}
     rows = [
         (shares[cut], rate, own.low <= truth[cut][rate] <= own.high)

@@ -22,7 +22,8 @@ class World:
     invisible: float = 0.05  # the share of cancers that look healthy to people
     ai_shares: float = 0.55  # how far the AI goes by what people see
     ai_own: float = 1.1  # what it sees of a cancer beyond that
-    arbiter_noise: float = 0.35  # the readers' is 0.35
+    reader_noise: float = 0.35
+    arbiter_noise: float = 0.35
     arbiter_insight: float = 0.0  # what the arbiter sees of a visible cancer beyond the readers
     arbiter_bar: float = 2.1  # the readers' is 2.1 on average
     arbitration: str = "disagreements"
@@ -35,8 +36,8 @@ class World:
         cancer = rng.random(size) < self.prevalence
         visible = cancer & (rng.random(size) >= self.invisible)
         look = np.where(visible, 2.3 + rng.gamma(2, 0.6, size), 0) + rng.standard_normal(size)
-        bars = np.linspace(1.85, 2.35, 12)[rng.integers(12, size=(2, size))]
-        first, second = look + 0.35 * rng.logistic(size=(2, size)) > bars
+        bars = 2.1 + self.reader_noise * np.linspace(-5 / 7, 5 / 7, 12)[rng.integers(12, size=(2, size))]
+        first, second = look + self.reader_noise * rng.logistic(size=(2, size)) > bars
         third = look + self.arbiter_insight * visible + self.arbiter_noise * rng.logistic(size=size) > self.arbiter_bar
         arbitrated = first | second if self.arbitration == "any_recall" else first != second
         final = np.where(arbitrated, third, first)
@@ -46,7 +47,10 @@ class World:
         signal = self.ai_shares * look + self.ai_own * cancer + own
         scores = {"score:ai": signal}
         if aucs:
-            scores = {f"score:{name}": _blurred(signal, _blur(self, auc), rng) for name, auc in aucs.items()}
+            scores = {
+                f"score:{name}": _blurred(signal, _blur(replace(self, prevalence=0.5), auc), rng)
+                for name, auc in aucs.items()
+            }
         reads = {"recall_1": first, "recall_2": second, "final_recall": final}
         return pd.DataFrame(
             {name: read.astype(np.int8) for name, read in reads.items()}
@@ -54,6 +58,15 @@ class World:
             | {"outcome": pd.Categorical.from_codes(outcome, OUTCOMES), "cancer": cancer, "weight": 1.0}
             | {"development": False, "in_pathways": True, "truth_3": third.astype(np.int8), "look": look, **scores}
         )
+
+    def population(self, rng, aucs=None):
+        """Weighted episodes with so many cancers that their rates are the world's own."""
+        sides = ((1, 300_000, self.prevalence), (0, 1_000_000, 1 - self.prevalence))
+        parts = [
+            replace(self, prevalence=p).episodes(size, rng, aucs).assign(weight=share / size)
+            for p, size, share in sides
+        ]
+        return pd.concat(parts, ignore_index=True)
 
     def cohort(self, size, rng, aucs=None, share=0.0):
         episodes = self.episodes(size, rng, aucs)
@@ -68,7 +81,7 @@ def _blurred(signal, blur, rng):
 @cache
 def _blur(world, auc):
     """The share of noise that brings the world's AI down to this AUC."""
-    episodes, low, high = replace(world, prevalence=0.5).episodes(100_000, np.random.default_rng(0)), 0, 1
+    episodes, low, high = world.episodes(100_000, np.random.default_rng(0)), 0, 1
     cancer = episodes["cancer"]
     for _ in range(14):
         blur = (low + high) / 2
@@ -114,12 +127,13 @@ def true_changes(episodes, routes, thresholds, arbitration, score="ai", found_sh
     bands = np.where(np.isnan(values), len(routes), np.searchsorted(thresholds, values))
     recall, reads = true_recalls(episodes, routes, bands, arbitration)
     cancer, final = episodes["cancer"].to_numpy(), episodes["final_recall"].to_numpy() == 1
-    moved = recall.astype(int) - final
+    moved, weight = recall.astype(int) - final, episodes["weight"].to_numpy()
     worth = np.where(final, episodes["outcome"] != "interval", found_share)
+    cancers, others = weight * cancer, weight * ~cancer
     return {
-        "sensitivity": moved[cancer].mean(),
-        "specificity": -moved[~cancer].mean(),
-        "found_sensitivity": (worth * moved)[cancer].mean(),
-        "false_recalls": moved[~cancer].sum() / final[~cancer].sum(),
-        "reads": reads.sum() / (2 + episodes["arbitrated"]).sum() - 1,
+        "sensitivity": cancers @ moved / cancers.sum(),
+        "specificity": -others @ moved / others.sum(),
+        "found_sensitivity": cancers @ (worth * moved) / cancers.sum(),
+        "false_recalls": others @ moved / (others @ final),
+        "reads": weight @ reads / (weight @ (2 + episodes["arbitrated"])) - 1,
     }

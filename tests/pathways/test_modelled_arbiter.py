@@ -55,7 +55,7 @@ def test_it_comes_close_to_the_truth_where_the_simple_arbiters_do_not(world):
 
 
 def test_its_intervals_cover_the_truth():
-    assert coverage(COMMON, 15_000, 20, np.random.default_rng(0), population=1_000_000).mean() >= 0.9
+    assert coverage(COMMON, 15_000, 20, np.random.default_rng(0)).mean() >= 0.9
 
 
 @pytest.mark.skipif("DOUBLEREAD_REFERENCE" not in os.environ, reason="needs the reference data")

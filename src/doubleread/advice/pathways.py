@@ -108,13 +108,13 @@ class Adviser:
 
         if least_loss > criteria.cancer_margin:
             yield f"The AI is too weak: {none}"
-            yield f"Clearing even its lowest {self.sizes.reads:.0%} of scores would lose {loss:.1%} of the cancers found."
+            yield f"Clearing even its lowest {self.sizes.reads:.0%} of scores loses {loss:.1%} of the cancers found."
         elif nearest and needed[nearest] < _BEYOND_REACH and not (untuned and cancers < enough < needed[nearest]):
             yield f"{too_few(needed[nearest])} The nearest is {nearest.name}: {reasons.estimates(nearest)}."
         elif cancers < enough:
             yield too_few(enough)
         else:
-            yield f"The AI is too weak for what was tried: {none} The estimates do not suggest that more data would help."
+            yield f"The AI is too weak for what was tried: {none} By the estimates, more data would not help."
         unearned = [each for each in evidence if criteria.safe(each) and criteria.worthwhile(each)]
         if unearned:
             best = max(unearned, key=preference)

@@ -101,4 +101,5 @@ def estimates(each: Evidence) -> str:
     """As changes in percent of today's, at the worse end of the arbiter's range."""
     cancers, spared = (100 * np.array(own) for own in (each.cancers, each.spared))
     found, false = counted(Estimate(*cancers), 1), counted(Estimate(*-spared[[0, 2, 1]]))
-    return f"in percent of today's, cancers found {found}, false recalls {false} and reads {signed(-100 * each.reads.value, 0)}"
+    reads = signed(-100 * each.reads.value, 0)
+    return f"in percent of today's, cancers found {found}, false recalls {false} and reads {reads}"

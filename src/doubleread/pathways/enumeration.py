@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_BLOCK = 300_000
+_BLOCK, _PIECE = 300_000, 16_000  # the sets that are summed in advance, and that fit in the cache
 
 
 def count_sets(points: int, thresholds: int) -> int:
@@ -52,4 +52,5 @@ def threshold_sets(running: np.ndarray) -> Iterator[Block]:
     for head in combinations_with_replacement(range(points), thresholds - len(tails)):
         start = starts[head[-1]] if head else 0
         offset = sum((terms[i, :, point] for i, point in enumerate(head)), np.zeros(len(totals)))
-        yield Block(head, tails[:, start:], totals[:, start:] + offset[:, None])
+        for piece in (slice(at, at + _PIECE) for at in range(start, tails.shape[1], _PIECE)):
+            yield Block(head, tails[:, piece], totals[:, piece] + offset[:, None])
