@@ -6,8 +6,6 @@ rule build_cohort:
         **{name: touch(path) if name == "built" else update(path) for name, path in outputs_of("cohort").items()},
     log:
         log_of("cohort"),
-    benchmark:
-        benchmark_of("cohort")
     priority: 1  # so that the longest chain is under way early
     conda:
         ENVIRONMENT
@@ -28,8 +26,6 @@ rule check_data:
         **outputs_of("check"),
     log:
         log_of("check"),
-    benchmark:
-        benchmark_of("check")
     conda:
         ENVIRONMENT
     resources:

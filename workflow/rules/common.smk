@@ -58,10 +58,6 @@ def log_of(stage):
     return STAGES[stage].logs()[0]
 
 
-def benchmark_of(stage):
-    return STAGES[stage].logs()[1]
-
-
 def params_of(stage):
     return lambda wildcards: PLANS[wildcards.cohort].params(STAGES[stage])
 

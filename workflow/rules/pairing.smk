@@ -6,8 +6,6 @@ rule fit_readers:
         **outputs_of("readers"),
     log:
         log_of("readers"),
-    benchmark:
-        benchmark_of("readers")
     conda:
         ENVIRONMENT
     resources:
@@ -27,8 +25,6 @@ rule simulate_pairing:
         **outputs_of("pairing"),
     log:
         log_of("pairing"),
-    benchmark:
-        benchmark_of("pairing")
     conda:
         ENVIRONMENT
     resources:
@@ -48,8 +44,6 @@ rule advise_pairing:
         **outputs_of("advice"),
     log:
         log_of("advice"),
-    benchmark:
-        benchmark_of("advice")
     conda:
         ENVIRONMENT
     resources:

@@ -8,8 +8,6 @@ if PAPERS["gommers2024"]:
             directory(outputs_of("gommers2024")["gommers"]),
         log:
             log_of("gommers2024"),
-        benchmark:
-            benchmark_of("gommers2024")
         priority: -1  # the report does not wait for it
         conda:
             ENVIRONMENT
@@ -32,8 +30,6 @@ if PAPERS["frazer2022"]:
             directory(outputs_of("frazer2022")["frazer"]),
         log:
             log_of("frazer2022"),
-        benchmark:
-            benchmark_of("frazer2022")
         priority: -1  # the report does not wait for it
         conda:
             ENVIRONMENT
@@ -56,8 +52,6 @@ if PAPERS["reproduction"]:
             **outputs_of("reproduction"),
         log:
             log_of("reproduction"),
-        benchmark:
-            benchmark_of("reproduction")
         conda:
             ENVIRONMENT
         resources:

@@ -6,8 +6,6 @@ rule evaluate_pathways:
         **outputs_of("pathways"),
     log:
         log_of("pathways"),
-    benchmark:
-        benchmark_of("pathways")
     conda:
         ENVIRONMENT
     resources:
@@ -27,8 +25,6 @@ rule add_costs:
         **outputs_of("costs"),
     log:
         log_of("costs"),
-    benchmark:
-        benchmark_of("costs")
     conda:
         ENVIRONMENT
     resources:

@@ -6,8 +6,6 @@ rule evaluate_scores:
         **outputs_of("scores"),
     log:
         log_of("scores"),
-    benchmark:
-        benchmark_of("scores")
     conda:
         ENVIRONMENT
     resources:

@@ -12,8 +12,6 @@ for analysis, figures in FIGURES.items():
             for_report=directory(outputs_of(drawing)[f"{analysis}_for_report"]),
         log:
             log_of(drawing),
-        benchmark:
-            benchmark_of(drawing)
         conda:
             ENVIRONMENT
         resources:
@@ -36,8 +34,6 @@ rule write_report:
         **{name.removeprefix("draft_"): temp(path) for name, path in outputs_of("write_report").items()},
     log:
         log_of("write_report"),
-    benchmark:
-        benchmark_of("write_report")
     conda:
         ENVIRONMENT
     resources:

@@ -1,6 +1,7 @@
 """What every script of the workflow does around its `main`."""
 
 import gc
+import resource
 import sys
 import time
 import traceback
@@ -17,6 +18,12 @@ PROBLEM = "PROBLEM: "
 gc.set_threshold(100_000)
 
 
+def _usage(seconds: float) -> str:
+    """Snakemake's `benchmark:` would poll for these twice a second, which slows the run and misses the peak."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"s\tcpu_time\tmax_rss\n{seconds:.2f}\t{time.process_time():.2f}\t{peak:.0f}\n"
+
+
 def run_job(main: Callable[[Any, Any, Any], None], job: Any) -> None:
     """Call `main(input, output, params)`. The user's problems go to the log as plain lines; ours keep their traceback.
 
@@ -27,7 +34,9 @@ def run_job(main: Callable[[Any, Any, Any], None], job: Any) -> None:
         log.touch()
         gc.freeze()
         main(job.input, job.output, job.params[0])
-        log.write_text(f"{job.rule} took {time.perf_counter() - start:.2f} s after its imports\n", encoding="utf-8")
+        seconds = time.perf_counter() - start
+        log.write_text(f"{job.rule} took {seconds:.2f} s after its imports\n", encoding="utf-8")
+        log.with_suffix(".tsv").write_text(_usage(seconds), encoding="utf-8")
     except Exception as error:
         problem = str(error) if isinstance(error, InputError) else disk_problem(error)
         text = "".join(f"{PROBLEM}{line}\n" for line in problem.splitlines()) or traceback.format_exc()
