@@ -37,6 +37,10 @@ def begin():
         LOCKS.append(lock_folder())
     except InputError as error:
         sys.exit(f"\n{error}\n")
+    if workflow.local_exec:
+        # The limit of 100 jobs a second cannot be unset by a flag. With it, each finished job leaves a timer that
+        # makes the scheduler weigh every waiting job again each second, until the run ends.
+        workflow.scheduler.job_rate_limiter = None
     pending = any(job.rule.name == "write_report" for job in workflow.dag.needrun_jobs())
     outdated = Path(SHARED["report"]).exists() and (pending or last_run() != this_run())
     write_text(LAST_RUN, json.dumps(this_run()))
