@@ -6,8 +6,6 @@ rule recommend:
         **outputs_of("recommend"),
     log:
         log_of("recommend"),
-    benchmark:
-        benchmark_of("recommend")
     conda:
         ENVIRONMENT
     resources:
