@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     """The parts have the same header, so they are joined as text, which spares this job the import of pandas."""
-    parts = [Path(path).read_text(encoding="utf-8").partition("\n") for path in inputs.values()]
+    parts = [Path(path).read_text(encoding="utf-8").partition("\n") for path in inputs]
     header = parts[0][0] if parts else ",".join(TABLES["recommendation"].columns)
     write_text(outputs["recommendation"], f"{header}\n" + "".join(rows for _, _, rows in parts))
 

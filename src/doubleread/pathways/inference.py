@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doubleread.pathways.engine import Course
-from doubleread.pathways.metrics import EVERYONE, Among, Metric, Totals
+from doubleread.pathways.metrics import DETECTED, EVERYONE, MISSED, Among, Metric, Totals
 from doubleread.results.tables import Row
 from doubleread.stats.intervals import combined, percentile_interval, tango, wider, wilson
 
@@ -125,6 +125,9 @@ class Comparison:
 
     def value(self, metric: Metric) -> Estimate:
         draws, cells = metric(self.course.totals), self.course.cells
+        can_move = {(MISSED,): self.course.can_gain, (DETECTED,): self.course.can_lose}
+        if not can_move.get(metric.among, True):
+            return Estimate.of(draws, self.level)
         if not metric.of_recalls:
             return Estimate.of(draws, self.level, self._through(metric, self._of_recalls))
         recalls = cells.effective(EVERYONE.kinds(cells.kinds)) * self.course.recalls[0].sum() / cells.size[0].sum()

@@ -11,6 +11,11 @@ STRATEGIES = {
     "random": "Random",
     "single": "Single reading",
 }
+QUESTIONS = {
+    "pathway": "Where should an AI go?",
+    "pathway_human_sees_all": "And if a human must see every episode?",
+    "pairing": "Who should read with whom?",
+}
 OUTCOMES = {
     "normal": "Normal",
     "benign": "Benign",

@@ -1,5 +1,6 @@
 """Numbers as a reader of the report meets them."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -22,6 +23,11 @@ def span(low: float, high: float, digits: int) -> str:
     """A range of differences, in points."""
     ends = dict.fromkeys(signed(100 * each, digits) for each in (low, high))
     return " to ".join(ends)
+
+
+def sentences(text: str) -> list[str]:
+    """A full stop inside double quotes, or inside a number, ends none."""
+    return [each.strip() for each in re.findall(r'(?:"[^"]*"|.)+?(?:\.(?= )|$)', text, flags=re.DOTALL)]
 
 
 def listed(names: list[str]) -> str:

@@ -23,7 +23,7 @@ def _view(title: str, about: str, table: pd.DataFrame, folded: bool = False) -> 
 def compare_with_papers(numbers: pd.DataFrame, by_role: pd.DataFrame, cohorts: list[CohortResults]) -> Section:
     """`numbers` has each published number beside ours, and `by_role` how many agree."""
     sentences = [
-        f"The headline of Frazer 2022, on {results.info.name}: {arbiter_sentence(results, _HEADLINE)}"
+        f"The headline of Frazer 2022, on {results.info.name}. {arbiter_sentence(results, _HEADLINE)}"
         for results in cohorts
         if results.info.synthetic and results.has("tipping") and _HEADLINE in set(results.tables["tipping"]["name"])
     ]

@@ -20,9 +20,8 @@ def _summary(chapters: list[Chapter]) -> Iterator[str]:
     for each in chapters:
         yield each.name + " (synthetic data)" * each.synthetic
         for finding in each.findings:
-            yield textwrap.fill(
-                finding.headline, 110, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False
-            )
+            text = " ".join([finding.question, finding.headline, *finding.detail[:2]])
+            yield textwrap.fill(text, 110, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False)
     yield "\nReport:                 results/share/report.html"
     yield "Reader audit (private): results/private/readers.html"
     yield "Tables and figures:     results/<cohort>/ and results/papers/"

@@ -8,7 +8,7 @@ import pandas as pd
 from doubleread.ingest.datacheck import check_lines
 from doubleread.results import labels
 from doubleread.results.loaded import CohortResults
-from doubleread.results.wording import change, span
+from doubleread.results.wording import change, signed
 
 
 @dataclass(frozen=True)
@@ -102,56 +102,84 @@ def _outliers(results: CohortResults) -> View:
 
 
 def _pathways(results: CohortResults) -> View:
-    verdicts, parts = results.tables["verdicts"].set_index("name"), dict(_rows_by_name(results.tables["pathways"]))
-    priced = "cost" in parts["current"].index
-
-    def accuracy(name: str, measure: str, digits: int) -> str:
-        if name == "current":
-            return _value(parts[name], measure, f".{digits}%")
-        row = verdicts.loc[name]
-        if row["imputed_share"] > 0:
-            return f"{span(row[f'{measure}_min'], row[f'{measure}_max'], digits)} by arbiter"
-        return _change(parts[name], measure, digits)
-
+    verdicts, parts = results.tables["verdicts"]["verdict"], dict(_rows_by_name(results.tables["pathways"]))
+    verdicts, today = verdicts.set_axis(results.tables["verdicts"]["name"]), parts.pop("current")["value"]
+    changes = {"cancers_found": "Cancers found", "fp": "False recalls", "human_reads": "Human reads"}
     rows = [
         [
-            *(name, accuracy(name, "sensitivity", 1), accuracy(name, "specificity", 2)),
-            *(_value(part, metric, ",.0f") for metric in ("human_reads", "assessments", "cost")[: 2 + priced]),
-            verdicts["verdict"].get(name, "reference"),
+            *(name, _value(part, "cancers_lost", ",.0f"), _value(part, "cancers_gained", ",.0f")),
+            *(_change(part, metric, 0, 1) for metric in ("cancers_found", "fp")),
+            *(signed(100 * part.loc["human_reads", "difference"] / today["human_reads"], 0) + "%", verdicts[name]),
         ]
         for name, part in parts.items()
     ]
-    rows += [[name, *[""] * (4 + priced), why] for name, why in verdicts["verdict"].items() if name not in parts]
-    relative = "" if results.info.follow_up else " (relative)"
-    header = [
-        "Pathway",
-        f"Sensitivity{relative}",
-        "Specificity",
-        "Human reads",
-        "Assessments",
-        *["Cost"] * priced,
-        "Verdict",
-    ]
-    episodes = parts["current"].loc[["tp", "fp", "fn", "tn"], "value"].sum()
+    rows.insert(0, ["current", "", "", *(f"{today[metric]:,.0f}" for metric in changes), "reference"])
+    rows += [[name, *[""] * 5, why] for name, why in verdicts.items() if name not in parts]
     weighted = " under the sampling weights" * ("weighted_episodes" in set(results.tables["data_check"]["metric"]))
     about = (
-        f"Totals are for the test set's {episodes:,.0f} episodes{weighted}, and cost is in the config's currency. "
-        "Accuracy is the change in points from the current pathway: with its interval or, where decisions are imputed, "
-        "as the range across arbiters. Assessments and cost are under the pathway's own arbiter."
+        f"Changes from the current pathway in the test set's {today[['tp', 'fp', 'fn', 'tn']].sum():,.0f} "
+        f"episodes{weighted}. A verdict is on accuracy alone, at the worse end of the arbiter's range, so a pathway "
+        "that is recommended for the reads that it saves may be worse within the margins."
     )
-    return View("Pathways", about, header, rows)
+    return View("Pathways", about, ["Pathway", "Cancers lost", "Gained", *changes.values(), "Verdict"], rows)
+
+
+def _evidence(results: CohortResults) -> View:
+    def percent(row: pd.Series, gain: str, sign: int, digits: int) -> str:
+        ends = sorted(sign * row[f"{gain}_{end}"] for end in ("low", "high"))
+        value, low, high = (signed(100 * each, digits) for each in (sign * row[gain], *ends))
+        return f"{value} ({low} to {high})"
+
+    rows = [
+        [
+            *(row["name"], percent(row, "cancers", 1, 1), percent(row, "spared", -1, 0)),
+            *("yes" if row[test] else "no" for test in ("safe", "worthwhile", "earned")),
+        ]
+        for _, row in results.tables["evidence"].iterrows()
+    ]
+    about = (
+        "Changes are at the worse end of the arbiter's range and at the cautious found share, and their intervals hold "
+        "for all these pathways at once. Only one that is safe, worthwhile and earned may be recommended."
+    )
+    header = ["Pathway", "Cancers found, %", "False recalls, %", "Safe", "Worthwhile", "Earned"]
+    return View("What the recommendation rests on", about, header, rows)
+
+
+def _vendors(results: CohortResults) -> View:
+    rows = [
+        [*names, _change(part, "cancers_found", 1, 1), _change(part, "fp", 0, 1)]
+        for names, rows in results.tables["vendors"].groupby(["name", "leader", "rival"], sort=False)
+        for part in [rows.set_index("metric")]
+    ]
+    about = "The leader against each rival on all the data, with the pathway's routes and the same share in each band."
+    return View("Vendors", about, ["Pathway", "Leader", "Rival", "Cancers found", "False recalls"], rows)
+
+
+def _arbiter_fit(results: CohortResults) -> View:
+    table = results.tables["arbiter_fit"]
+    rows = [
+        [score, kind.replace("_", " "), pattern, *map("{} / {}".format, *counts)]
+        for (score, kind, pattern), part in table.groupby(["score", "class", "pattern"], sort=False)
+        for bands in [part.set_index("band").reindex(table["band"].unique())]
+        for counts in [[[_number(each, ",.0f", "few") for each in bands[side]] for side in ("recorded", "modelled")]]
+    ]
+    header = ["Score", "Class", "Pattern", *(f"{band.capitalize()} scores" for band in table["band"].unique())]
+    return View("Does the arbiter's model fit?", "Episodes as recorded / as modelled.", header, rows, True)
 
 
 def _arbiters(results: CohortResults) -> View:
     verdicts = results.tables["arbiter_verdicts"]
     judged = dict(zip(verdicts["name"] + "/" + verdicts["arbiter"], verdicts["verdict"], strict=True))
     rows = [
-        [*name.rsplit("/", 1), _change(part, "sensitivity", 1), _change(part, "specificity", 2), judged[name]]
+        [
+            *(*name.rsplit("/", 1), _value(part, "cancers_lost", ",.0f"), _value(part, "cancers_gained", ",.0f")),
+            *(_change(part, "specificity", 2), judged[name]),
+        ]
         for name, part in _rows_by_name(results.tables["arbiter"])
         if part.loc["imputed_share", "value"] > 0
     ]
-    header = ["Pathway", "Arbiter", "Sensitivity, points", "Specificity, points", "Verdict"]
-    return View("Each arbiter", "The best and the worst case do not count toward the verdict.", header, rows, True)
+    header = ["Pathway", "Arbiter", "Cancers lost", "Gained", "Specificity, points", "Verdict"]
+    return View("Each arbiter", "The same thresholds under each way to impute the arbiter.", header, rows, True)
 
 
 def _tipping(results: CohortResults) -> View:
@@ -172,7 +200,7 @@ def _tipping(results: CohortResults) -> View:
 
 
 def _development(results: CohortResults) -> View:
-    metrics = {"sensitivity": ".1%", "specificity": ".2%", "reads_per_episode": ".2f"}
+    metrics = {"found_sensitivity": ".1%", "specificity": ".2%", "reads_per_episode": ".2f"}
     rows = [
         [
             name,
@@ -194,14 +222,15 @@ def _development(results: CohortResults) -> View:
 
 
 def _thresholds(results: CohortResults) -> View:
+    table = results.tables["thresholds"]
     rows = [
         [
             name,
-            device,
+            device if version == "all" else f"{device}, version {version}",
             " < ".join([*(f"{r.below} ≤ {r.threshold:.4g}" for r in part.itertuples()), part["above"].iloc[-1]]),
             part["source"].iloc[0],
         ]
-        for (name, device), part in results.tables["thresholds"].groupby(["name", "device"], sort=False)
+        for (name, device, version), part in table.groupby(["name", "device", "score_version"], sort=False)
     ]
     about = "Routes from the lowest scores up. Withheld devices appear only together, where their thresholds agree."
     return View("Thresholds", about, ["Pathway", "Device", "Bands", "Source"], rows, True)
@@ -209,11 +238,13 @@ def _thresholds(results: CohortResults) -> View:
 
 def _reader_thresholds(results: CohortResults) -> View:
     rows = [
-        [*name.rsplit("/", 1), _change(part, "tp", 1, 1), _change(part, "fp", 0, 1)]
+        [*name.rsplit("/", 1), _change(part, "cancers_found", 1, 1), _change(part, "fp", 0, 1)]
         for name, part in _rows_by_name(results.tables["reader_threshold_gain"])
     ]
     about = "The test-set change when the AI's threshold is tuned to each human, against one common threshold."
-    return View("A threshold for each reader", about, ["Pathway", "Arbiter", "Cancers", "False recalls"], rows, True)
+    return View(
+        "A threshold for each reader", about, ["Pathway", "Arbiter", "Cancers found", "False recalls"], rows, True
+    )
 
 
 def _scores(results: CohortResults) -> View:
@@ -233,6 +264,9 @@ _VIEWS: dict[str, dict[str, Callable[[CohortResults], View]]] = {
     "pairing": {"pairing_advice": _advice, "validation": _validation, "funnel_summary": _outliers},
     "pathways": {
         "pathways": _pathways,
+        "evidence": _evidence,
+        "vendors": _vendors,
+        "arbiter_fit": _arbiter_fit,
         "arbiter": _arbiters,
         "tipping": _tipping,
         "development": _development,
