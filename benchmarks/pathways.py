@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,19 +11,23 @@ import pandas as pd
 import doubleread
 from benchmarks import Result
 from benchmarks.measure import command, timed
+from doubleread.advice.pathways import recommend_pathways
 from doubleread.config.load import settings_with
 from doubleread.config.settings import Pathway, Search
 from doubleread.pathways.engine import replay
 from doubleread.pathways.inference import Comparison
+from doubleread.pathways.judging import judge
 from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.records import Programme
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.tuning import Tuner
+from doubleread.pathways.verdicts import Rules
 from doubleread.scores.thresholds import Scores
 from tests import literal
 
 SETTINGS, PROGRAMME = settings_with(), Programme("disagreements", "random")
-TUNING = SETTINGS.tuning.device_min_episodes, SETTINGS.detection.found_share
+RULES = Rules(SETTINGS.inference.margins, SETTINGS.detection.cautious_share)
+TUNING = SETTINGS.tuning.device_min_episodes, SETTINGS.detection.found_share, RULES
 
 
 def _search(episodes: pd.DataFrame, name: str, least_sets: int) -> tuple[float, int]:
@@ -47,12 +52,22 @@ def _bootstrap() -> None:
     tuned = Tuner(development, PROGRAMME, *TUNING).tune_all(SETTINGS.pathways, ["ai"])
 
     def intervals() -> None:
-        plans = {name: each.plan(Scores.of(test, "ai")) for name, each in tuned.items()}
+        plans = {name: each.plan(Scores.of(test, "ai")) for name, each in tuned.items() if not each.obstacle}
         replayed = replay(Sample.of(test, PROGRAMME, TUNING[0]), plans, 2000, rng)
-        for name in replayed.effects:
+        for name in replayed.pathways:
             Comparison(replayed.course(name), replayed.current, 0.95).rows(name, METRICS.values())
 
     print(timed(intervals, 1))
+
+
+def _recommendation() -> float:
+    """With two vendors. The shuffled twins are replayed with the pathways, so half of the replay counts too."""
+    cohort = doubleread.load_cohort("victoria").data
+    noise = np.random.default_rng(0).normal(0, 0.1, len(cohort.episodes))
+    cohort = replace(cohort, episodes=cohort.episodes.assign(**{"score:b": cohort.episodes["score:ai"] + noise}))
+    judged = judge(cohort, SETTINGS, PROGRAMME.kept_reader)
+    replaying = timed(lambda: replay(judged.sample, judged.replayed.plans, 2000, np.random.default_rng(0)), 1)
+    return replaying / 2 + timed(lambda: recommend_pathways(judged, SETTINGS.recommend.worthwhile), 1)
 
 
 def run() -> list[Result]:
@@ -60,6 +75,7 @@ def run() -> list[Result]:
     band_pass, points = _search(development, "band_pass", 4950)
     routes = SETTINGS.pathways["band_pass"].routes
     slow = points * timed(lambda: literal.replay(development, routes, [0.2, 0.6], "other_reader", PROGRAMME))
+    advice = _recommendation()
     five_band, sets = _search(test, "five_band", 4_000_000)
     with tempfile.TemporaryDirectory() as name:
         script = f"import sys; sys.path.insert(0, {str(Path.cwd())!r}); import benchmarks.pathways as p; p._bootstrap()"
@@ -76,4 +92,5 @@ def run() -> list[Result]:
         (f"A five-band search of {sets:,} sets on 509,109 episodes", f"{five_band:.2f} s", "1 s", five_band <= 1),
         ("2,000 replicates of all default pathways, 509,109 episodes", f"{seconds:.1f} s", "5 s", seconds <= 5),
         ("Their peak memory, the cohort included", f"{memory:.2f} GB", "1 GB", memory <= 1),
+        ("What the recommendation adds: two vendors, 509,109 episodes", f"{advice:.1f} s", "5 s", advice <= 5),
     ]

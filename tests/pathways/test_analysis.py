@@ -6,11 +6,12 @@ from builders import screening, with_columns
 
 from doubleread.config.load import settings_with
 from doubleread.config.settings import ArbiterRates
-from doubleread.pathways.analysis import analyse_pathways, uncosted_pathways
+from doubleread.pathways.analysis import analyse_pathways, uncosted_tables
 from doubleread.pathways.costs import Workload, with_costs
+from doubleread.pathways.judging import judge
 from doubleread.pathways.reader_thresholds import shrunk_points
 from doubleread.pathways.records import Programme
-from doubleread.pathways.tuning import threshold_warnings
+from doubleread.pathways.tuning import NO_POINT, UNSURE, threshold_warnings
 from doubleread.results.catalogue import tables_of
 from doubleread.results.tables import wide
 from doubleread.scores.thresholds import score_nearest
@@ -34,10 +35,10 @@ def analysed(cohort, **sections):
 
 
 def test_every_default_pathway_gets_a_result_or_a_reason(defaults):
-    assert set(defaults) == {*tables_of("pathways"), *tables_of("costs")}
+    assert set(defaults) == {*tables_of("pathways"), *tables_of("costs")} - {"evidence", "vendors"}
     verdicts = defaults["verdicts"].set_index("name")["verdict"]
     assert list(verdicts.index) == list(settings_with().pathways)
-    assert set(defaults["pathways"]["name"]) == {"current", *verdicts.index[verdicts != "no qualifying point"]}
+    assert set(defaults["pathways"]["name"]) == {"current", *verdicts.index[~verdicts.isin([NO_POINT, UNSURE])]}
     assert "cost" not in set(defaults["pathways"]["metric"])
 
 
@@ -279,7 +280,7 @@ def test_costs_from_a_saved_workload_equal_those_worked_out_at_once(cohort, tmp_
     two = with_columns(cohort, **{"score:noisy": noisy})
     sections = {"pathways": {"=p": REPLACEMENT}, "inference": {"bootstrap": 300}}
     priced = settings_with(**sections, costs={"read": 1, "arbitration": 2, "assessment": 100, "ai_read": 5})
-    tables, workload = uncosted_pathways(two, settings_with(**sections), "random")
+    tables, workload = uncosted_tables(judge(two, settings_with(**sections), "random"), settings_with(**sections))
     workload.save(tmp_path / "workload.npz")
     later = with_costs(tables, Workload.load(tmp_path / "workload.npz"), priced.costs, 0.95)
     for name, table in later.items():
