@@ -1,6 +1,7 @@
 """Small cohorts with a known truth."""
 
 from itertools import combinations
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -83,6 +84,19 @@ def screening(clients, rng, prevalence=0.02, arbitration="disagreements", reader
     names = tuple(f"R{number}" for number in range(readers))
     info = CohortInfo("test", arbitration=arbitration)
     return double_read_cohort(info, columns, names, seats, recalls.astype(np.int8))
+
+
+def two_scores(cancers, correlation, rng, others=1000):
+    """Binormal scores, and the true lead of the second in AUC. The more alike they are, the smaller it is."""
+    cancer, own = np.arange(cancers + others) < cancers, np.sqrt(1 - correlation**2)
+    first, second = rng.standard_normal((2, len(cancer)))
+    shifts = 2, 2 + 0.4 * own
+    scores = {
+        "score:ai": first + shifts[0] * cancer,
+        "score:other": correlation * first + own * second + shifts[1] * cancer,
+    }
+    low, high = (NormalDist().cdf(shift / np.sqrt(2)) for shift in shifts)
+    return pd.DataFrame({"cancer": cancer, "weight": 1.0, **scores}), high - low
 
 
 def with_columns(cohort, **columns):

@@ -48,6 +48,7 @@ def write_study(folder, **changes):
     if not (folder / "FILEMARK.csv").exists():
         write_extract(folder / "FILEMARK.csv")
     north = {"file": "FILEMARK.csv", "where": {"unit": "WHEREMARK"}, "subgroups": ["area", "first reader again"]}
+    north["sample"] = "consecutive"
     config = {
         "cohorts": {COHORT: north},
         "pairing": {"days": 10},

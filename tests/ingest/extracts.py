@@ -77,6 +77,12 @@ def excluded(cohort: Cohort) -> dict[tuple[str, str], tuple[int, int]]:
     return {(line.analysis, line.reason): (line.episodes, line.cancers) for line in cohort.info.exclusions}
 
 
+def unscored(cohort: Cohort) -> tuple[int, int]:
+    """The episodes that stay in the pathways without a score, and their cancers."""
+    lacking = cohort.episodes[cohort.episodes["in_pathways"] & ~cohort.scored]
+    return len(lacking), lacking["cancer"].sum()
+
+
 def assert_same(found: Cohort, expected: Cohort) -> None:
     assert found.info == expected.info
     for part in ("episodes", "reads", "breasts"):

@@ -3,7 +3,7 @@
 import pandas as pd
 import pyreadstat
 import pytest
-from ingest.extracts import assert_same, excluded, table
+from ingest.extracts import assert_same, excluded, table, unscored
 
 from doubleread.config import Source
 
@@ -39,7 +39,7 @@ def test_a_blank_cannot_be_declared_a_decision():
 def test_a_missing_mark_is_no_decision_no_outcome_and_no_score(folder, mark):
     rows = table()
     rows.loc[0, "recall_1"] = rows.loc[4, "outcome"] = rows.loc[5, "score"] = mark
-    assert excluded(folder.read(rows)) == {
+    assert excluded(folder.read(rows, unscored="exclude")) == {
         ("all", "Unknown outcome"): (1, 0),
         ("all", "Missing read"): (1, 1),
         ("pathways", "No AI score"): (1, 0),
@@ -115,7 +115,7 @@ def test_a_stand_in_for_no_score_must_be_declared(folder, stand_in):
     rows = table()
     rows.loc[5, "score"] = stand_in
     assert f"`missing: {{score: [{stand_in}]}}`" in folder.refusal(rows)
-    assert excluded(folder.read(rows, missing={"score": stand_in})) == {("pathways", "No AI score"): (1, 0)}
+    assert unscored(folder.read(rows, missing={"score": stand_in})) == (1, 0)
     assert folder.episodes(rows, missing={"score": []})["score:ai"]["e005"] == float(stand_in)
 
 

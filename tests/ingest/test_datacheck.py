@@ -48,7 +48,7 @@ def test_clients_in_both_sets_are_counted(folder):
 def test_the_flow_leads_from_the_files_to_each_analysis(folder):
     rows = table()
     rows.loc[0, "recall_1"] = rows.loc[1, "reader_1"] = rows.loc[1:2, "score"] = ""
-    assert data_check(folder.read(rows))["exclusions"].to_numpy().tolist() == [
+    assert data_check(folder.read(rows, unscored="exclude"))["exclusions"].to_numpy().tolist() == [
         ["all", "All episodes in the files", 100, 30, 100, 30],
         ["all", "Missing read", 1, 1, 99, 29],
         ["pairing", "Reader not identified", 1, 1, 98, 28],

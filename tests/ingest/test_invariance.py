@@ -79,7 +79,7 @@ def test_a_literal_replay_gives_the_same_episodes_and_the_flow_adds_up(wide, rul
             arbitrated = row.recall_1 != row.recall_2 or (rule == "any_recall" and row.recall_1 == "1")
             final = {"0": 0, "1": 1}.get(row.recall_3 if arbitrated else row.recall_1, -1)
             cancer = row.outcome in ("screen_detected", "interval")
-            expected[row.episode] = (cancer, arbitrated, final, final >= 0 and row.score != "")
+            expected[row.episode] = (cancer, arbitrated, final, final >= 0)
             if row.reader_1 and row.reader_2 and row.reader_1 != row.reader_2:
                 reads.add((row.episode, row.reader_1, row.recall_1 == "1", 1))
                 reads.add((row.episode, row.reader_2, row.recall_2 == "1", 2))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from ingest.extracts import assert_same, excluded, table
+from ingest.extracts import assert_same, excluded, table, unscored
 
 from doubleread.ingest.check.repeats import repeated_rows
 from doubleread.ingest.read.formats import read_sheet
@@ -58,10 +58,10 @@ def test_a_formulas_error_stops(folder, column, error):
 
 
 def test_an_error_that_is_unused_or_means_no_value_does_not_stop(folder):
-    no_score = {("pathways", "No AI score"): (1, 0)}
+    no_score = 1, 0
     assert_same(folder.read(with_error(folder, "remark", "#REF!")), folder.read(table()))
-    assert excluded(folder.read(with_error(folder, "score", "#N/A"))) == no_score
-    assert excluded(folder.read(with_error(folder, "score", "#REF!"), missing={"score": "#REF!"})) == no_score
+    assert unscored(folder.read(with_error(folder, "score", "#N/A"))) == no_score
+    assert unscored(folder.read(with_error(folder, "score", "#REF!"), missing={"score": "#REF!"})) == no_score
 
 
 def test_an_error_saved_as_text_is_no_name(folder):

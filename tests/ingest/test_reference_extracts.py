@@ -9,9 +9,11 @@ import pytest
 from ingest.extracts import assert_same
 
 from doubleread.config import Source, load_study
+from doubleread.config.load import settings_with
 from doubleread.errors import InputError
 from doubleread.ingest.extract import read_extract
 from doubleread.ingest.roles import choose_analyses
+from doubleread.scores.analysis import analyse_scores
 
 REFERENCE = os.environ.get("DOUBLEREAD_REFERENCE")
 pytestmark = pytest.mark.skipif(not REFERENCE, reason="DOUBLEREAD_REFERENCE does not name the reference folder")
@@ -52,6 +54,21 @@ def test_a_reference_case_loads(name, cohort, episodes, cancers, reads):
 def test_an_extract_that_would_give_wrong_numbers_stops(name, cause):
     with pytest.raises(InputError, match=cause):
         case(f"../extracts/stop_{name}", "c")
+
+
+def area(name, score):
+    settings = settings_with()
+    tables = analyse_scores(case(f"../extracts/{name}", "c"), settings.inference, settings.tuning, 0)
+    return tables["ai_reader"].set_index(["name", "metric"]).loc[score, "auc"]
+
+
+def test_with_only_scores_the_area_is_that_of_all_rows():
+    assert area("scores_only", "ai")["value"] == pytest.approx(0.912239, abs=2e-6)
+
+
+def test_two_versions_of_one_ai_get_a_narrow_paired_interval():
+    found = area("two_versions_of_one_ai", "v2").filter(like="difference")
+    assert found.tolist() == pytest.approx([0.0112, 0.0087, 0.0138], abs=3e-4)
 
 
 @pytest.fixture(scope="module")

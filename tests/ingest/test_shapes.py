@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from ingest.extracts import assert_same, excluded, per_read, read, table
+from ingest.extracts import assert_same, excluded, per_read, read, table, unscored
 
 from doubleread.config import Source
 from doubleread.errors import InputError
@@ -25,7 +25,7 @@ def test_either_breast_decides(folder, layout, step):
 def test_a_blank_breast_is_no_decision_unless_the_other_is_recalled(folder, layout):
     rows = per_breast(table())
     rows.loc[[100, 104], "recall_1"] = rows.loc[105, "outcome"] = rows.loc[106, "score"] = ""
-    assert excluded(folder.read(layout(rows))) == {
+    assert excluded(folder.read(layout(rows), unscored="exclude")) == {
         ("all", "Unknown outcome"): (1, 0),
         ("all", "Missing read"): (1, 0),
         ("pathways", "No AI score"): (1, 0),
@@ -52,7 +52,7 @@ def test_a_breast_that_is_repeated_alone_leaves_the_other_as_it_was(folder):
 def test_a_joined_score_is_needed_for_each_breast(folder):
     rows = per_breast(table())
     join = folder.save(rows[["episode", "side", "score"]].drop(0), "scores.csv")
-    assert excluded(folder.read(rows.drop(columns="score"), join=join)) == {("pathways", "No AI score"): (1, 1)}
+    assert unscored(folder.read(rows.drop(columns="score"), join=join)) == (1, 1)
 
 
 def test_a_joined_score_follows_the_last_attempt(folder):
@@ -72,7 +72,7 @@ def test_unmatched_rows_of_a_join_are_counted(folder):
     join = folder.save(table(110)[["episode", "score"]][2:], "scores.csv")
     cohort = folder.read(table().drop(columns="score"), join=join)
     assert cohort.info.checks == {"joined_rows_without_episode": 10}
-    assert excluded(cohort) == {("pathways", "No AI score"): (2, 2)}
+    assert unscored(cohort) == (2, 2)
 
 
 def test_a_join_must_match_and_must_not_contradict(folder):
@@ -108,7 +108,8 @@ def test_where_holds_for_a_join_whose_regions_reuse_ids(folder):
     north, south = table(region=["North"]), table(120, region=["South"], score=["0.3"])
     join = folder.save(pd.concat([north[1:], south])[["episode", "region", "score"]], "ai.csv")
     cohort = folder.read(pd.concat([north, south]).drop(columns="score"), join=join, where={"region": "North"})
-    assert excluded(cohort) == {("all", "Not selected by `where`"): (20, 6), ("pathways", "No AI score"): (1, 1)}
+    assert excluded(cohort) == {("all", "Not selected by `where`"): (20, 6)}
+    assert unscored(cohort) == (1, 1)
 
 
 def test_scores_on_two_scales_are_noted(folder):
@@ -118,13 +119,14 @@ def test_scores_on_two_scales_are_noted(folder):
     assert '"score" reaches "90" in one file and only "0.9" in another' in cohort.info.notes[0]
 
 
-def test_an_episode_needs_every_score(folder):
+def test_each_score_is_missing_on_its_own(folder):
     rows = table(other=["9", "7", "7", "9", "1", "2", "2", "3", "4", "5"])
     rows.loc[0, "other"] = rows.loc[5, "score"] = ""
     columns = {name: name for name in table(1)} | {"score": {"b": "other", "a": "score"}}
     cohort = folder.read(rows, columns=columns)
     assert cohort.scores == ["b", "a"]
-    assert (cohort.episodes["in_pathways"].sum(), len(cohort.reads)) == (98, 200)
+    assert (cohort.episodes["in_pathways"].sum(), cohort.scored.sum(), len(cohort.reads)) == (100, 98, 200)
+    assert cohort.episodes[["score:a", "score:b"]].count().tolist() == [99, 99]
 
 
 def test_a_reader_study_has_reads_alone(folder):

@@ -1,6 +1,5 @@
 """The programme's decisions, the exclusion stops, and the signs that a cohort is not what its config says."""
 
-import pandas as pd
 import pytest
 from ingest.extracts import excluded, table
 
@@ -31,10 +30,10 @@ def test_an_episode_left_out_of_one_analysis_stays_in_the_other(folder):
 def test_over_five_percent_stops_until_it_is_accepted(folder):
     rows = table()
     rows.loc[4:8, "score"] = ""
-    assert folder.read(rows).episodes["in_pathways"].sum() == 95
+    assert folder.read(rows, unscored="exclude").episodes["in_pathways"].sum() == 95
     rows.loc[9, "outcome"] = ""
-    assert "accept_exclusions: [unknown_outcome, no_score]" in folder.refusal(rows)
-    assert folder.read(rows, accept_exclusions="no_score").episodes["in_pathways"].sum() == 94
+    assert "accept_exclusions: [unknown_outcome, no_score]" in folder.refusal(rows, unscored="exclude")
+    assert folder.read(rows, unscored="exclude", accept_exclusions="no_score").episodes["in_pathways"].sum() == 94
     assert len(folder.read(rows, analyses=("pairing",)).reads) == 198
 
 
@@ -120,13 +119,6 @@ def test_count_as_cancer(folder):
     assert folder.episodes(rows)["cancer"].sum() == 30
     assert folder.episodes(rows, count_as_cancer=["screen_detected", "interval", "next_round"])["cancer"].sum() == 31
     assert not folder.read(rows, count_as_cancer="screen_detected").info.follow_up
-
-
-def test_follow_up_that_ends_early_is_noted(folder):
-    rows = table(400, date=pd.date_range("2018-01-01", periods=400).strftime("%F"))
-    assert not folder.read(rows).info.notes
-    rows.loc[200:, "outcome"] = rows["outcome"].replace("interval", "normal")
-    assert 'None of the 41 cancers screened after "July 2018"' in folder.read(rows).info.notes[0]
 
 
 def test_hardly_any_missed_cancer_is_noted(folder):

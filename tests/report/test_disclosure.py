@@ -73,7 +73,7 @@ def test_an_area_for_one_outcome_needs_enough_of_every_outcome_in_the_test_set(i
 
 def thresholds(**pathways):
     rows = [
-        (name, "ai", device, step, "clear", "standard", step * value, "pooled")
+        (name, "ai", device, step, "clear", "standard", step * value, "pooled", "all")
         for name, values in pathways.items()
         for device, value in zip("ABCD", values, strict=True)
         for step in (1, 2)
@@ -95,6 +95,23 @@ def test_withheld_devices_keep_their_thresholds_only_together():
 
 def test_a_blank_cell_does_not_make_devices_differ():
     assert len(shared(thresholds=thresholds(p=[1, 1, 1, 1]).assign(source=None))["thresholds"]) == 2
+
+
+def test_a_version_is_named_only_if_it_is_shown():
+    table = thresholds(alike=[1, 2, 3, 3], unlike=[1, 2, 3, 4])
+    table = table.assign(score_version=table["device"], device="all")
+    subgroups = pd.concat([levels("score_version", "A", "B"), levels("device", "C")], ignore_index=True)
+    result = shared(thresholds=table, subgroups=subgroups)["thresholds"]
+    assert result["score_version"].tolist()[::2] == ["A", "B", "others", "A", "B"]
+    assert set(result["device"]) == {"all"}
+    assert shared(personal=["score_version"], thresholds=table, subgroups=subgroups)["thresholds"].empty
+
+
+def test_the_keys_on_the_right_episodes_are_echoed():
+    source = {"follow_up": {"until": "2024-12-31", "months": 24}, "sample": "consecutive", "unscored": "exclude"}
+    source["columns"] = {"score_version": "Version"}
+    assert safe_source(source, ()) == source
+    assert safe_source(source, ["score_version"])["columns"] == {"score_version": "(withheld)"}
 
 
 def test_a_note_names_only_scores_and_what_is_shown():

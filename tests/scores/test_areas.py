@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import screening
+from builders import screening, two_scores
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -92,7 +92,18 @@ def test_five_perfectly_ranked_cancers_prove_little():
     table = areas(episodes, ["ai", "twin"], {"auc": Contrast(), "pr_auc": Contrast(precision=True)})
     assert table["value"].to_numpy() == pytest.approx(1)
     assert (table["low"] < 0.85).all()
-    assert (table.loc["twin", "difference_low"] < -0.3).all()
+    assert (table.loc["twin", "difference_low"] < -0.15).all()
+
+
+@pytest.mark.parametrize(("cancers", "correlation"), [(15, 0.5), (15, 0.99), (200, 0.999)])
+def test_a_paired_interval_covers_and_is_no_wider_than_the_scores_call_for(cancers, correlation):
+    rng, found = np.random.default_rng(5), []
+    for _ in range(80):
+        episodes, truth = two_scores(cancers, correlation, rng)
+        found.append(areas(episodes, ["ai", "other"], {"auc": Contrast()}).loc["other"].filter(like="difference"))
+    change, low, high = pd.concat(found).to_numpy().T
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.9
+    assert cancers < 100 or np.mean(high - low) < 1.5 * 3.92 * change.std()
 
 
 def test_the_score_interval_covers_with_ten_cancers():

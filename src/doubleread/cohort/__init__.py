@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from doubleread.config.vocabulary import Arbitration
@@ -30,7 +31,8 @@ class CohortInfo:
     The lines of `exclusions` for `all` lead from the episodes in the files to `Cohort.episodes`; those for one
     analysis lead on from there. `checks` holds the data check's counts that only the raw files can give.
     `illustrative` names the columns of a synthetic cohort that no published number pins down, and
-    `personal_groupings` the groupings whose levels are readers or clients.
+    `personal_groupings` the groupings whose levels are readers or clients. An `enriched` sample has too many cancers
+    for a programme. `score_shifts` has the month, as `2021-03`, of an unexplained step in each score that has one.
     """
 
     name: str
@@ -61,13 +63,13 @@ class Cohort:
         cancer          bool, by `count_as_cancer`
         weight          float, 1 without sampling weights
         development     bool: thresholds are chosen on these, and judged on the rest
-        in_pathways     bool: usable for the AI analyses (every score, and every decision if there are reads)
+        in_pathways     bool: usable for the AI analyses (every decision, if there are reads)
     where two readers read each episode:
         recall_1, recall_2, recall_3, final_recall      int8: 1, 0 or `NO_READ`
         arbitrated      bool
     and as far as they are known:
-        episode (text), client (integer code), date, age (years), device, site, `group:<name>` (categoricals with
-        no missing value), `score:<name>` (float; higher is more suspicious).
+        episode (text), client (integer code), date, age (years), device, site, score_version, `group:<name>`
+        (categoricals with no missing value), `score:<name>` (float; higher is more suspicious; NaN if there is none).
 
     `reads` holds the independent reads (never the arbiter's) that the pairing analysis can use, sorted by episode:
     episode (row number in `episodes`), reader (categorical text), recall (bool) and position (int8: 1 or 2, or 0
@@ -88,10 +90,15 @@ class Cohort:
         return [column.removeprefix(SCORE) for column in self.episodes if column.startswith(SCORE)]
 
     @property
+    def scored(self) -> np.ndarray:
+        """Which episodes have every score."""
+        return self.episodes[[SCORE + name for name in self.scores]].notna().all(axis="columns").to_numpy()
+
+    @property
     def groupings(self) -> dict[str, str]:
-        """The column of `episodes` for each subgroup, and for device and site."""
+        """The column of `episodes` for each subgroup, and for device, site and score version."""
         named = {column.removeprefix(GROUP): column for column in self.episodes if column.startswith(GROUP)}
-        return named | {column: column for column in ("device", "site") if column in self.episodes}
+        return named | {column: column for column in ("device", "site", "score_version") if column in self.episodes}
 
     @property
     def double_read(self) -> bool:

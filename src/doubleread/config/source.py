@@ -3,10 +3,11 @@
 # Pydantic copies a mutable default for each instance.
 # ruff: noqa: RUF012
 
+from calendar import monthrange
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from doubleread.config.base import Section, Texts
 from doubleread.config.vocabulary import Arbitration, Bundled, KeptReader
@@ -25,6 +26,12 @@ def known_encoding(name: str | None) -> str | None:
     except LookupError:
         raise ValueError(f'"{name}" is not an encoding. Use one such as utf-8, cp1252 or utf-16.') from None
     return name
+
+
+def _whole_date(given: Any) -> Any:
+    if isinstance(given, str | int) and str(given).isdigit():
+        raise ValueError("Write a whole date, as in 2019-01-01.")
+    return given
 
 
 class Columns(Section):
@@ -50,6 +57,7 @@ class Columns(Section):
     weight: str | None = None
     device: str | None = None
     site: str | None = None
+    score_version: str | None = None
     score: Annotated[dict[str, str], BeforeValidator(lambda v: {"ai": v} if isinstance(v, str | int) else v or {})] = {}
 
 
@@ -109,17 +117,10 @@ class Development(Section):
     """Which episodes thresholds are chosen on."""
 
     share: Annotated[float, Field(ge=0, lt=1)] | None = None
-    before: date | None = None
+    before: Annotated[date | None, BeforeValidator(_whole_date)] = None
     where: Where | None = None
     file: Texts = []
     join: Texts = []
-
-    @field_validator("before", mode="before")
-    @classmethod
-    def _whole_date(cls, given: Any) -> Any:
-        if isinstance(given, str | int) and str(given).isdigit():
-            raise ValueError("Write a whole date, as in 2019-01-01.")
-        return given
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
@@ -127,6 +128,30 @@ class Development(Section):
         if sum(rules) != 1 or (self.join and not self.file):
             raise ValueError("Give one of: share, before, where, or file (with its join).")
         return self
+
+
+class FollowUp(Section):
+    """Outcomes are known up to `until`, and an episode needs so many `months` for its interval cancers to appear."""
+
+    until: Annotated[date, BeforeValidator(_whole_date)]
+    months: Annotated[int, Field(ge=1, le=120)]
+
+    @property
+    def last_day(self) -> date:
+        """The last day of screening with full follow-up."""
+        year, month = divmod(max(12 * self.until.year + self.until.month - 1 - self.months, 12), 12)
+        return date(year, month + 1, min(self.until.day, monthrange(year, month + 1)[1]))
+
+
+def _kind_of_follow_up(given: Any) -> str:
+    """Messages leave out a tag that is in brackets."""
+    return "[dates]" if isinstance(given, dict | FollowUp) else "[word]"
+
+
+_FollowUp = Annotated[
+    Annotated[FollowUp, Tag("[dates]")] | Annotated[Literal["none", "complete"], Tag("[word]")],
+    Discriminator(_kind_of_follow_up),
+]
 
 
 class ImageColumns(Section):
@@ -166,7 +191,9 @@ class Source(Section):
     missing: dict[str, Texts] = {}
     lower_is_suspicious: Texts = []
     programme: Programme = Programme()
-    follow_up: Literal["none"] | None = None
+    follow_up: _FollowUp | None = None
+    sample: Literal["consecutive"] | None = None
+    unscored: Literal["standard", "exclude"] = "standard"
     count_as_cancer: Annotated[list[Literal["screen_detected", "interval", "next_round"]], _ONE_OR_MORE] = Field(
         ["screen_detected", "interval"], min_length=1
     )

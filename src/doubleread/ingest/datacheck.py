@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import NO_READ, Cohort
+from doubleread.ingest.spelling import in_quotes
 from doubleread.results.tables import Tables, metric_table, notes_table
 
 Figures = dict[str, float]
@@ -29,6 +30,8 @@ _LABELS = {
     "reader_tpr": "single reads that recall a cancer",
     "reader_fpr": "single reads that recall a non-cancer",
     "clients_in_both": "clients in both sets",
+    "unscored_episodes": "episodes of both sets with no AI score",
+    "unscored_cancers": "cancers among those",
     "rows_not_selected": "rows not selected by `where`",
 }
 
@@ -91,6 +94,8 @@ def _split(cohort: Cohort) -> Figures:
     figures: Figures = {}
     for name, rows in sets.items():
         figures |= {f"{name}_episodes": rows.sum(), f"{name}_cancers": (rows & cancer).sum()}
+    if (unscored := usable & ~cohort.scored).any():
+        figures |= {"unscored_episodes": unscored.sum(), "unscored_cancers": (unscored & cancer).sum()}
     if "client" in episodes:
         client = episodes["client"].to_numpy()
         seen = np.zeros((2, client.max() + 1), bool)
@@ -155,6 +160,22 @@ def _notes(cohort: Cohort, figures: dict[str, Figures]) -> list[str]:
         notes.append(f"{undecided:,} episodes have no final decision, so the programme's recall figures {effect}.")
     if shared := figures["split"].get("clients_in_both"):
         notes.append(f"{shared:,} clients are in both the development and the test set, which can flatter the AI.")
+    if unscored := figures["split"].get("unscored_episodes"):
+        notes.append(
+            f"{unscored:,} episodes lack an AI score. In the pathways that use that score they go the standard way, "
+            "and stay in every denominator."
+        )
+    if cohort.info.enriched:
+        notes.append(
+            "Over 3% of the episodes are cancers, so this is taken for an enriched sample, and no pathway gets a "
+            "verdict. Map `weight`, or set `sample: consecutive` if these are all the episodes of a period."
+        )
+    notes += [
+        f'The non-cancers\' scores of {in_quotes(name)} shift in "{month}", by enough to move an operating point, so '
+        "one threshold does not fit both periods. If the AI's version or the devices changed, map `score_version` or "
+        "`device`; or keep one period with `where`."
+        for name, month in cohort.info.score_shifts.items()
+    ]
     return [*notes, *cohort.info.notes]
 
 

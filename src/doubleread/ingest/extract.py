@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from doubleread.cohort import GROUP, SCORE, Cohort, CohortInfo
-from doubleread.config.source import Columns, OutcomeCodes, Source
+from doubleread.config.source import Columns, Development, OutcomeCodes, Source
 from doubleread.config.vocabulary import OUTCOMES, Analysis
 from doubleread.errors import InputError
 from doubleread.ingest.assemble import tables
@@ -19,8 +19,9 @@ from doubleread.ingest.assemble.images import image_headers, score_episodes
 from doubleread.ingest.assemble.programme import decide, signs_of_any_recall
 from doubleread.ingest.assemble.split import content_hashes, content_keys, development_set
 from doubleread.ingest.check import plausibility
-from doubleread.ingest.check.exclusions import exclude, usable_reads
+from doubleread.ingest.check.exclusions import exclude, too_many_unscored, unscored, usable_reads
 from doubleread.ingest.check.repeats import repeated_rows
+from doubleread.ingest.check.shifts import score_shifts
 from doubleread.ingest.hashing import hash_order, hash_text
 from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.rows import RowReader, headers_by_role
@@ -109,10 +110,15 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
     if is_double_read(columns):
         values |= decide(values, rule, counts)
     values["cancer"] = np.isin(values["outcome"], [OUTCOMES.index(o) for o in (*source.count_as_cancer, "cancer")])
-    values["development"] = development_set(values, keys, source.development)
-    flow = exclude(values, allowed_by(source, columns), split_by_date=bool(source.development.before))
+    nothing_to_tune = not is_double_read(columns) and "development" not in source.model_fields_set
+    development = Development(share=0) if nothing_to_tune else source.development
+    values["development"] = development_set(values, keys, development)
+    flow = exclude(values, allowed_by(source, columns), source)
     values["in_pathways"] = flow.kept.get("pathways", np.zeros(size, bool))
-    notes = _setting_notes(source.lower_is_suspicious, source.codes.outcome) + reader.scale_notes()
+    notes = _setting_notes(source.lower_is_suspicious, source.codes.outcome)
+    notes += [] if columns.score_version else reader.scale_notes()
+    if "scores" in analyses or "pathways" in analyses:
+        problems += too_many_unscored(values, source.accept_exclusions)
     if (
         is_double_read(columns)
         and rule == "disagreements"
@@ -137,24 +143,29 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
         problems += short * ("pairing" in analyses)
         reads = tables.study_reads(study, tables.row_numbers(order, size), levels["reader"])
     if source.images and not breasts.empty:
-        breasts = breasts[values["in_pathways"][breasts["episode"]]]
+        breasts = breasts[(values["in_pathways"] & ~unscored(values))[breasts["episode"]]]
         breasts["episode"] = tables.row_numbers(order, size)[breasts["episode"]]
         breasts = breasts.sort_values(["episode", "side"], ignore_index=True)[["episode", "cancer", "score"]]
         breasts = breasts.rename(columns={"score": SCORE + source.images.name})
 
     running = dict.fromkeys("pairing" if analysis == "pairing" else "pathways" for analysis in analyses)
     problems += flow.problems(running, source.accept_exclusions)
-    optional = ["client", "date", "age", "device", "site", *(GROUP + header for header in source.subgroups)]
+    optional = ["client", "date", "age", "device", "site", "score_version"]
+    optional += [GROUP + header for header in source.subgroups]
     optional += [SCORE + score for score in score_names(source, columns)]
     episodes = tables.episode_table(values, order, ids, levels, list(dict.fromkeys(optional)))
     checks = {check: float(count) for check, count in sorted(counts.items()) if count}
     lines = tuple(sorted(flow.lines, key=lambda line: line.analysis))
     cohort = Cohort(CohortInfo(name, source.synthetic, rule, exclusions=lines, checks=checks), episodes, reads, breasts)
-    follow_up, tuned = source.follow_up is None, source.development.share != 0
-    if problems := problems + plausibility.stops(cohort, analyses, source.lower_is_suspicious, tuned, follow_up):
+    if problems := problems + plausibility.stops(cohort, analyses, source, tuned=development.share != 0):
         raise InputError(*(f"cohort {name}: {problem}" for problem in problems))
 
     followed = not cohort.double_read or (plausibility.missed_cancers(episodes) & episodes["cancer"]).any()
-    notes += plausibility.warnings(cohort, follow_up)
-    info = replace(cohort.info, follow_up=bool(followed) and follow_up, notes=tuple(notes))
+    info = replace(
+        cohort.info,
+        follow_up=bool(followed) and source.follow_up != "none",
+        enriched=plausibility.is_enriched(episodes, source),
+        score_shifts=score_shifts(cohort),
+        notes=(*notes, *plausibility.warnings(cohort, source)),
+    )
     return replace(cohort, info=info)

@@ -14,6 +14,7 @@ _FIRST, _SECOND, _THIRD = "(1|first|1 st)", "(2|second|2 nd)", "(3|third|3 rd)"
 _WORDS: tuple[tuple[str, tuple[str, ...]], ...] = (
     ("date", ("(date|datetime|screened)",)),
     ("weight", ("(sampling weights?|sample weights?|^weights$|ipw)",)),
+    ("score_version", ("^(version|.*(ai|score|model|algorithm|software|sw|cad|vendor) (version|ver|release))$",)),
     ("score", ("(score|prediction|probability)",)),
     ("attempt", ("attempt",)),
     ("position", ("(position|(read|reader|reading) (number|no|order|role|sequence))",)),

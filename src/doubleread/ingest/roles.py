@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import get_args
 
-from doubleread.config.source import Columns, Source
+from doubleread.config.source import Columns, FollowUp, Source
 from doubleread.config.vocabulary import Analysis
 from doubleread.errors import InputError
 from doubleread.ingest.spelling import header_key, matches
@@ -68,6 +68,13 @@ def _layout_problems(source: Source, columns: Columns) -> list[str]:
         problems.append("`join` and `images` are matched on `episode`. Add it under `columns`.")
     if source.development.before and not columns.date:
         problems.append("`development.before` needs `date` under `columns`.")
+    if isinstance(source.follow_up, FollowUp) and not columns.date:
+        problems.append(
+            "`follow_up.until` needs the dates of screening. Map `date` under `columns`, or keep the years with full "
+            "follow-up by `where`."
+        )
+    if columns.score_version and not score_names(source, columns):
+        problems.append("`score_version` needs `score` as well. Add it under `columns`.")
     first_role: dict[str, str] = {}
     for role in ("outcome", *PER_READ, *PER_EPISODE, "final_recall"):
         if role in mapped and (other := first_role.setdefault(mapped[role], role)) != role:
@@ -86,8 +93,8 @@ def _name_problems(source: Source, columns: Columns) -> list[str]:
         problems.append(f'Two scores are called "{scores[-1]}". Set `images.name`.')
     identifying = {header_key(header) for header in (columns.client, columns.episode) if header}
     problems += [
-        f'"{header}" identifies people, so it cannot be a subgroup, a device or a site. Take it out.'
-        for header in (*source.subgroups, columns.device, columns.site)
+        f'"{header}" identifies people, so it cannot be a subgroup, a device, a site or a version. Take it out.'
+        for header in (*source.subgroups, columns.device, columns.site, columns.score_version)
         if header and header_key(header) in identifying
     ]
     return problems

@@ -11,11 +11,11 @@ MISSING_MARKS = frozenset(
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0+")
 
 
-def tidy(text: str) -> str:
+def tidy(text: str, keep_zeros: bool = False) -> str:
     """`text` in one Unicode form, with single spaces, and with no zeros after a whole number."""
     text = " ".join(unicodedata.normalize("NFKC", text).split()).strip(" \ufeff\u200b")
     whole = _WHOLE_NUMBER.fullmatch(text)
-    return whole[1] if whole else text
+    return whole[1] if whole and not keep_zeros else text
 
 
 def code_key(text: str) -> str:

@@ -83,6 +83,7 @@ def exclusion_figure(cohorts: Cohorts, pairing: bool = True) -> Figure:
             share, episodes = 0.96 * width / len(sets), rows["episodes"]
             x = 0.02 * width + (i + 0.5) * share
             arrow(axes, (x, kept_at + 0.26), (x, kept_at + 0.59))
-            text = _counted(f"{split.capitalize()} set", episodes.sum(), episodes[rows["cancer"]].sum())
+            scored = ", scored" * int(results.tables["outcome_counts"]["episodes"].sum() < kept[0])
+            text = _counted(f"{split.capitalize()} set{scored}", episodes.sum(), episodes[rows["cancer"]].sum())
             box(axes, x, kept_at + 0.85, share - 0.04 * width, 0.52, text, MACHINE)
     return figure

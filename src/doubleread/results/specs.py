@@ -12,9 +12,10 @@ class Meaning(Enum):
     PART = auto()  # a count of some of the episodes, such as those excluded
     NOTE = auto()  # a sentence, in which any value from the user's files stands in double quotes
     CONTRAST = auto()  # `auc`, or a curve or an area that rests on the cases of one outcome
-    GROUP = auto()  # the name of a subgroup, or `device` or `site`
+    GROUP = auto()  # the name of a subgroup, or `device`, `site` or `score_version`
     LEVEL = auto()  # a level of the row's GROUP
     DEVICE = auto()  # a level of `device`
+    VERSION = auto()  # a level of `score_version`
     SIZE = auto()  # the episodes of a LEVEL that the row's rates are shares of
     RECORDED = auto()  # the share of SIZE that the programme got right
     CHANGE = auto()  # what a pathway adds to RECORDED; the first such column is under its own arbiter

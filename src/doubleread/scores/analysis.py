@@ -1,11 +1,13 @@
 """The whole evaluation of one cohort's AI scores."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from doubleread.cohort import SCORE, Cohort
+from doubleread.cohort.versions import on_one_scale, several_versions
 from doubleread.config.settings import Inference, Tuning
 from doubleread.errors import InputError
 from doubleread.results.tables import Tables, metric_table, notes_table
@@ -19,6 +21,10 @@ from doubleread.stats.streams import stream
 
 POINT = "improved mean reader"
 _GRID = 400
+_RANKED = (
+    "The score has several versions, whose scales may differ. Each score is replaced by its rank among the non-cancers "
+    "of its version, so an area is the versions' mean, weighted by their cancers."
+)
 Notes = list[tuple[str, str]]
 
 
@@ -47,13 +53,17 @@ def _improved_mean_readers(cohort: Cohort, development: pd.DataFrame, least: int
     if development["cancer"].nunique() < 2:
         return [], [(POINT, f"{unset}: that needs a development set with cancers.")]
     flags, judges, notes = development[["recall_1", "recall_2"]].to_numpy().mean(axis=1), [], []
+    # The scores are on one scale by now, so the versions share their thresholds.
+    development, episodes = (
+        part.drop(columns="score_version", errors="ignore") for part in (development, cohort.episodes)
+    )
     for name in cohort.scores:
         thresholds = _improved_mean_reader(Lookup(Scores.of(development, name), least), flags)
         if thresholds is None:
             why = f'no threshold of "{name}" is both as sensitive and as specific as the mean reader'
             notes.append((POINT, f"{unset}: {why} in the development set."))
         else:
-            recalls = Scores.of(cohort.episodes, name).bands(thresholds)
+            recalls = Scores.of(episodes, name).bands(thresholds)
             judges.append(Judge(AI, recalls, np.ones_like(recalls), name))
     return judges, notes
 
@@ -95,8 +105,19 @@ def _notes(cohort: Cohort, test: pd.DataFrame, humans: list[Judge]) -> Iterator[
         yield "consensus", "The consensus is left out: some episodes have no final decision."
 
 
+def _comparable(cohort: Cohort) -> tuple[Cohort, Notes]:
+    """The cohort with its scores on one scale. The AIs and the readers are all judged where there is every score."""
+    notes = [("versions", _RANKED)] * several_versions(cohort)
+    cohort = on_one_scale(cohort)
+    usable, scored = cohort.episodes["in_pathways"], cohort.scored
+    if unscored := (usable & ~scored).sum():
+        notes.append(("unscored", f"{unscored:,} episodes lack a score, so neither AI nor readers are judged on them."))
+    return replace(cohort, episodes=cohort.episodes.assign(in_pathways=usable & scored)), notes
+
+
 def analyse_scores(cohort: Cohort, inference: Inference, tuning: Tuning, seed: int) -> Tables:
     """Every table of the stage `scores`. Only the counts and the points cover the development set too."""
+    cohort, left_out = _comparable(cohort)
     name, (development, test) = cohort.info.name, cohort.split()
     if test["cancer"].nunique() < 2:
         raise InputError(
@@ -118,5 +139,5 @@ def analyse_scores(cohort: Cohort, inference: Inference, tuning: Tuning, seed: i
         ),
         **individual_tables(cohort, test, ais),
         "break_even": break_even_table(test, *humans) if three_readers else metric_table([]),
-        "score_notes": notes_table([*_notes(cohort, test, humans), *notes]),
+        "score_notes": notes_table([*_notes(cohort, test, humans), *left_out, *notes]),
     }

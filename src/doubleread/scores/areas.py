@@ -73,6 +73,11 @@ def _samples(
     return {key: np.concatenate(parts) for key, parts in found.items()}
 
 
+def _far_move(one: pd.Series, other: pd.Series) -> float:
+    """How far a row can move between two scores' rankings, as a share of all rows: 1 in 20 moves further."""
+    return float((one.rank(pct=True) - other.rank(pct=True)).abs().quantile(0.95))
+
+
 def area_rows(
     rows: pd.DataFrame,
     scores: list[str],
@@ -85,7 +90,9 @@ def area_rows(
 
     `rows` are episodes or breasts: cancer, weight, the scores and, if known, outcome and client. A bootstrap collapses
     where few cancers all rank alike, so each interval is widened to hold a score interval: Newcombe's for an AUC,
-    Wilson's on the cancers for an average precision, and for a difference Tango's with no discordant pair.
+    and Wilson's on the cancers for an average precision. A difference allows for cancers of a kind that the sample
+    lacks. Their share is Tango's bound with no discordant pair, and each moves as far as the two rankings differ, or
+    by that share if it is more: a few cancers cannot show that two scores agree on cancers as they do on the rest.
     """
     weight = rows["weight"].to_numpy()
     sizes = {key: [effective_size(weight[side]) for side in each.classes(rows)] for key, each in contrasts.items()}
@@ -93,6 +100,7 @@ def area_rows(
     if not possible:
         return
     samples = _samples(rows, scores, possible, replicates, rng)
+    moves = {name: _far_move(rows[SCORE + scores[0]], rows[SCORE + name]) for name in scores[1:]}
     for (name, metric), values in samples.items():
         value, (cancers, others) = values[0], sizes[metric]
         if possible[metric].precision:
@@ -103,7 +111,8 @@ def area_rows(
         row = {"name": name, "metric": metric, "value": value, "low": low, "high": high}
         if name != scores[0]:
             change = values - samples[scores[0], metric]
-            down, up = np.clip(change[0] + np.array(tango(0, 0, min(cancers, others), level)), -1, 1)
+            unseen = tango(0, 0, min(cancers, others), level)[1]
+            down, up = np.clip(change[0] + np.array([-1, 1]) * unseen * max(moves[name], unseen), -1, 1)
             low, high = wider(percentile_interval(change[1:], level), (down, up))
             row |= {"difference": change[0], "difference_low": low, "difference_high": high}
         yield row

@@ -54,8 +54,8 @@ def _safe_counts(results: CohortResults, spec: TableSpec, limit: int) -> pd.Data
     return table
 
 
-def _safe_devices(table: pd.DataFrame, column: str, shown: Collection[str]) -> pd.DataFrame:
-    """The devices that are not `shown` become one, in each pathway where their rows are all the same."""
+def _safe_strata(table: pd.DataFrame, column: str, shown: Collection[str]) -> pd.DataFrame:
+    """The devices or versions that are not `shown` become one, in each pathway where their rows are all the same."""
     hidden = table[~table[column].isin(shown)]
     if hidden.empty:
         return table
@@ -78,8 +78,9 @@ def shareable(results: CohortResults, rules: Rules, only: Collection[str] = TABL
     allowed = {*rules.scores, *(name for pair in shown for name in pair)}
     for spec in specs:
         table = tables[spec.name]
-        for column in spec.meaning(Meaning.DEVICE):
-            table = _safe_devices(table, column, [level for group, level in shown if group == "device"])
+        for meaning, grouping in ((Meaning.DEVICE, "device"), (Meaning.VERSION, "score_version")):
+            for column in spec.meaning(meaning):
+                table = _safe_strata(table, column, [level for group, level in shown if group == grouping])
         for column in spec.meaning(Meaning.NOTE):
             table[column] = [safe_note(note, allowed, rules.files, rules.min_count) for note in table[column]]
         tables[spec.name] = table.reset_index(drop=True)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from doubleread.cohort import Cohort
+from doubleread.cohort import GROUP, Cohort
 from doubleread.ingest.assemble.tables import MISSING_LEVEL
 
 _NEARLY_ALL = 0.9
@@ -94,12 +94,12 @@ def _is_personal(cohort: Cohort, column: pd.Series, header: str) -> bool:
         return True
     said = bool(_READER_WORDS.search(header))
     if not reads.empty:
-        return _follows_readers(reads, level, named, column.name in ("device", "site") and not said)
+        return _follows_readers(reads, level, named, not str(column.name).startswith(GROUP) and not said)
     return said or (cohort.double_read and _moves_one_seat(episodes, level))
 
 
 def personal_groupings(cohort: Cohort, headers: Mapping[str, Any]) -> tuple[str, ...]:
-    """`headers` is the config's `columns`, which has the file's own headers for `device` and `site`."""
+    """`headers` is the config's `columns`, which has the file's own headers for the groupings among them."""
     return tuple(
         group
         for group, column in cohort.groupings.items()

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from doubleread.cohort import SCORE, Exclusion
-from doubleread.config.source import Acceptable
+from doubleread.config.source import Acceptable, FollowUp, Source
 from doubleread.config.vocabulary import Analysis
 from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
 from doubleread.ingest.parse.rows import Values
@@ -15,6 +15,8 @@ MOST_EPISODES = 0.05
 # A loss that falls on cancers distorts sensitivity long before it reaches 5% of episodes.
 MOST_CANCERS = 0.10
 _FEWEST_CANCERS = 10
+# An AI fails on some episodes, and more often on cancers. Beyond these shares, a join is likelier to have failed.
+_MOST_UNSCORED, _MOST_UNSCORED_CANCERS = 0.2, 0.5
 
 REASONS: dict[Acceptable, tuple[str, str]] = {
     "unknown_outcome": ("Unknown outcome", "Fill in the outcomes, or keep the years with follow-up by `where`"),
@@ -49,9 +51,9 @@ class Flow:
             self.lines.append(line)
         return line
 
-    def unasked(self, analysis: str, reason: Acceptable, episodes: np.ndarray) -> None:
+    def unasked(self, analysis: str, reason: Acceptable, episodes: np.ndarray, label: str = "") -> None:
         """Leave out `episodes` (a mask) because their records fall short."""
-        line = self.asked(analysis, REASONS[reason][0], episodes)
+        line = self.asked(analysis, label or REASONS[reason][0], episodes)
         if line.episodes:
             self._unasked.append((reason, line))
 
@@ -105,9 +107,33 @@ def usable_reads(
     return {role: column[usable] for role, column in reads.items()}, problems
 
 
-def exclude(values: Values, possible: Collection[Analysis], split_by_date: bool) -> Flow:
+def unscored(values: Values) -> np.ndarray:
+    return np.logical_or.reduce([np.isnan(column) for role, column in values.items() if role.startswith(SCORE)])
+
+
+def too_many_unscored(values: Values, accepted: Collection[str]) -> list[str]:
+    """A stop if more of the pathways' episodes lack a score than an AI's own failures explain."""
+    kept, cancer = values["in_pathways"], values["cancer"]
+    lacking = kept & unscored(values)
+    episodes, cancers, all_cancers = int(lacking.sum()), int((lacking & cancer).sum()), int((kept & cancer).sum())
+    too_many_cancers = cancers >= _FEWEST_CANCERS and cancers > _MOST_UNSCORED_CANCERS * all_cancers
+    if "no_score" in accepted or not (episodes > _MOST_UNSCORED * kept.sum() or too_many_cancers):
+        return []
+    return [
+        f"{episodes:,} of {kept.sum():,} episodes ({episodes / kept.sum():.1%}), with {cancers:,} of {all_cancers:,} "
+        f"cancers, have no AI score. {REASONS['no_score'][1]}. If the AI failed on them, set `accept_exclusions: "
+        f"[{', '.join([*accepted, 'no_score'])}]`, and they go the standard way. If it was never run on them, set "
+        "`unscored: exclude` as well."
+    ]
+
+
+def exclude(values: Values, possible: Collection[Analysis], source: Source) -> Flow:
     flow = Flow(values["cancer"])
     flow.asked("all", "Not selected by `where`", ~values["selected"])
+    if isinstance(source.follow_up, FollowUp):
+        last_day = np.datetime64(source.follow_up.last_day, "D").astype(int)
+        flow.asked("all", "Too recent for full follow-up", values["date"] > last_day)
+        flow.unasked("all", "no_date", np.isnan(values["date"]), "No date to judge follow-up by")
     flow.asked("all", "Outcome excluded by its code", values["outcome"] == EXCLUDED)
     reads = [values[role] for role in ("recall_1", "recall_2") if role in values]
     if reads:
@@ -122,8 +148,8 @@ def exclude(values: Values, possible: Collection[Analysis], split_by_date: bool)
         flow.asked("pathways", "Final decision excluded by its code", values["final_recall"] == EXCLUDED)
         flow.unasked("pathways", "no_final_decision", values["final_recall"] == BLANK)
     if "scores" in possible:
-        unscored = [np.isnan(column) for role, column in values.items() if role.startswith(SCORE)]
-        flow.unasked("pathways", "no_score", np.logical_or.reduce(unscored))
-        if split_by_date:
+        if "pathways" not in possible or source.unscored == "exclude":
+            flow.unasked("pathways", "no_score", unscored(values))
+        if source.development.before:
             flow.unasked("pathways", "no_date", np.isnan(values["date"]))
     return flow

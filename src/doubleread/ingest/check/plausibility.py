@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import NO_READ, SCORE, Cohort
+from doubleread.cohort.versions import on_one_scale
 from doubleread.config import limits
+from doubleread.config.source import Source
 from doubleread.config.vocabulary import Analysis
+from doubleread.ingest.check.follow_up import Fall, fall_in_missed
 from doubleread.ingest.parse.cells import na_advice
 from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.rows import Values
@@ -15,16 +18,20 @@ from doubleread.ingest.spelling import MISSING_MARKS
 
 _FEWEST_MISSED = 0.03
 _FEWEST_RECALLED = 3
+_MOST_CANCERS = 0.03  # of the episodes of a programme
 _CODES_ADVICE = "Check that codes.recall and codes.outcome are not the wrong way round."
 
 
 def missed_cancers(episodes: pd.DataFrame) -> np.ndarray:
     """Cancers that only follow-up can have found. A cleared screen-detected cancer is a contradiction, not one."""
     outcome = episodes["outcome"]
+    later = outcome.isin(["interval", "next_round"])
+    if "final_recall" not in episodes:
+        return later.to_numpy()
     unrecalled = (episodes["final_recall"] == 0) | (
         (episodes["final_recall"] == NO_READ) & (episodes["recall_1"] == 0) & (episodes["recall_2"] == 0)
     )
-    return (outcome.isin(["interval", "next_round"]) | ((outcome == "cancer") & unrecalled)).to_numpy()
+    return (later | ((outcome == "cancer") & unrecalled)).to_numpy()
 
 
 def _worse_than_chance(who: str, recall: np.ndarray, cancer: np.ndarray, deviations: float, advice: str) -> list[str]:
@@ -64,7 +71,7 @@ def _reversed_scores(cohort: Cohort, negated: Collection[str]) -> list[str]:
     problems = []
     for name in cohort.scores:
         score = cohort.episodes[SCORE + name].to_numpy()
-        cancers, others = np.sort(score[usable & cancer]), np.sort(score[usable & ~cancer])
+        cancers, others = (np.sort(score[usable & side & ~np.isnan(score)]) for side in (cancer, ~cancer))
         if not len(cancers) or not len(others):
             continue
         auc = (np.searchsorted(others, cancers, "left") + np.searchsorted(others, cancers, "right")).mean()
@@ -86,7 +93,7 @@ def _reversed_scores(cohort: Cohort, negated: Collection[str]) -> list[str]:
 
 def _too_little(cohort: Cohort, analyses: Collection[Analysis], tuned: bool) -> list[str]:
     episodes, cancer = cohort.episodes, cohort.episodes["cancer"].to_numpy()
-    usable, development = episodes["in_pathways"].to_numpy(), episodes["development"].to_numpy()
+    usable, development = episodes["in_pathways"].to_numpy() & cohort.scored, episodes["development"].to_numpy()
     sets = [("The cohort", cancer, "Check codes.outcome, `count_as_cancer` and `where`.")]
     if "pairing" in analyses:
         sets.append(("The pairing analysis", cancer[cohort.reads["episode"]], "Check the reader columns."))
@@ -127,23 +134,57 @@ def na_as_an_outcome(values: Values, header: str) -> list[str]:
     return [f'Column "{header}" has "NA" among abbreviations for {unknown.sum():,} episodes, {sign}. {advice}']
 
 
-def stops(
-    cohort: Cohort, analyses: Collection[Analysis], negated: Collection[str], tuned: bool, follow_up: bool
-) -> list[str]:
-    """By the config, some scores are `negated`, thresholds are `tuned` on a development set, and there is follow-up."""
+def _fall(episodes: pd.DataFrame) -> Fall | None:
+    if "date" not in episodes:
+        return None
+    cancer = episodes["cancer"].to_numpy()
+    return fall_in_missed(episodes["date"][cancer], missed_cancers(episodes)[cancer])
+
+
+def _proposal(fall: Fall) -> str:
+    found = f"`follow_up: {{until: {fall.setting.until}, months: {fall.setting.months}}}`"
+    if np.isnan(fall.before):
+        sign = "The share of cancers that were missed falls throughout"
+        advice = (
+            f"The dates fit {found}, under which no episode has full follow-up. Add earlier years or later outcomes."
+        )
+    else:
+        sign = (
+            f"The programme missed {fall.before:.1%} of the cancers screened up to {fall.setting.last_day}, and only "
+            f"{fall.after:.1%} of the later ones"
+        )
+        advice = (
+            f"To leave those episodes out, set {found}. That is estimated from the dates: correct `until` to the last "
+            "day for which the registry is complete, and `months` to the time between screens."
+        )
+    return (
+        f"{sign}. Their interval cancers seem not to have appeared yet, which overstates sensitivity. {advice} If the "
+        "fall is real, set `follow_up: complete`."
+    )
+
+
+def stops(cohort: Cohort, analyses: Collection[Analysis], source: Source, tuned: bool) -> list[str]:
+    """`tuned` says that thresholds are chosen on a development set."""
     if cohort.episodes.empty:
-        return ["No episode is left after the exclusions. Check `where`, `codes` and the columns."]
+        return ["No episode is left after the exclusions. Check `where`, `follow_up`, `codes` and the columns."]
     reversed_decisions = _reversed_decisions(cohort)
     problems = _beyond_limits(cohort) + _too_little(cohort, analyses, tuned) + reversed_decisions
     if {"pathways", "scores"} & set(analyses):
-        problems += _reversed_scores(cohort, negated)
+        problems += _reversed_scores(on_one_scale(cohort), source.lower_is_suspicious)
     testable = cohort.double_read and cohort.episodes["cancer"].any() and not reversed_decisions
-    if testable and follow_up and not missed_cancers(cohort.episodes).any():
+    if testable and source.follow_up != "none" and not missed_cancers(cohort.episodes).any():
         problems.append(
             "The programme missed no cancer, so the extract seems to have no follow-up. Add the interval cancers, or "
             "set `follow_up: none`; sensitivities are then relative to the programme's own."
         )
+    if source.follow_up is None and not reversed_decisions and (fall := _fall(cohort.episodes)):
+        problems.append(_proposal(fall))
     return problems
+
+
+def is_enriched(episodes: pd.DataFrame, source: Source) -> bool:
+    weighted = episodes["weight"].min() < episodes["weight"].max()
+    return bool(episodes["cancer"].mean() > _MOST_CANCERS and not weighted and not source.sample)
 
 
 def _follow_up_notes(episodes: pd.DataFrame, follow_up: bool) -> list[str]:
@@ -158,20 +199,16 @@ def _follow_up_notes(episodes: pd.DataFrame, follow_up: bool) -> list[str]:
             f"The programme missed only {counted.sum():,} of {cancer.sum():,} cancers. If follow-up is incomplete, "
             "sensitivity is overstated."
         ]
-    if "date" not in episodes:
-        return []
-    last = episodes["date"][counted].max()
-    later = int((episodes["date"][cancer] > last).sum())
-    if (1 - counted.sum() / (cancer.sum() - later)) ** later > 1e-4:
-        return []
-    return [
-        f'None of the {later:,} cancers screened after "{last:%B %Y}" was missed. If follow-up is incomplete for those '
-        "episodes, sensitivity is overstated: leave them out."
-    ]
+    return []
 
 
-def warnings(cohort: Cohort, follow_up: bool) -> list[str]:
-    notes = _follow_up_notes(cohort.episodes, follow_up) if cohort.double_read else []
+def warnings(cohort: Cohort, source: Source) -> list[str]:
+    notes = _follow_up_notes(cohort.episodes, source.follow_up != "none") if cohort.double_read else []
+    if source.follow_up not in (None, "none") and (fall := _fall(cohort.episodes)):
+        notes.append(
+            f'Despite `follow_up`, fewer cancers were missed after "{fall.setting.last_day:%B %Y}". If outcomes are '
+            "incomplete for those episodes, sensitivity is overstated."
+        )
     if cohort.reads.empty:
         return notes
     readers = pd.Series(cohort.reads["reader"].cat.categories)

@@ -127,12 +127,13 @@ class Levels:
     """The names that one role takes in all of a cohort's files, numbered as they come.
 
     Ids are `exact`: `NA` is a name and letter case matters. Other names are one level whatever their case.
+    `versions` keep their zeros, so `2.0` is not renamed `2`.
     """
 
-    def __init__(self, exact: bool = False, sides: bool = False) -> None:
+    def __init__(self, exact: bool = False, sides: bool = False, versions: bool = False) -> None:
         self.names: list[str] = []
         self._numbers: dict[str, int] = {}
-        self._exact, self._sides = exact, sides
+        self._exact, self._sides, self._versions = exact, sides, versions
 
     def _number(self, name: str) -> int:
         key = name if self._exact else code_key(name)
@@ -146,14 +147,15 @@ class Levels:
         if number == len(self.names):
             self.names.append(name)
         # "North" goes before "North.", "NORTH" and "north", whichever the file has first.
-        self.names[number] = min(self.names[number], name, key=lambda n: (len(n), n.isupper() or n.islower(), n))
+        sign, names = -1 if self._versions else 1, (self.names[number], name)
+        self.names[number] = min(names, key=lambda n: (sign * len(n), n.isupper() or n.islower(), n))
         return number
 
     def read(self, sheet: Sheet, header: str, missing: Collection[str]) -> np.ndarray:
         spellings, places = _spellings(sheet, header)
         marks = set(map(code_key, missing))
         numbers = [
-            BLANK if marks & {code_key(label), code_key(value)} else self._number(tidy(label))
+            BLANK if marks & {code_key(label), code_key(value)} else self._number(tidy(label, self._versions))
             for label, value in spellings
         ]
         return np.array(numbers, np.int16 if len(self.names) < 2**15 else np.int32)[places]

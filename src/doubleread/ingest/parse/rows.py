@@ -112,6 +112,7 @@ class RowReader:
         self.problems: list[str] = []
         self.levels: dict[str, cells.Levels] = defaultdict(cells.Levels)
         self.levels.update(reader=cells.Levels(exact=True), side=cells.Levels(sides=True))
+        self.levels["score_version"] = cells.Levels(versions=True)
         self._missing = {header_key(header): marks for header, marks in source.missing.items()}
         # The header of an outcome column whose `NA` could be a code.
         self.doubtful_na: str | None = None
