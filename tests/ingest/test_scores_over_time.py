@@ -142,3 +142,18 @@ def test_with_only_scores_all_rows_are_used_unless_a_development_set_is_stated(f
         for keys in ({}, {"development": {"share": 0.2}})
     )
     assert default == 0 < stated
+
+
+def test_a_second_score_near_chance_is_a_finding_and_a_reversed_one_stops(folder):
+    rows = table(1000)
+    good, cancer = rows["score"].astype(float), rows["outcome"] != "normal"
+    rows["weak"], rows["reversed"] = np.arange(1000) // 10 - 2 * cancer, -good
+
+    def keys(*headers):
+        return {"columns": {"score": {header: header for header in headers}}}
+
+    found = notes(folder.read(rows, **keys("score", "weak")))
+    assert '"weak" has an AUC of 0.48, which is near chance' in found
+    assert '"score" has an AUC' not in found
+    assert "lower_is_suspicious: [reversed]" in folder.refusal(rows, **keys("score", "weak", "reversed"))
+    assert "lower_is_suspicious: [weak]" in folder.refusal(rows, **keys("weak"))

@@ -5,11 +5,11 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from doubleread.cohort import NO_READ, SCORE, Cohort
-from doubleread.cohort.versions import on_one_scale
+from doubleread.cohort import NO_READ, Cohort
 from doubleread.config import limits
 from doubleread.config.source import Source
 from doubleread.config.vocabulary import Analysis
+from doubleread.ingest.check.chance import reversed_scores, scores_near_chance
 from doubleread.ingest.check.follow_up import Fall, fall_in_missed
 from doubleread.ingest.parse.cells import na_advice
 from doubleread.ingest.parse.codebook import BLANK
@@ -63,31 +63,6 @@ def _reversed_decisions(cohort: Cohort) -> list[str]:
         own_codes = role in ("recall_3", "final_recall")
         advice = f"If it is coded in another way than the reads, set codes.{role}." if own_codes else _CODES_ADVICE
         problems += _worse_than_chance(f"`{role}`", decision[known] == 1, cancer[known], 3, advice)
-    return problems
-
-
-def _reversed_scores(cohort: Cohort, negated: Collection[str]) -> list[str]:
-    usable, cancer = cohort.episodes["in_pathways"].to_numpy(), cohort.episodes["cancer"].to_numpy()
-    problems = []
-    for name in cohort.scores:
-        score = cohort.episodes[SCORE + name].to_numpy()
-        cancers, others = (np.sort(score[usable & side & ~np.isnan(score)]) for side in (cancer, ~cancer))
-        if not len(cancers) or not len(others):
-            continue
-        auc = (np.searchsorted(others, cancers, "left") + np.searchsorted(others, cancers, "right")).mean()
-        auc /= 2 * len(others)
-        if cancers[0] == cancers[-1] == others[0] == others[-1]:
-            problems.append(f'The score "{name}" is the same for every episode. Map another column.')
-        elif auc < 0.5:
-            advice = (
-                f"Take {name} out of `lower_is_suspicious`"
-                if name in negated
-                else f"If low scores are the suspicious ones, set `lower_is_suspicious: [{name}]`"
-            )
-            problems.append(
-                f'The score "{name}" has an AUC of {auc:.2f}, which is worse than chance. {advice}; otherwise check '
-                "codes.outcome and the episode ids."
-            )
     return problems
 
 
@@ -170,7 +145,7 @@ def stops(cohort: Cohort, analyses: Collection[Analysis], source: Source, tuned:
     reversed_decisions = _reversed_decisions(cohort)
     problems = _beyond_limits(cohort) + _too_little(cohort, analyses, tuned) + reversed_decisions
     if {"pathways", "scores"} & set(analyses):
-        problems += _reversed_scores(on_one_scale(cohort), source.lower_is_suspicious)
+        problems += reversed_scores(cohort, source.lower_is_suspicious)
     testable = cohort.double_read and cohort.episodes["cancer"].any() and not reversed_decisions
     if testable and source.follow_up != "none" and not missed_cancers(cohort.episodes).any():
         problems.append(
@@ -209,6 +184,7 @@ def warnings(cohort: Cohort, source: Source) -> list[str]:
             f'Despite `follow_up`, fewer cancers were missed after "{fall.setting.last_day:%B %Y}". If outcomes are '
             "incomplete for those episodes, sensitivity is overstated."
         )
+    notes += scores_near_chance(cohort)
     if cohort.reads.empty:
         return notes
     readers = pd.Series(cohort.reads["reader"].cat.categories)
