@@ -66,6 +66,10 @@ def test_with_only_scores_the_area_is_that_of_all_rows():
     assert area("scores_only", "ai")["value"] == pytest.approx(0.912239, abs=2e-6)
 
 
+def test_a_comparator_at_chance_gets_its_area():
+    assert area("comparator_at_chance", "old")["value"] == pytest.approx(0.478771, abs=2e-6)
+
+
 def test_two_versions_of_one_ai_get_a_narrow_paired_interval():
     found = area("two_versions_of_one_ai", "v2").filter(like="difference")
     assert found.tolist() == pytest.approx([0.0112, 0.0087, 0.0138], abs=3e-4)

@@ -150,7 +150,7 @@ def test_a_second_score_near_chance_is_a_finding_and_a_reversed_one_stops(folder
     rows["weak"], rows["reversed"] = np.arange(1000) // 10 - 2 * cancer, -good
 
     def keys(*headers):
-        return {"columns": {"score": {header: header for header in headers}}}
+        return {"columns": {"outcome": "outcome", "score": {header: header for header in headers}}}
 
     found = notes(folder.read(rows, **keys("score", "weak")))
     assert '"weak" has an AUC of 0.48, which is near chance' in found
