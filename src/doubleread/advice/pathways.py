@@ -1,6 +1,6 @@
 """Answer the two questions on where an AI should go, each with one pathway or with `current`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -9,7 +9,7 @@ from doubleread.advice import reasons
 from doubleread.advice.choice import Choice
 from doubleread.advice.criteria import Criteria, preference, shown
 from doubleread.advice.evidence import FALSE_RECALLS, READS, Evidence, Today, gain, weigh
-from doubleread.advice.shortfall import cancers_to_confirm, easiest_loss, times_more
+from doubleread.advice.shortfall import cancers_to_confirm, cancers_to_tune, easiest_loss, times_more
 from doubleread.advice.vendors import Rival, Vendors
 from doubleread.advice.weak_spots import weak_spots
 from doubleread.config.settings import Worthwhile
@@ -25,6 +25,7 @@ QUESTIONS = {
     "pathway_human_sees_all": (True, "pathway in which a human sees every episode"),
 }
 _KEEP = "Keep the current pathway."
+_NO_HELP = "By the estimates, more data would not help."
 _BEYOND_REACH = 30_000  # cancers: more than any one programme can gather with one version of an AI
 
 
@@ -80,7 +81,7 @@ class Adviser:
         others = (each.name for each in qualified if each.name != name)
         if runner_up := next((other for other in others if not self._told_apart(name, other)), None):
             yield f"The runner-up, {runner_up}, cannot be told apart from it by any worthwhile amount."
-        yield from reasons.vendors(leader, rivals, self.tried[name].score)
+        yield from reasons.vendors(leader, rivals, any(self.tried[each.name].score == leader for each in qualified))
         yield f"The {judged.replayed.level:.0%} intervals allow for all {len(self.evidence)} that were tried."
 
     @cached_property
@@ -90,37 +91,51 @@ class Adviser:
         losses = [easiest_loss(self.judged.cohort, score, self.sizes.reads, least, level) for score in self.scores]
         return min(each.value for each in losses), min(each.low for each in losses)
 
-    def _why_not(self, tried: dict[str, Tuned], evidence: list[Evidence], what: str) -> Iterator[str]:
-        criteria, episodes = self.criteria, self.judged.cohort.episodes
-        cancers, tested = (episodes["cancer"] & episodes["in_pathways"]).sum(), self.judged.test["cancer"].sum()
-        needed = {
-            each: cancers * times_more(each, criteria, self.level) for each in evidence if criteria.promising(each)
-        }
-        nearest = min(needed, key=needed.__getitem__, default=None)
-        untuned = [each for each in tried.values() if each.obstacle in (SKIPPED, UNSURE) and not _human_sees_all(each)]
-        enough = cancers_to_confirm(self.judged.rules.margins.sensitivity, self.level) * cancers / tested
-        loss, least_loss = self._easiest_loss
+    def _shortfall(self, tried: list[Tuned], evidence: list[Evidence], what: str) -> str:
+        """What is most to blame where nothing qualifies: the AI, the amount of data, or the settings."""
+        judged, criteria, margin = self.judged, self.criteria, self.judged.rules.margins.sensitivity
+        episodes = judged.cohort.episodes[["cancer", "development"]][judged.cohort.episodes["in_pathways"]]
+        cancers, share = episodes["cancer"].sum(), episodes["development"].mean()
         none = f"no {what} is shown to be safe, worthwhile and owed to the AI."
+        if not margin:
+            return f"The margin on cancers is 0, and no amount of data can show that none would be lost: {none}"
+        loss, least_loss = self._easiest_loss
+        if least_loss > criteria.cancer_margin:
+            lowest = f"Clearing even its lowest {self.sizes.reads:.0%} of scores loses {loss:.1%} of the cancers found."
+            return f"The AI is too weak: {none} {lowest}"
 
         def too_few(count: float) -> str:
             more = reasons.roughly(max(count, 1.2 * cancers))
             return f"The data are too few: {none} Roughly {more} cancers would settle it; the data hold {cancers:,}."
 
-        if least_loss > criteria.cancer_margin:
-            yield f"The AI is too weak: {none}"
-            yield f"Clearing even its lowest {self.sizes.reads:.0%} of scores loses {loss:.1%} of the cancers found."
-        elif nearest and needed[nearest] < _BEYOND_REACH and not (untuned and cancers < enough < needed[nearest]):
-            yield f"{too_few(needed[nearest])} The nearest is {nearest.name}: {reasons.estimates(nearest)}."
-        elif cancers < enough:
-            yield too_few(enough)
-        else:
-            yield f"The AI is too weak for what was tried: {none} By the estimates, more data would not help."
-        unearned = [each for each in evidence if criteria.safe(each) and criteria.worthwhile(each)]
+        enough, untuned = cancers_to_confirm(margin, self.level) / (1 - share), (SKIPPED, UNSURE)
+        if any(each.obstacle in untuned for each in tried) and share * max(cancers, enough) < cancers_to_tune(margin):
+            return (
+                f"The development data are too few: {none} To choose thresholds takes at least "
+                f"{reasons.roughly(cancers_to_tune(margin))} cancers there. Enlarge `development`, or state the "
+                "thresholds as scores."
+            )
+        needed = {
+            each: cancers * times_more(each, criteria, self.level) for each in evidence if criteria.promising(each)
+        }
+        nearest = min(needed, key=needed.__getitem__, default=None)
+        more_to_try = cancers < enough and any(each.obstacle in untuned and not _human_sees_all(each) for each in tried)
+        if nearest and needed[nearest] < _BEYOND_REACH and not (more_to_try and enough < needed[nearest]):
+            return f"{too_few(needed[nearest])} The nearest is {nearest.name}: {reasons.estimates(nearest)}."
+        if cancers < enough:
+            return too_few(enough)
+        if not any(each.pathway.searched for each in tried):
+            return f"Only pathways with no thresholds to search for were tried: {none} {_NO_HELP}"
+        return f"The AI is too weak for what was tried: {none} {_NO_HELP}"
+
+    def _why_not(self, tried: dict[str, Tuned], evidence: list[Evidence], what: str) -> Iterator[str]:
+        yield self._shortfall(list(tried.values()), evidence, what)
+        unearned = [each for each in evidence if self.criteria.safe(each) and self.criteria.worthwhile(each)]
         if unearned:
             best = max(unearned, key=preference)
             yield (
                 f"{best.name} is safe and worthwhile ({reasons.estimates(best)}), but the same routes with shuffled "
-                "scores are not shown to do worse: that gain may be had without buying an AI."
+                "scores are not shown to do clearly worse: that gain may be had without buying an AI."
             )
 
     def _withheld(self) -> Iterator[str]:
@@ -131,26 +146,39 @@ class Adviser:
         for score, month in info.score_shifts.items():
             yield f'The score "{score}" shifts around {month}, so no one threshold suits it. Map `score_version`.'
 
-    def answer(self, question: str) -> Choice:
-        human, what = QUESTIONS[question]
+    def _decide(self, human: bool, what: str) -> tuple[str, Iterable[str]]:
+        """The choice, and the sentences of its reason."""
         tried = {name: each for name, each in self.tried.items() if _human_sees_all(each) or not human}
         evidence = sorted((each for each in self.evidence if each.name in tried), key=preference, reverse=True)
         qualified = [each for each in evidence if self.criteria.met(each)]
         if self.judged.cohort.info.enriched or not self.scores:
-            return Choice(question, CURRENT, " ".join([_KEEP, *self._withheld()]))
+            return CURRENT, []
         if not tried:
-            untried = f"No {what} was tried, but for any under the papers' assumptions, which are never recommended."
-            return Choice(question, CURRENT, " ".join([_KEEP, untried, *self._withheld()]))
+            papers = any(map(_as_the_papers, self.judged.tuned.values()))
+            aside = ", but for any under the papers' assumptions, which are never recommended" * papers
+            return CURRENT, [f"No {what} was tried{aside}."]
         if not qualified:
             if evidence:
                 self._compare_vendors(max(evidence, key=self.criteria.promising).name)
-            return Choice(
-                question, CURRENT, " ".join([_KEEP, *self._why_not(tried, evidence, what), *self._withheld()])
-            )
-        leader, _ = self._compare_vendors(qualified[0].name)
-        name = next((each.name for each in qualified if tried[each.name].score == leader), qualified[0].name)
-        why = self._why(name, *self._compare_vendors(name), qualified)
-        return Choice(question, name, " ".join([*why, *self._withheld()]))
+            return CURRENT, self._why_not(tried, evidence, what)
+        leader, rivals = self._compare_vendors(qualified[0].name)
+        leading = {name: each for name, each in tried.items() if each.score == leader}
+        # A stronger score gets bolder thresholds, which fail more often. That is no ground for buying a weaker one.
+        weaker = {rival.score for rival in rivals if rival.weaker and leading}
+        left = [each for each in qualified if tried[each.name].score not in weaker]
+        if not left:
+            own = [each for each in evidence if each.name in leading]
+            held_back = reasons.held_back(qualified[0], tried[qualified[0].name].score, leader)
+            return CURRENT, [
+                *self._why_not(leading, own, what.replace("pathway", f'pathway with "{leader}"')),
+                held_back,
+            ]
+        name = next((each.name for each in left if each.name in leading), left[0].name)
+        return name, self._why(name, *self._compare_vendors(name), left)
+
+    def answer(self, question: str) -> Choice:
+        choice, sentences = self._decide(*QUESTIONS[question])
+        return Choice(question, choice, " ".join([*[_KEEP] * (choice == CURRENT), *sentences, *self._withheld()]))
 
 
 def recommend_pathways(judged: Judged, sizes: Worthwhile) -> Tables:

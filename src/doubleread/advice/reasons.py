@@ -1,12 +1,15 @@
 """The sentences of a recommendation on pathways. They decide nothing."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
 from doubleread.advice.evidence import FALSE_RECALLS, READS, Evidence, Today, gain
 from doubleread.advice.vendors import Rival
 from doubleread.advice.weak_spots import WeakSpot
+from doubleread.pathways.imputation import MODELLED, arbiter_label
 from doubleread.pathways.inference import Estimate
 from doubleread.pathways.judging import Judged
 from doubleread.pathways.metrics import GAINED, LOST, Metric
@@ -27,15 +30,20 @@ def roughly(count: float) -> str:
     return f"{np.ceil(count / step) * step:,.0f}"
 
 
+def _percent(share: float) -> str:
+    return "under 0.1%" if share < 0.0005 else f"{share:.{int(share < 0.095)}%}"
+
+
 def route_shares(judged: Judged, name: str) -> str:
-    plan = judged.replayed.plans[name]
-    shares: dict[str, float] = {}
-    for route, weight in zip(plan.routes, np.bincount(plan.bands[0], judged.sample.weight), strict=False):
-        shares[route.label] = shares.get(route.label, 0) + weight / judged.sample.weight.sum()
+    plan, weight = judged.replayed.plans[name], judged.sample.weight
+    *shares, unscored = np.bincount(plan.bands[0], weight, len(plan.routes)) / weight.sum()
+    bands = [(route.label, share) for route, share in zip(plan.routes, shares, strict=False) if share]
     ways = (
-        f"{label[0].lower()}{label[1:]} ({share:.{int(share < 0.095)}%})" for label, share in shares.items() if share
+        f"{label[0].lower()}{label[1:]} ({_percent(sum(share for _, share in alike))})"
+        for label, alike in groupby(bands, itemgetter(0))
     )
-    return f"From the lowest scores up: {'; '.join(ways)}."
+    rest = f" Episodes with no score ({_percent(unscored)}) are read as today." if unscored else ""
+    return f"From the lowest scores up: {'; '.join(ways)}.{rest}"
 
 
 def effects(judged: Judged, name: str, level: float) -> str:
@@ -55,37 +63,54 @@ def effects(judged: Judged, name: str, level: float) -> str:
     )
 
 
+def _arbiter(judged: Judged, name: str) -> tuple[str, str]:
+    """Who decides where no arbiter was asked, and under what else the pathway is safe."""
+    arbiter, own = judged.replayed.plans[name].arbiter, judged.replayed.course(name)
+    if arbiter not in MODELLED:
+        return f"the arbiter `{arbiter_label(arbiter)}`", "across the modelled arbiter's range"
+    if np.isnan(own.imputation.rates[0])[own.effects[0, IMPUTED] > 0].any():
+        stand_in = "the other reader as arbiter, where too few arbitrations are recorded to model one,"
+        return stand_in, "if that arbiter never recalls, or always does"
+    return "a modelled arbiter", "with that arbiter's odds of recall halved or doubled"
+
+
 def assumption(judged: Judged, name: str) -> str:
     """The one that the result leans on most."""
-    own, rules = judged.replayed.course(name), judged.rules
-    imputed = own.effects[0, IMPUTED].sum() / own.totals.episodes[0]
-    parts = ["that readers read as they do today once an AI is in use"]
+    own, parts = judged.replayed.course(name), []
+    if imputed := own.effects[0, IMPUTED].sum() / own.totals.episodes[0]:
+        who, otherwise = _arbiter(judged, name)
+        parts.append(
+            f"{who} for the episodes on which none was asked ({_percent(imputed)} of all; it is also safe {otherwise})"
+        )
     if GAINED(own.totals)[0]:
-        parts.insert(
-            0,
-            f"that assessment would find {own.found_share:.0%} of the missed cancers that it newly flags (it is also "
-            f"safe at {rules.cautious(own):.0%})",
+        cautious = judged.rules.cautious(own)
+        lower = f" (it is also safe at {cautious:.0%})" if cautious < own.found_share else ""
+        parts.append(
+            f"that assessment would find {own.found_share:.0%} of the missed cancers that it newly flags{lower}"
         )
-    if imputed:
-        parts.insert(
-            0,
-            f"a modelled arbiter for the {imputed:.1%} of episodes on which none was asked (it is also safe with that "
-            "arbiter's odds of recall halved or doubled)",
-        )
+    parts.append("that readers read as they do today once an AI is in use")
     main, *others = parts
     also = f" It also assumes {listed(others)}." if others else ""
     unknown = "" if judged.cohort.info.follow_up else " With no follow-up, the cancers that were missed are unknown."
     return f"The main assumption is {main}.{also}{unknown}"
 
 
-def vendors(leader: str, rivals: Iterable[Rival], named: str) -> Iterator[str]:
-    """Where the pathway operates, on all the data. `named` is the score of the pathway that the reason is about."""
+def vendors(leader: str, rivals: Iterable[Rival], qualifies: bool) -> Iterator[str]:
+    """Where the pathway operates, on all the data. The leader `qualifies` if some pathway with it met the criteria."""
     for rival in rivals:
         both = f"cancers found {counted(rival.cancers, 1)} and false recalls {counted(rival.false_recalls)}"
         standing = "does better than" if rival.behind else "cannot be told apart on cancers from"
-        yield f'On all the data, with these routes and shares, "{leader}" {standing} "{rival.score}": {both}.'
-    if named != leader:
+        auc = " Its AUC is clearly higher." * (rival.outranked and not rival.behind)
+        yield f'On all the data, with these routes and shares, "{leader}" {standing} "{rival.score}": {both}.{auc}'
+    if not qualifies:
         yield f'But no pathway with "{leader}" met the criteria at its own thresholds.'
+
+
+def held_back(each: Evidence, score: str, leader: str) -> str:
+    return (
+        f'{each.name} meets the criteria ({estimates(each)}), but on all the data "{score}" is clearly weaker than '
+        f'"{leader}", so it is not the one to buy.'
+    )
 
 
 def weak_spots(spots: Iterable[WeakSpot]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from doubleread.advice.criteria import Criteria
 from doubleread.advice.evidence import Evidence
 from doubleread.cohort import Cohort
 from doubleread.pathways.inference import Estimate
+from doubleread.pathways.tuning import CONFIDENCE
 from doubleread.scores.thresholds import Lookup, Scores
 from doubleread.stats.intervals import effective_size, wilson, z_value
 
@@ -21,7 +22,7 @@ def easiest_loss(cohort: Cohort, score: str, share: float, least: int, level: fl
     scores = Scores.of(episodes, score)
     bands = scores.bands(Lookup(scores, least).at_specificity(np.array([share])))
     rows = scores.cancer & (episodes["final_recall"].to_numpy() == 1) & (bands < 2)
-    if not rows.any():
+    if not (share and rows.any()):
         return Estimate(0, 0, 1)
     # With tied scores the lowest may hold far more than the share, and the loss is scaled down to that.
     scale = min(1, share / np.average(bands == 0, weights=scores.weight * (~scores.cancer & (bands < 2))))
@@ -52,4 +53,9 @@ def times_more(each: Evidence, criteria: Criteria, level: float) -> float:
 def cancers_to_confirm(margin: float, level: float) -> float:
     """The cancers in a test set that would keep a true loss of a quarter of the `margin` within it, with 80% power."""
     loss = margin / 4
-    return float((z_value(level) * np.sqrt(margin) + _POWER * np.sqrt(loss)) / max(margin - loss, 1e-9)) ** 2
+    return float((z_value(level) * np.sqrt(margin) + _POWER * np.sqrt(loss)) / (margin - loss)) ** 2
+
+
+def cancers_to_tune(margin: float) -> float:
+    """The fewest cancers in a development set with which a search that loses none is sure of the `margin`."""
+    return z_value(2 * CONFIDENCE - 1) ** 2 / margin
