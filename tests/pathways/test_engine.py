@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doubleread.config import vocabulary
+from doubleread.config.load import settings_with
 from doubleread.config.settings import ArbiterRates, Costs, Search
 from doubleread.pathways import enumeration
 from doubleread.pathways.costs import human_cost
@@ -19,6 +20,7 @@ from doubleread.pathways.routes import ROUTES, STANDARD, routes_named
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import search_thresholds
 from doubleread.pathways.tuning import Tuner
+from doubleread.pathways.verdicts import Rules
 from doubleread.scores.thresholds import Scores
 
 SHARE = 0.4
@@ -104,12 +106,15 @@ def brute_force(frame, routes, grid, arbiter, programme, search, share):
         taken = {routes[(score > thresholds).sum()] for score in frame["score:ai"].dropna()}
         open_bands = {route for route, width in zip(routes, np.diff([0, *points, len(grid) - 1]), strict=True) if width}
         unseen = search.constraints.human_sees_all and open_bands & {"clear", "recall"}
-        cap = search.constraints.max_arbitration_rate
-        if allowed and taken != {"standard"} and not unseen and (cap is None or arbitrations <= cap * total + 1e-9):
+        today = now[3] / total
+        usual = 0.5 if share == 1 else min(max(2 * today, today + 0.05), 0.5)
+        cap = search.constraints.max_arbitration_rate or max(today, usual)
+        if allowed and taken != {"standard"} and not unseen and arbitrations <= cap * total + 1e-9:
             values[points] = value
     return values
 
 
+RULES = Rules(settings_with().inference.margins, 0.3)
 searches = st.builds(
     Search,
     goal=st.sampled_from(get_args(Search.model_fields["goal"].annotation)),
@@ -123,10 +128,10 @@ searches = st.builds(
 @given(seeds, routes, arbiters, programmes, searches, st.sampled_from([1, 25, 300_000]), st.sampled_from([SHARE, 1]))
 def test_the_search_equals_brute_force(seed, routes, arbiter, programme, search, block, share):
     frame, grid = unruly_episodes(seed, 20), np.array([-np.inf, 1, 2, 4, np.inf])
-    binned = Tuner(frame, programme, 1, share).binned("ai", arbiter, grid[None])
+    binned = Tuner(frame, programme, 1, share, RULES).binned("ai", arbiter, grid[None])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(enumeration, "_BLOCK", block)
-        found = search_thresholds(binned, routes_named(routes), share, search, COSTS)
+        found = search_thresholds(binned, routes_named(routes), share, search, None, COSTS)
     values = brute_force(frame, routes, grid, arbiter, programme, search, share)
     assert found.qualified == len(values)
     assert values.get(found.points) == pytest.approx(max(values.values(), default=None))

@@ -40,7 +40,12 @@ def folder(tmp_path_factory):
         (folder / "results" / "private" / name).write_text(text)
     columns = {role: role for role in ("episode", "outcome", "recall_1", "recall_2", "recall_3", "score")}
     readers = {role: role for role in ("reader_1", "reader_2", "date")}
-    common = {"file": "FILEMARK.csv", "subgroups": ["area", "HEADERMARK", "third"], "synthetic": True}
+    common = {
+        "file": "FILEMARK.csv",
+        "subgroups": ["area", "HEADERMARK", "third"],
+        "synthetic": True,
+        "sample": "consecutive",
+    }
     config = {
         "cohorts": {
             "mapped": common | {"columns": columns | readers | {"device": "reader_1", "site": "number"}},
@@ -49,7 +54,7 @@ def folder(tmp_path_factory):
         "pairing": {"days": 5},
         "reader_model": {"draws": 100},
         "inference": {"bootstrap": 100},
-        "pathways": {"normal_triage": None},
+        "pathways": {"normal_triage": {"thresholds": {"quantile": [0.3]}}},
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
     run(folder, "results/share/report.html", "--cores", "2")
