@@ -1,7 +1,11 @@
 rule recommend:
     """Answer each question that the cohort's analyses can, in one table."""
     input:
-        unpack(lambda wildcards: paths_of(STAGES["recommend"].inputs_for(PLANS[wildcards.cohort].analyses), wildcards.cohort)),
+        unpack(
+            lambda wildcards: paths_of(
+                STAGES["recommend"].inputs_for(PLANS[wildcards.cohort].analyses), wildcards.cohort
+            )
+        ),
     output:
         **outputs_of("recommend"),
     log:

@@ -125,7 +125,7 @@ class Comparison:
 
     def value(self, metric: Metric) -> Estimate:
         draws, cells = metric(self.course.totals), self.course.cells
-        can_move = {(MISSED,): self.course.can_gain, (DETECTED,): self.course.can_lose}
+        can_move: dict[tuple[Among, ...], bool] = {(MISSED,): self.course.can_gain, (DETECTED,): self.course.can_lose}
         if not can_move.get(metric.among, True):
             return Estimate.of(draws, self.level)
         if not metric.of_recalls:

@@ -76,7 +76,8 @@ def arbiter_sentence(results: CohortResults, name: str) -> str:
     modelled, own = (_by_metric(table, f"{name}/{arbiter}") for arbiter in ("modelled", row["arbiter"]))
 
     def accuracy(metrics: dict[str, pd.Series]) -> str:
-        return f"sensitivity by {change(metrics['sensitivity'], 1)} points and specificity by {change(metrics['specificity'], 1)}"
+        sensitivity, specificity = (change(metrics[name], 1) for name in ("sensitivity", "specificity"))
+        return f"sensitivity by {sensitivity} points and specificity by {specificity}"
 
     return (
         f"{name} leaves {row['imputed_share']:.0%} of decisions to an arbiter who was never asked. Under the modelled "
