@@ -51,6 +51,13 @@ def test_the_limits_of_the_intervals_must_keep_the_margins(counts, margins, safe
     assert (advised.evidence.loc["p", "safe"], advised.choice) == (safe, "p" if safe else "current")
 
 
+@pytest.mark.parametrize(("cancers", "choice"), [(180, "current"), (200, "p")])
+def test_no_loss_among_few_cancers_is_no_proof_of_safety(cancers, choice):
+    """With none lost of n, Wilson's limit is z² / (n + z²), which is within 2% from 189 on."""
+    cohort = counted([("screen_detected", 1, 1, cancers), ("benign", 1, 1, 1000), ("normal", 0, 0, 5000)])
+    assert Advised(cohort, {"p": TRIAGE}).choice == choice
+
+
 def test_the_more_pathways_are_tried_the_more_each_must_show():
     cohort = programme(lost=34)
     others = {f"q{n}": {"routes": ["single", "standard"], "thresholds": [n / 10]} for n in range(10)}

@@ -23,10 +23,17 @@ def test_the_cancers_that_it_asks_for_would_settle_it_four_times_in_five():
     advised = Advised(programme(300, 3), TRIAGE)
     assert "The data are too few" in advised.reason
     assert "the data hold 300. The nearest is p" in advised.reason
+    assert "present thresholds" not in advised.reason
     asked = int(re.search(r"Roughly ([\d,]+) cancers", advised.reason)[1].replace(",", ""))
     within = np.flatnonzero(wilson(np.arange(asked) / asked, asked, 0.95)[1] <= 0.02).max()
     assert 0.7 < binom.cdf(within, asked, 0.01) < 0.999
     assert Advised(programme(asked, asked // 100), TRIAGE).choice == "p"
+
+
+def test_the_count_for_searched_thresholds_says_that_they_would_move():
+    cohort = Plain(prevalence=0.04).draw(40_000, seed=1, share=0.9, ai=0.94)
+    advised = Advised(cohort, {"p": {"routes": ["clear", "standard"], "search": {"goal": "fewest_reads"}}})
+    assert "That count is for its present thresholds" in advised.reason
 
 
 @pytest.mark.parametrize(("margin", "level"), [(0.02, 0.95), (0.05, 0.995)])

@@ -26,6 +26,13 @@ def test_a_vendor_that_finds_more_where_the_pathway_operates_beats_a_higher_auc(
     assert "But no pathway" not in advised.reason
 
 
+def test_a_vendor_that_finds_fewer_there_is_held_back_whatever_its_auc():
+    pathways = {"b": TRIAGE["p"] | {"score": "b"}, "a": TRIAGE["p"] | {"score": "a", "thresholds": [1.5]}}
+    advised = Advised(two_vendors(2, 25), pathways)
+    assert advised.choice == "current"
+    assert '"b" is clearly weaker than "a"' in advised.reason
+
+
 def test_vendors_that_cannot_be_told_apart_are_ranked_by_auc():
     advised = Advised(two_vendors(4, 6), TRIAGE)
     assert "Its AUC is clearly higher." in advised.reason

@@ -36,6 +36,7 @@ def spots(judged, **groups):
         (site(lost=20), site(lost=1), [("site", "S0", "cancers", pytest.approx(0.04))]),
         (site(added=40), site(added=3), [("site", "S0", "false recalls", pytest.approx(0.08))]),
         (site(lost=22), site(lost=18), []),  # no worse than elsewhere
+        (site(lost=18), site(lost=7), []),  # the score bound would say so, and the exact test does not
         (site(found=3, lost=1), site(lost=4), []),  # one cancer proves nothing
         (site(lost=20, flagged=50), site(flagged=150), []),  # it gains less there, but it gains
     ],

@@ -26,6 +26,7 @@ QUESTIONS = {
 }
 _KEEP = "Keep the current pathway."
 _NO_HELP = "By the estimates, more data would not help."
+_RETUNED = " That count is for its present thresholds. More data would move them, so far fewer may do."
 _BEYOND_REACH = 30_000  # cancers: more than any one programme can gather with one version of an AI
 
 
@@ -121,7 +122,8 @@ class Adviser:
         nearest = min(needed, key=needed.__getitem__, default=None)
         more_to_try = cancers < enough and any(each.obstacle in untuned and not _human_sees_all(each) for each in tried)
         if nearest and needed[nearest] < _BEYOND_REACH and not (more_to_try and enough < needed[nearest]):
-            return f"{too_few(needed[nearest])} The nearest is {nearest.name}: {reasons.estimates(nearest)}."
+            retuned = _RETUNED * self.tried[nearest.name].pathway.searched
+            return f"{too_few(needed[nearest])} The nearest is {nearest.name}: {reasons.estimates(nearest)}.{retuned}"
         if cancers < enough:
             return too_few(enough)
         if not any(each.pathway.searched for each in tried):
