@@ -8,7 +8,7 @@ _ESTIMATES = "value low high difference difference_low difference_high"
 METRICS = {"name metric": NAME, _ESTIMATES: WHOLE}
 NOTES = {"name": NAME, "note": Meaning.NOTE}
 _AREAS = {"name": NAME, "metric": Meaning.CONTRAST, _ESTIMATES: WHOLE}
-_GAINS = ("cancers", "spared", "reads", "cancers_by_ai", "spared_by_ai")
+_GAINS = ("cancers", "spared", "reads_saved", "cancers_by_ai", "spared_by_ai")
 _EVIDENCE = " ".join(f"{gain} {gain}_low {gain}_high" for gain in _GAINS)
 
 _SPECS = (
