@@ -12,6 +12,7 @@ from doubleread.config.vocabulary import Arbitration
 SCORE = "score:"
 GROUP = "group:"
 NO_READ = -1
+DECISIONS = ("recall_1", "recall_2", "recall_3", "final_recall", "extra_read")
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,9 @@ class Cohort:
         weight          float, 1 without sampling weights
         development     bool: thresholds are chosen on these, and judged on the rest
         in_pathways     bool: usable for the AI analyses (every decision, if there are reads)
-    where two readers read each episode:
-        recall_1, recall_2, recall_3, final_recall      int8: 1, 0 or `NO_READ`
+    where they are a programme's:
+        recall_1, recall_2, recall_3, final_recall      int8: 1, 0 or `NO_READ`. Single reading has no recall_2
+        extra_read      likewise, if there is one. `final_recall` is the decision before it
         arbitrated      bool
     and as far as they are known:
         episode (text), client (integer code), date, age (years), device, site, score_version, `group:<name>`
@@ -101,8 +103,13 @@ class Cohort:
         return named | {column: column for column in ("device", "site", "score_version") if column in self.episodes}
 
     @property
+    def seats(self) -> list[str]:
+        """The columns of a programme's independent reads: two, one under single reading, and none in a study."""
+        return [column for column in DECISIONS[:2] if column in self.episodes]
+
+    @property
     def double_read(self) -> bool:
-        return "recall_1" in self.episodes
+        return "recall_2" in self.episodes
 
     def split(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The development and the test episodes of the AI analyses, indexed by their row numbers."""

@@ -44,6 +44,7 @@ class Columns(Section):
     reader_2: str | None = None
     recall_2: str | None = None
     recall_3: str | None = None
+    extra_read: str | None = None
     reader: str | None = None
     recall: str | None = None
     position: str | None = None
@@ -97,11 +98,12 @@ class YesNoCodes(Section):
 
 
 class Codes(Section):
-    """What each value means. `recall_3` and `final_recall` follow `recall` unless they have codes of their own."""
+    """What each value means. The later decisions follow `recall` unless they have codes of their own."""
 
     recall: RecallCodes | None = None
     recall_3: RecallCodes | None = None
     final_recall: RecallCodes | None = None
+    extra_read: RecallCodes | None = None
     outcome: OutcomeCodes | None = None
     position: PositionCodes | None = None
     arbitrated: YesNoCodes | None = None

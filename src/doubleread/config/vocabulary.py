@@ -1,6 +1,6 @@
 """The product's fixed names, in a module light enough for the Snakefile to import."""
 
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 Outcome = Literal[
     "normal", "benign", "no_abnormality", "no_cancer", "screen_detected", "interval", "next_round", "cancer"
@@ -9,8 +9,13 @@ OUTCOMES: tuple[str, ...] = get_args(Outcome)
 CLASSES = ("cancer", "no_cancer")
 
 ArbiterName = Literal["modelled", "other_reader", "by_outcome", "pooled", "always_recall", "never_recall"]
-Arbitration = Literal["disagreements", "any_recall"]
+Arbitration = Literal["disagreements", "any_recall", "none"]
 KeptReader = Literal["first", "random"]
 Analysis = Literal["pairing", "pathways", "scores"]
 Bundled = Literal["sweden", "england", "norway", "victoria"]
 COUNTRIES = ("sweden", "england", "norway")
+
+
+def calls_arbiter(rule: Arbitration, one: Any, other: Any) -> Any:
+    """From two readers' flags, as boolean arrays. Under `none`, either flag is a recall."""
+    return (one | other if rule == "any_recall" else one != other) & (rule != "none")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import NO_READ, Cohort
+from doubleread.config.vocabulary import calls_arbiter
 from doubleread.ingest.spelling import in_quotes
 from doubleread.results.tables import Tables, metric_table, notes_table
 
@@ -59,13 +60,12 @@ def _programme(cohort: Cohort) -> Figures:
     """Rates under the sampling weights. Those that rest on the final decision need most arbitrations to have one."""
     episodes = cohort.episodes
     weight, cancer = episodes["weight"].to_numpy(), episodes["cancer"].to_numpy()
-    if not cohort.double_read:
+    if not cohort.seats:
         if cohort.reads.empty:
             return {}
         rows, recall = cohort.reads["episode"].to_numpy(), cohort.reads["recall"].to_numpy()
         weight, cancer = weight[rows], cancer[rows]
         return {"reader_tpr": _share(weight, recall, cancer), "reader_fpr": _share(weight, recall, ~cancer)}
-    first, second = (episodes[role].to_numpy() == 1 for role in ("recall_1", "recall_2"))
     final, arbitrated = episodes["final_recall"].to_numpy(), episodes["arbitrated"].to_numpy()
     known, recalled = final != NO_READ, final == 1
     figures = {}
@@ -77,6 +77,13 @@ def _programme(cohort: Cohort) -> Figures:
             "sensitivity": _share(weight, recalled, known & cancer) if cohort.info.follow_up else np.nan,
             "specificity": _share(weight, ~recalled, known & ~cancer),
         }
+    if "extra_read" in episodes:
+        extra = episodes["extra_read"].to_numpy()
+        figures["extra_read_rate"] = _share(weight, extra != NO_READ)
+        figures["extra_read_recall_rate"] = _share(weight, extra == 1, extra != NO_READ)
+    if not cohort.double_read:
+        return figures
+    first, second = (episodes[role].to_numpy() == 1 for role in cohort.seats)
     return figures | {
         "disagreement": _share(weight, first != second),
         "arbitration_rate": _share(weight, arbitrated),
@@ -106,19 +113,18 @@ def _split(cohort: Cohort) -> Figures:
 
 def _contradictions(cohort: Cohort) -> Figures:
     episodes, found = cohort.episodes, {}
-    if cohort.double_read:
-        first, second, third, final, arbitrated = (
-            episodes[role].to_numpy() for role in ("recall_1", "recall_2", "recall_3", "final_recall", "arbitrated")
-        )
+    if cohort.seats:
+        roles = "recall_1", cohort.seats[-1], "recall_3", "final_recall", "arbitrated"
+        first, second, third, final, arbitrated = (episodes[role].to_numpy() for role in roles)
 
         def outcome(*names: str) -> np.ndarray:
             return episodes["outcome"].isin(names).to_numpy()
 
-        by_rule = first != second if cohort.info.arbitration == "disagreements" else (first == 1) | (second == 1)
-        decided = final != NO_READ
+        by_rule = calls_arbiter(cohort.info.arbitration, first == 1, second == 1)
+        decided, unassessed = final != NO_READ, (final == 0) & np.asarray(episodes.get("extra_read", NO_READ) != 1)
         found = {
-            "screen_detected_but_not_recalled": outcome("screen_detected") & (final == 0),
-            "assessed_but_not_recalled": outcome("benign", "no_abnormality") & (final == 0),
+            "screen_detected_but_not_recalled": outcome("screen_detected") & unassessed,
+            "assessed_but_not_recalled": outcome("benign", "no_abnormality") & unassessed,
             "normal_but_recalled": outcome("normal") & (final == 1),
             "interval_cancer_but_recalled": outcome("interval") & (final == 1),
             "third_read_without_arbitration": (third != NO_READ) & ~arbitrated,
@@ -126,6 +132,8 @@ def _contradictions(cohort: Cohort) -> Figures:
             "final_differs_from_agreed_reads": decided & ~arbitrated & (first == second) & (final != first),
             "final_differs_from_arbiter": decided & arbitrated & (third != NO_READ) & (final != third),
         }
+        if cohort.info.arbitration == "none":
+            found["flagged_but_not_recalled"] = (first != second) & (final == 0)
     if not cohort.breasts.empty:
         rows = cohort.breasts["episode"].to_numpy()
         breasts, cancers = (np.bincount(rows, each, len(episodes)) for each in (None, cohort.breasts["cancer"]))
@@ -155,7 +163,11 @@ def _notes(cohort: Cohort, figures: dict[str, Figures]) -> list[str]:
         notes.append("There is no follow-up, so sensitivities are relative to the cancers that the programme found.")
     if "weighted_episodes" in figures["cohort"]:
         notes.append("Rates use the sampling weights; the data check's counts are of the episodes in the files.")
-    if cohort.double_read and (undecided := int((cohort.episodes["final_recall"] == NO_READ).sum())):
+    if cohort.seats == ["recall_1"]:
+        notes.append("With no `recall_2`, this is taken for a single-reading programme.")
+    if "extra_read" in cohort.episodes:
+        notes.append("The programme's figures and the current pathway are those of its reading before the extra read.")
+    if cohort.seats and (undecided := int((cohort.episodes["final_recall"] == NO_READ).sum())):
         effect = "leave them out" if "recall_rate" in figures["programme"] else "are not shown"
         notes.append(f"{undecided:,} episodes have no final decision, so the programme's recall figures {effect}.")
     if shared := figures["split"].get("clients_in_both"):

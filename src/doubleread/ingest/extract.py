@@ -16,7 +16,7 @@ from doubleread.errors import InputError
 from doubleread.ingest.assemble import tables
 from doubleread.ingest.assemble.assembly import Assembler, Gathered
 from doubleread.ingest.assemble.images import image_headers, score_episodes
-from doubleread.ingest.assemble.programme import decide, signs_of_any_recall
+from doubleread.ingest.assemble.programme import decide, doubts, rule_of
 from doubleread.ingest.assemble.split import content_hashes, content_keys, development_set
 from doubleread.ingest.check import plausibility
 from doubleread.ingest.check.exclusions import exclude, too_many_unscored, unscored, usable_reads
@@ -25,7 +25,7 @@ from doubleread.ingest.check.shifts import score_shifts
 from doubleread.ingest.hashing import hash_order, hash_text
 from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.rows import RowReader, headers_by_role
-from doubleread.ingest.roles import allowed_by, checked_columns, is_double_read, score_names
+from doubleread.ingest.roles import allowed_by, checked_columns, is_programme, score_names
 from doubleread.ingest.spelling import in_quotes
 
 
@@ -105,12 +105,12 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
     if reader.doubtful_na:
         problems += plausibility.na_as_an_outcome(values, reader.doubtful_na)
 
-    rule = source.programme.arbitration or "disagreements"
-    recorded = {role: values[role] for role in values if "recall" in role or role == "arbitrated"}
-    if is_double_read(columns):
+    rule = rule_of(values, source.programme.arbitration)
+    recorded = {role: values[role] for role in values if "recall" in role or role in ("arbitrated", "extra_read")}
+    if is_programme(columns):
         values |= decide(values, rule, counts)
     values["cancer"] = np.isin(values["outcome"], [OUTCOMES.index(o) for o in (*source.count_as_cancer, "cancer")])
-    nothing_to_tune = not is_double_read(columns) and "development" not in source.model_fields_set
+    nothing_to_tune = not is_programme(columns) and "development" not in source.model_fields_set
     development = Development(share=0) if nothing_to_tune else source.development
     values["development"] = development_set(values, keys, development)
     flow = exclude(values, allowed_by(source, columns), source)
@@ -119,18 +119,9 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
     notes += [] if columns.score_version else reader.scale_notes()
     if "scores" in analyses or "pathways" in analyses:
         problems += too_many_unscored(values, source.accept_exclusions)
-    if (
-        is_double_read(columns)
-        and rule == "disagreements"
-        and (sign := signs_of_any_recall(recorded, flow.kept["all"]))
-    ):
-        if source.programme.arbitration:
-            notes.append(f"The config says that only disagreements are arbitrated, yet {sign}.")
-        else:
-            problems.append(
-                f"{sign}, which suggests that any recall is arbitrated. Set `programme.arbitration` to any_recall or "
-                "to disagreements."
-            )
+    if is_programme(columns):
+        refused, noted = doubts(recorded, source.programme.arbitration, flow.kept["all"])
+        problems, notes = problems + refused, notes + noted
 
     order = np.flatnonzero(flow.kept["all"])
     order = order[hash_order(keys[order])]
@@ -160,7 +151,7 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
     if problems := problems + plausibility.stops(cohort, analyses, source, tuned=development.share != 0):
         raise InputError(*(f"cohort {name}: {problem}" for problem in problems))
 
-    followed = not cohort.double_read or (plausibility.missed_cancers(episodes) & episodes["cancer"]).any()
+    followed = not cohort.seats or (plausibility.missed_cancers(episodes) & episodes["cancer"]).any()
     info = replace(
         cohort.info,
         follow_up=bool(followed) and source.follow_up != "none",

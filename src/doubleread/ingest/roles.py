@@ -12,10 +12,9 @@ PER_READ = ("reader", "recall", "position")
 PER_EPISODE = ("reader_1", "recall_1", "reader_2", "recall_2", "recall_3")
 # What each role cannot do without.
 _COMPANIONS = {
-    "recall_1": ("recall_2",),
     "recall_2": ("recall_1",),
     "recall_3": ("recall_1", "recall_2"),
-    "reader_1": ("reader_2", "recall_1"),
+    "reader_1": ("recall_1",),
     "reader_2": ("reader_1", "recall_2"),
     "reader": ("recall",),
     "position": ("recall",),
@@ -46,6 +45,26 @@ def is_double_read(columns: Columns) -> bool:
     return bool((columns.recall_1 and columns.recall_2) or (columns.recall and columns.position))
 
 
+def is_programme(columns: Columns) -> bool:
+    """Whether the reads are a programme's, by one reader or by two, and not a reader study's."""
+    return bool(columns.recall_1) or is_double_read(columns)
+
+
+def _programme_problems(source: Source, columns: Columns) -> list[str]:
+    rule, problems = source.programme.arbitration, []
+    if (columns.final_recall or columns.extra_read) and not is_programme(columns):
+        problems.append("`final_recall` and `extra_read` need the programme's reads: recall_1, or position.")
+    if columns.arbitrated and not is_double_read(columns):
+        problems.append("`arbitrated` needs both reads: recall_1 and recall_2, or position.")
+    if columns.reader_1 and columns.recall_2 and not columns.reader_2:
+        problems.append("`reader_1` needs `reader_2` as well. Add it under `columns`.")
+    if columns.recall_1 and not columns.recall_2 and rule not in (None, "none"):
+        problems.append(f"`arbitration: {rule}` needs two reads. Map `recall_2`, or unset it for single reading.")
+    if rule == "none" and (columns.recall_3 or columns.arbitrated):
+        problems.append("`arbitration: none` leaves no place for `recall_3` or `arbitrated`. Take out one or the other.")
+    return problems
+
+
 def _layout_problems(source: Source, columns: Columns) -> list[str]:
     mapped = {role: header for role, header in columns if header and role != "score"}
     if set(mapped) & set(PER_READ) and set(mapped) & set(PER_EPISODE):
@@ -61,9 +80,11 @@ def _layout_problems(source: Source, columns: Columns) -> list[str]:
         if role in mapped and other not in mapped
     ]
     if columns.recall and not (columns.position or columns.reader):
-        problems.append("`recall` needs `position` (double reading) or `reader` (a reader study) under `columns`.")
-    if (columns.final_recall or columns.arbitrated) and not is_double_read(columns):
-        problems.append("`final_recall` and `arbitrated` need both reads: recall_1 and recall_2, or position.")
+        problems.append(
+            "`recall` needs `position` (double reading) or `reader` (a reader study) under `columns`. For single "
+            "reading, map it as `recall_1`."
+        )
+    problems += _programme_problems(source, columns)
     if (source.join or source.development.join or source.images) and not columns.episode:
         problems.append("`join` and `images` are matched on `episode`. Add it under `columns`.")
     if source.development.before and not columns.date:
@@ -76,7 +97,7 @@ def _layout_problems(source: Source, columns: Columns) -> list[str]:
     if columns.score_version and not score_names(source, columns):
         problems.append("`score_version` needs `score` as well. Add it under `columns`.")
     first_role: dict[str, str] = {}
-    for role in ("outcome", *PER_READ, *PER_EPISODE, "final_recall"):
+    for role in ("outcome", *PER_READ, *PER_EPISODE, "final_recall", "extra_read"):
         if role in mapped and (other := first_role.setdefault(mapped[role], role)) != role:
             problems.append(f'"{mapped[role]}" is mapped as both `{other}` and `{role}`. Give each its own column.')
     return problems
@@ -108,10 +129,11 @@ def _lacking(analysis: Analysis, source: Source, columns: Columns) -> list[str]:
         return [role for role in ("reader_1", "recall_1", "reader_2", "recall_2") if not getattr(columns, role)]
     lacking = [] if score_names(source, columns) else ["score"]
     if analysis == "pathways":
-        if not is_double_read(columns):
-            lacking += ["position"] if columns.recall else ["recall_1", "recall_2"]
-        if not (columns.recall or columns.recall_3 or columns.final_recall):
-            lacking.append("recall_3 or final_recall")
+        if not is_programme(columns):
+            lacking += ["position"] if columns.recall else ["recall_1", "recall_2 (unless one reader decides)"]
+        arbitrates = columns.recall_2 and source.programme.arbitration != "none"
+        if arbitrates and not (columns.recall_3 or columns.final_recall):
+            lacking.append("recall_3 or final_recall (unless `programme.arbitration` is none)")
     return lacking
 
 

@@ -94,6 +94,6 @@ class Constraints:
         for key in self.bounds.keys() - relative:
             measure, among, most = _BOUNDED[key]
             size = getattr(totals, among) / caution.heaviest[among != "cancers"]
-            low, high = most * np.array(wilson(measure(totals) / most, size, caution.level))
+            low, high = most * np.array(wilson(np.minimum(measure(totals) / most, 1), size, caution.level))
             kept &= low >= self.bounds[key] if key.startswith("min") else high <= self.bounds[key]
         return kept

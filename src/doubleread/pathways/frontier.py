@@ -19,7 +19,8 @@ class Frontier:
     def add(self, totals: Totals) -> None:
         found, recall_rate, reads = FOUND(totals), RECALL_RATE(totals), reads_per_episode(totals)
         recall_bin = np.minimum((recall_rate * self._per_recall).astype(np.intp), _RECALL_BINS)
-        bins = recall_bin * (_WORKLOAD_BINS + 1) + (reads * (_WORKLOAD_BINS / MOST_READS)).astype(np.intp)
+        workload_bin = np.minimum((reads * (_WORKLOAD_BINS / MOST_READS)).astype(np.intp), _WORKLOAD_BINS)
+        bins = recall_bin * (_WORKLOAD_BINS + 1) + workload_bin
         better = np.flatnonzero(found > self._best[0].take(bins))
         np.maximum.at(self._best[0], bins[better], found[better])
         better = better[found[better] == self._best[0, bins[better]]]

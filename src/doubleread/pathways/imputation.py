@@ -9,7 +9,7 @@ import numpy as np
 from doubleread.config.settings import Arbiter, ArbiterRates
 from doubleread.pathways.arbiter_model import ArbiterModel, chance_of_recall, stratum_of
 from doubleread.pathways.records import Kinds, Records
-from doubleread.pathways.routes import AI_RECALL, ARBITER_RECALL, IMPUTED, READER_RECALL, STAND_IN_RECALL
+from doubleread.pathways.routes import IMPUTED, RECORDED_RECALLS, STAND_IN_RECALL
 from doubleread.pathways.sample import BINS, Sample
 from doubleread.stats.intervals import wilson
 
@@ -118,5 +118,5 @@ def imputed_recalls(effect: np.ndarray, rates: np.ndarray) -> np.ndarray:
 
 def recalls(effect: np.ndarray, rates: np.ndarray) -> np.ndarray:
     """All expected recalls, recorded and imputed."""
-    recorded = effect[..., AI_RECALL, :] + effect[..., READER_RECALL, :] + effect[..., ARBITER_RECALL, :]
-    return recorded + imputed_recalls(effect, rates)
+    recorded = [effect[..., row, :] for row in RECORDED_RECALLS]
+    return sum(recorded[1:], recorded[0]) + imputed_recalls(effect, rates)

@@ -6,7 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from doubleread.config.vocabulary import OUTCOMES, Arbitration, KeptReader
+from doubleread.cohort import NO_READ
+from doubleread.config.vocabulary import OUTCOMES, Arbitration, KeptReader, calls_arbiter
 
 _SURFACED_LATER = [OUTCOMES.index("interval"), OUTCOMES.index("next_round")]
 
@@ -15,14 +16,15 @@ _SURFACED_LATER = [OUTCOMES.index("interval"), OUTCOMES.index("next_round")]
 class Programme:
     arbitration: Arbitration
     kept_reader: KeptReader
+    readers: int = 2
 
     @property
     def seats(self) -> int:
         """How many of the two readers may be the one who is kept, each with equal chance."""
-        return 1 if self.kept_reader == "first" else 2
+        return 1 if self.kept_reader == "first" else self.readers
 
     def calls_arbiter(self, one: np.ndarray, other: np.ndarray | bool) -> np.ndarray:
-        return one | other if self.arbitration == "any_recall" else one != other
+        return calls_arbiter(self.arbitration, one, other)
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ class Records:
     """Distinct patterns, each field (patterns,) but `reads`, which is (2, patterns).
 
     `outcome` indexes `vocabulary.OUTCOMES`. An arbiter was `asked` where there is a third read, or else where the
-    programme arbitrated, and `arbiter_recalled` is then that read, or else the `final` decision.
+    programme arbitrated, and `arbiter_recalled` is then that read, or else the `final` decision. A lone reader's read
+    stands in both rows of `reads`. `extra` is the extra read of a cleared episode: 1, 0 or `NO_READ`.
     """
 
     outcome: np.ndarray
@@ -62,6 +65,7 @@ class Records:
     final: np.ndarray
     asked: np.ndarray
     arbiter_recalled: np.ndarray
+    extra: np.ndarray
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -70,9 +74,10 @@ class Records:
     def by_the_rule(cls, programme: Programme) -> "Records":
         """Every pattern of reads and decisions that the programme's rule can give."""
         first, second, third = map(np.array, zip(*product((False, True), repeat=3), strict=True))
+        second = second if programme.readers == 2 else first
         called, nothing = programme.calls_arbiter(first, second), np.zeros(len(first), int)
-        final = (called & third) | (~called & first)
-        return cls(nothing, nothing > 0, np.array([first, second]), called, final, called, called & third)
+        final = (called & third) | (~called & (first | second))
+        return cls(nothing, nothing > 0, np.array([first, second]), called, final, called, called & third, nothing + NO_READ)
 
     @cached_property
     def kind(self) -> np.ndarray:

@@ -7,21 +7,26 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from doubleread.cohort import NO_READ
 from doubleread.config.vocabulary import Arbitration
 from doubleread.pathways.records import Programme, Records
 
 # A route's effect on each pattern of records is (EFFECTS, patterns). Its rows are expected numbers per episode:
-EFFECTS = 8
+EFFECTS = 11
 (
     AI_RECALL,  # recalls that no human saw
     READER_RECALL,  # recalls by readers, without arbitration
     ARBITER_RECALL,  # recalls by a recorded arbiter
-    IMPUTED,  # arbitrations for which no decision was recorded
+    IMPUTED,  # arbitrations and extra reads for which no decision was recorded
     STAND_IN_RECALL,  # of those, the ones that the replaced reader recalled
     UNSEEN,  # episodes that no human saw
-    READS,  # first and second reads
+    READS,  # first, second and extra reads
     ARBITRATIONS,
+    EXTRA_READS,
+    EXTRA_RECALL,  # recalls by a recorded extra read
+    EXTRA_IMPUTED,  # extra reads that were not recorded
 ) = range(EFFECTS)
+RECORDED_RECALLS = [AI_RECALL, READER_RECALL, ARBITER_RECALL, EXTRA_RECALL]
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,18 @@ class Seating:
     def as_recorded(self) -> np.ndarray:
         final, arbitrated = self.records.final, self.records.arbitrated
         recalls = {READER_RECALL: final & ~arbitrated, ARBITER_RECALL: final & arbitrated}
-        return self._effect(recalls | {READS: 2, ARBITRATIONS: arbitrated})
+        return self._effect(recalls | {READS: self.programme.readers, ARBITRATIONS: arbitrated})
+
+    def by_rule(self, other: np.ndarray | bool, reads: int) -> np.ndarray:
+        """As the programme settles the kept reader's read and an `other` opinion."""
+        called = self.programme.calls_arbiter(self.kept, other)
+        return np.where(called, self.arbitrated(reads), self.decided(self.kept | other, reads))
+
+    def then_extra_read(self, usual: np.ndarray) -> np.ndarray:
+        """What the `usual` effect clears gets the recorded extra read, or else an imputed one."""
+        cleared, extra = 1 - usual[[*RECORDED_RECALLS, IMPUTED]].sum(axis=0), self.records.extra
+        rows = {EXTRA_RECALL: extra == 1, IMPUTED: extra == NO_READ, EXTRA_IMPUTED: extra == NO_READ}
+        return usual + cleared * self._effect(rows | {READS: 1, EXTRA_READS: 1})
 
 
 Replaced = Literal["nobody", "a reader", "the arbiter", "everyone"]
@@ -94,8 +110,7 @@ class Route:
     @cached_property
     def _every_effect(self) -> np.ndarray:
         """Under each rule of arbitration, (rules, EFFECTS, patterns)."""
-        programmes = [Programme(rule, "first") for rule in get_args(Arbitration)]
-        return np.array([self.effect(Seating.each(each, Records.by_the_rule(each))[0]) for each in programmes])
+        return np.array([self.effect_in(Programme(rule, "first")) for rule in get_args(Arbitration)])
 
     @property
     def human_sees_all(self) -> bool:
@@ -103,8 +118,16 @@ class Route:
 
     @property
     def imputes(self) -> bool:
-        """Whether it can call an arbiter who was never asked."""
+        """Whether it can call an arbiter who was never asked, or need an extra read that was not made."""
         return bool(self._every_effect[:, IMPUTED].any())
+
+    @property
+    def reads_extra(self) -> bool:
+        return bool(self._every_effect[:, EXTRA_READS].any())
+
+    def effect_in(self, programme: Programme) -> np.ndarray:
+        """On every pattern that this programme's rule can give, (EFFECTS, patterns)."""
+        return self.effect(Seating.each(programme, Records.by_the_rule(programme))[0])
 
 
 def ai_alone(seating: Seating, vote: bool) -> np.ndarray:
@@ -113,10 +136,10 @@ def ai_alone(seating: Seating, vote: bool) -> np.ndarray:
 
 def standard(seating: Seating, vote: None = None) -> np.ndarray:
     """The programme's own decision; or, where a reader has given way to the AI, its rule applied to the new reads."""
-    reads, kept, other = seating.records.reads, seating.kept, seating.other
-    by_rule = np.where(seating.programme.calls_arbiter(kept, other), seating.arbitrated(2), seating.decided(kept, 2))
+    reads, readers, kept = seating.records.reads, seating.programme.readers, seating.kept
+    other = seating.other if readers == 2 else kept
     unchanged = (kept == reads[seating.seat]) & (other == reads[1 - seating.seat])
-    return np.where(unchanged, seating.as_recorded(), by_rule)
+    return np.where(unchanged, seating.as_recorded(), seating.by_rule(other, readers))
 
 
 def single(seating: Seating, vote: None = None) -> np.ndarray:
@@ -128,7 +151,7 @@ def single_arbitrated(seating: Seating, vote: None) -> np.ndarray:
 
 
 def ai_reader(seating: Seating, vote: bool) -> np.ndarray:
-    return np.where(seating.programme.calls_arbiter(seating.kept, vote), seating.arbitrated(1), single(seating))
+    return seating.by_rule(vote, reads=1)
 
 
 def ai_check(seating: Seating, vote: bool) -> np.ndarray:
@@ -141,7 +164,15 @@ def ai_arbiter(seating: Seating, vote: bool) -> np.ndarray:
 
 def safety_net(seating: Seating, vote: None) -> np.ndarray:
     usual = standard(seating)
-    return np.where((usual[READER_RECALL] == 0) & (usual[ARBITRATIONS] == 0), seating.arbitrated(2), usual)
+    return np.where((usual[READER_RECALL] == 0) & (usual[ARBITRATIONS] == 0), seating.arbitrated(seating.programme.readers), usual)
+
+
+def extra_read(seating: Seating, vote: None) -> np.ndarray:
+    return seating.then_extra_read(standard(seating))
+
+
+def ai_check_extra_read(seating: Seating, vote: bool) -> np.ndarray:
+    return seating.then_extra_read(ai_check(seating, vote))
 
 
 STANDARD = Route("standard", "Read as today", standard, None, "nobody")
@@ -158,6 +189,14 @@ _DECLARED = (
     Route("ai_arbiter_no", "Two readers, and a disagreement is cleared", ai_arbiter, False, "the arbiter"),
     Route("ai_arbiter_yes", "Two readers, and a disagreement is recalled", ai_arbiter, True, "the arbiter"),
     Route("safety_net", "Read as today, and the arbiter checks what is cleared", safety_net, None, "nobody"),
+    Route("extra_read", "Read as today, with an extra read of what is cleared", extra_read, None, "nobody"),
+    Route(
+        "ai_check_extra_read",
+        "A second reader only if the first clears, and an extra read of what is still cleared",
+        ai_check_extra_read,
+        True,
+        "a reader",
+    ),
 )
 ROUTES = {route.name: route for route in _DECLARED}
 Routes = tuple[Route, ...]
@@ -190,7 +229,7 @@ def possible_changes(routes: Routes, programme: Programme, records: Records) -> 
     gain = loss = False
     for each in (records, Records.by_the_rule(programme)):
         effects = route_effects(routes, programme, each)
-        certain = effects[:, :, [AI_RECALL, READER_RECALL, ARBITER_RECALL]].sum(axis=2)
+        certain = effects[:, :, RECORDED_RECALLS].sum(axis=2)
         gain |= bool((certain + effects[:, :, IMPUTED])[..., ~each.final].any())
         loss |= bool((certain < 1 - 1e-12)[..., each.final].any())
     return gain, loss

@@ -37,14 +37,17 @@ class Sample:
 
     @classmethod
     def of(cls, episodes: pd.DataFrame, programme: Programme, device_min_episodes: int = 1) -> "Sample":
-        outcome = episodes["outcome"].cat.codes.to_numpy()
-        names = ("cancer", "recall_1", "recall_2", "arbitrated", "final_recall")
+        """The `programme` has one reader if the episodes have no second read."""
+        outcome, readers = episodes["outcome"].cat.codes.to_numpy(), 1 + ("recall_2" in episodes)
+        names = ("cancer", "recall_1", f"recall_{readers}", "arbitrated", "final_recall")
         cancer, first, second, arbitrated, final = flags = np.array([episodes[name].to_numpy() == 1 for name in names])
         third = episodes["recall_3"].to_numpy()
         arbiter = np.where((third == NO_READ) & arbitrated, final, third)
-        pattern, one = distinct_rows([outcome, *flags, arbiter - NO_READ])
+        extra = np.where(final, NO_READ, episodes.get("extra_read", np.int8(NO_READ)))
+        pattern, one = distinct_rows([outcome, *flags, arbiter - NO_READ, extra - NO_READ])
         reads, asked = np.array([first[one], second[one]]), arbiter[one] != NO_READ
-        records = Records(outcome[one], cancer[one], reads, arbitrated[one], final[one], asked, arbiter[one] == 1)
+        decisions = arbitrated[one], final[one], asked, arbiter[one] == 1, extra[one]
+        programme, records = replace(programme, readers=readers), Records(outcome[one], cancer[one], reads, *decisions)
         client = episodes["client"].to_numpy() if "client" in episodes else None
         scores = [column.removeprefix(SCORE) for column in episodes if column.startswith(SCORE)]
         bins = {score: _bins(Scores.of(episodes, score), device_min_episodes) for score in scores}

@@ -60,7 +60,9 @@ class Tally:
         self.kind = sample.records.kind[sample.pattern[example]]
         self.cell_effects = {name: _cell_effects(sample, *plan, example) for name, plan in plans.items()}
         self._edges = np.searchsorted(self.kind, np.arange(len(sample.records.kinds) + 1))
-        self._merging, self._all_effects = summing(own_cell, len(example)), np.vstack([*self.cell_effects.values()])
+        stacked = np.vstack([*self.cell_effects.values()])
+        self._occurs = stacked.any(axis=1)
+        self._merging, self._all_effects = summing(own_cell, len(example)), stacked[self._occurs]
         self._effects: list[np.ndarray] = []
         self._log_odds: list[np.ndarray] = []
         self._modelled: dict[float, list[np.ndarray]] = {factor: [] for factor in MODELLED.values()}
@@ -100,7 +102,9 @@ class Tally:
     @cached_property
     def effects(self) -> dict[str, np.ndarray]:
         """Each pathway's totals, (rows, EFFECTS, kinds)."""
-        totals = np.concatenate(self._effects, axis=1)
+        occurring = np.concatenate(self._effects, axis=1)
+        totals = np.zeros((len(self._occurs), *occurring.shape[1:]))
+        totals[self._occurs] = occurring
         by_pathway = totals.reshape(len(self.cell_effects), EFFECTS, *totals.shape[1:]).swapaxes(1, 2)
         return dict(zip(self.cell_effects, by_pathway, strict=True))
 

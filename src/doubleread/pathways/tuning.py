@@ -79,6 +79,7 @@ class Tuner:
 
     def __post_init__(self) -> None:
         self.sample = Sample.of(self.episodes, self.programme, self.device_min_episodes)
+        self.programme = self.sample.programme
         self.ready = self.episodes["cancer"].nunique() == 2
         self.lookup, self.model, self.grid = cache(self._lookup), cache(self._model), cache(self._grid)
 

@@ -35,19 +35,19 @@ class Judge:
 
 
 def human_judges(cohort: Cohort) -> list[Judge]:
-    """The mean reader, in whom each read counts once; and the consensus, if every episode has a final decision.
+    """The mean reader, in whom each read counts once; and the consensus of two, if every episode has a final decision.
 
     Without the third read only agreements would have one, and those alone would flatter the programme.
     """
     episodes, reads = cohort.episodes, cohort.reads
-    if not cohort.double_read:
+    if not cohort.seats:
         if reads.empty:
             return []
         recalled = np.bincount(reads["episode"][reads["recall"]], minlength=len(episodes))
         return [Judge(MEAN_READER, recalled, np.bincount(reads["episode"], minlength=len(episodes)))]
-    both, final = episodes[["recall_1", "recall_2"]].to_numpy(), episodes["final_recall"].to_numpy()
-    judges = [Judge(MEAN_READER, both.sum(axis=1), np.full(len(both), 2))]
-    if (final != NO_READ)[episodes["in_pathways"].to_numpy()].all():
+    both, final = episodes[cohort.seats].to_numpy(), episodes["final_recall"].to_numpy()
+    judges = [Judge(MEAN_READER, both.sum(axis=1), np.full(len(both), len(cohort.seats)))]
+    if cohort.double_read and (final != NO_READ)[episodes["in_pathways"].to_numpy()].all():
         judges.append(Judge(CONSENSUS, (final == 1).astype(int), np.ones(len(final), int)))
     return judges
 

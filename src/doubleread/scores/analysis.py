@@ -48,11 +48,11 @@ def _improved_mean_reader(lookup: Lookup, flags: np.ndarray) -> np.ndarray | Non
 def _improved_mean_readers(cohort: Cohort, development: pd.DataFrame, least: int) -> tuple[list[Judge], Notes]:
     """Each AI at that point, if it has one. `least` is `tuning.device_min_episodes`."""
     unset = "No improved-mean-reader point, so the AI is not judged by subgroup or against single readers"
-    if not cohort.double_read:
-        return [], [(POINT, f"{unset}: that needs two reads of each episode.")]
+    if not cohort.seats:
+        return [], [(POINT, f"{unset}: that needs a programme's reads.")]
     if development["cancer"].nunique() < 2:
         return [], [(POINT, f"{unset}: that needs a development set with cancers.")]
-    flags, judges, notes = development[["recall_1", "recall_2"]].to_numpy().mean(axis=1), [], []
+    flags, judges, notes = development[cohort.seats].to_numpy().mean(axis=1), [], []
     # The scores are on one scale by now, so the versions share their thresholds.
     development, episodes = (
         part.drop(columns="score_version", errors="ignore") for part in (development, cohort.episodes)

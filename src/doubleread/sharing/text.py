@@ -14,7 +14,7 @@ _ECHOED = (
     "reconstruct|subgroups|lower_is_suspicious|programme|follow_up|count_as_cancer|accept_exclusions|synthetic",
     "sample|unscored",
     "encoding|decimal|date_order|development.(share|before)|images.(name|columns)|(development.|images.)?(file|join)",
-    "codes.(recall|recall_3|final_recall|outcome|breast_cancer)",
+    "codes.(recall|recall_3|final_recall|extra_read|outcome|breast_cancer)",
     "columns.(episode|client|outcome|reader|reader_1|reader_2|recall|position|arbitrated|final_recall|side|attempt)",
     "columns.(date|age|weight|device|site|score|score_version)",
 )

@@ -22,7 +22,7 @@ _EITHER_BREAST = (0, BLANK, EXCLUDED, 1)
 _ARBITERS_BREAST = (BLANK, 0, EXCLUDED, 1)
 _BREAST_RANKS = {
     **dict.fromkeys(("recall", "recall_1", "recall_2", "final_recall"), _EITHER_BREAST),
-    **dict.fromkeys(("recall_3", "arbitrated"), _ARBITERS_BREAST),
+    **dict.fromkeys(("recall_3", "arbitrated", "extra_read"), _ARBITERS_BREAST),
     "outcome": (
         *map(OUTCOMES.index, ("normal", "no_cancer", "no_abnormality", "benign")),
         BLANK,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from doubleread.cohort import NO_READ
+from doubleread.cohort import DECISIONS, NO_READ
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.ingest.parse.cells import Levels
 from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
@@ -35,7 +35,7 @@ def episode_table(
     table["weight"] = values.pop("weight")[order] if "weight" in values else np.ones(len(order))
     table |= {role: values.pop(role)[order] for role in ("development", "in_pathways")}
     if "recall_1" in values:
-        for role in ("recall_1", "recall_2", "recall_3", "final_recall"):
+        for role in [role for role in DECISIONS if role in values]:
             decision = values.pop(role)[order]
             table[role] = np.where(decision == EXCLUDED, NO_READ, decision).astype(np.int8)
         table["arbitrated"] = values.pop("arbitrated")[order]
@@ -61,14 +61,15 @@ def _read_table(episode: np.ndarray, reader: pd.Categorical, recall: np.ndarray,
 
 
 def double_reads(values: Values, order: np.ndarray, usable: np.ndarray, readers: Levels) -> pd.DataFrame:
-    rows = np.flatnonzero(usable[order]).astype(np.int32)
+    """The two reads of each `usable` episode, or the one of a single-reading programme."""
+    rows, seats = np.flatnonzero(usable[order]).astype(np.int32), (1, 2) if "reader_2" in values else (1,)
     taken = order[rows]
     reader, recall = (
-        np.column_stack([values[f"{role}_1"], values[f"{role}_2"]]).take(taken, axis=0).ravel()
+        np.column_stack([values[f"{role}_{seat}"] for seat in seats]).take(taken, axis=0).ravel()
         for role in ("reader", "recall")
     )
     return _read_table(
-        rows.repeat(2), _categorical(reader, readers), recall, np.tile(np.array([1, 2], np.int8), len(rows))
+        rows.repeat(len(seats)), _categorical(reader, readers), recall, np.tile(np.array(seats, np.int8), len(rows))
     )
 
 

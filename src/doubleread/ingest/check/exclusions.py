@@ -137,12 +137,14 @@ def exclude(values: Values, possible: Collection[Analysis], source: Source) -> F
     flow.asked("all", "Outcome excluded by its code", values["outcome"] == EXCLUDED)
     reads = [values[role] for role in ("recall_1", "recall_2") if role in values]
     if reads:
-        flow.asked("all", "Technical recall or other excluded read", (reads[0] == EXCLUDED) | (reads[1] == EXCLUDED))
+        flow.asked("all", "Technical recall or other excluded read", (reads[0] == EXCLUDED) | (reads[-1] == EXCLUDED))
     flow.unasked("all", "unknown_outcome", values["outcome"] == BLANK)
     if reads:
-        flow.unasked("all", "missing_read", (reads[0] == BLANK) | (reads[1] == BLANK))
+        flow.unasked("all", "missing_read", (reads[0] == BLANK) | (reads[-1] == BLANK))
     if "reader_1" in values:
-        flow.unasked("pairing", "missing_reader", (values["reader_1"] == BLANK) | (values["reader_2"] == BLANK))
+        last = values.get("reader_2", values["reader_1"])
+        flow.unasked("pairing", "missing_reader", (values["reader_1"] == BLANK) | (last == BLANK))
+    if "reader_2" in values:
         flow.unasked("pairing", "same_reader", values["reader_1"] == values["reader_2"])
     if "pathways" in possible:
         flow.asked("pathways", "Final decision excluded by its code", values["final_recall"] == EXCLUDED)

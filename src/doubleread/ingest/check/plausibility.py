@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from doubleread.cohort import NO_READ, Cohort
+from doubleread.cohort import DECISIONS, NO_READ, Cohort
 from doubleread.config import limits
 from doubleread.config.source import Source
 from doubleread.config.vocabulary import Analysis
@@ -29,7 +29,7 @@ def missed_cancers(episodes: pd.DataFrame) -> np.ndarray:
     if "final_recall" not in episodes:
         return later.to_numpy()
     unrecalled = (episodes["final_recall"] == 0) | (
-        (episodes["final_recall"] == NO_READ) & (episodes["recall_1"] == 0) & (episodes["recall_2"] == 0)
+        (episodes["final_recall"] == NO_READ) & (episodes["recall_1"] == 0) & (episodes.get("recall_2", 0) == 0)
     )
     return (later | ((outcome == "cancer") & unrecalled)).to_numpy()
 
@@ -47,20 +47,20 @@ def _worse_than_chance(who: str, recall: np.ndarray, cancer: np.ndarray, deviati
 
 def _reversed_decisions(cohort: Cohort) -> list[str]:
     episodes, cancer = cohort.episodes, cohort.episodes["cancer"].to_numpy()
-    if not cohort.double_read:
+    if not cohort.seats:
         if cohort.reads.empty:
             return []
         recall, truth = cohort.reads["recall"].to_numpy(), cancer[cohort.reads["episode"]]
         return _worse_than_chance("The readers", recall, truth, 0, _CODES_ADVICE)
-    pooled = np.concatenate([episodes["recall_1"] == 1, episodes["recall_2"] == 1])
-    if problems := _worse_than_chance("The readers", pooled, np.tile(cancer, 2), 0, _CODES_ADVICE):
+    pooled = np.concatenate([episodes[seat] == 1 for seat in cohort.seats])
+    if problems := _worse_than_chance("The readers", pooled, np.tile(cancer, len(cohort.seats)), 0, _CODES_ADVICE):
         return problems
     if pooled.mean() > 0.8 and cancer.mean() > 0.8:
         return [f"{cancer.mean():.0%} of episodes are cancers and {pooled.mean():.0%} of reads recall. {_CODES_ADVICE}"]
-    for role in ("recall_1", "recall_2", "recall_3", "final_recall"):
+    for role in [role for role in DECISIONS if role in episodes]:
         decision = episodes[role].to_numpy()
         known = decision != NO_READ
-        own_codes = role in ("recall_3", "final_recall")
+        own_codes = role not in cohort.seats
         advice = f"If it is coded in another way than the reads, set codes.{role}." if own_codes else _CODES_ADVICE
         problems += _worse_than_chance(f"`{role}`", decision[known] == 1, cancer[known], 3, advice)
     return problems
@@ -101,7 +101,7 @@ def na_as_an_outcome(values: Values, header: str) -> list[str]:
     unknown = values["selected"] & (values["outcome"] == BLANK)
     sign = "so it looks like a code"
     if "recall_1" in values:
-        recalled = int((unknown & ((values["recall_1"] == 1) | (values["recall_2"] == 1))).sum())
+        recalled = int((unknown & ((values["recall_1"] == 1) | (values.get("recall_2", 0) == 1))).sum())
         if recalled < _FEWEST_RECALLED or 2 * recalled <= unknown.sum():
             return []
         sign = f"and a reader recalled {recalled:,} of them, {sign}"
@@ -146,7 +146,7 @@ def stops(cohort: Cohort, analyses: Collection[Analysis], source: Source, tuned:
     problems = _beyond_limits(cohort) + _too_little(cohort, analyses, tuned) + reversed_decisions
     if {"pathways", "scores"} & set(analyses):
         problems += reversed_scores(cohort, source.lower_is_suspicious)
-    testable = cohort.double_read and cohort.episodes["cancer"].any() and not reversed_decisions
+    testable = cohort.seats and cohort.episodes["cancer"].any() and not reversed_decisions
     if testable and source.follow_up != "none" and not missed_cancers(cohort.episodes).any():
         problems.append(
             "The programme missed no cancer, so the extract seems to have no follow-up. Add the interval cancers, or "
@@ -178,7 +178,7 @@ def _follow_up_notes(episodes: pd.DataFrame, follow_up: bool) -> list[str]:
 
 
 def warnings(cohort: Cohort, source: Source) -> list[str]:
-    notes = _follow_up_notes(cohort.episodes, source.follow_up != "none") if cohort.double_read else []
+    notes = _follow_up_notes(cohort.episodes, source.follow_up != "none") if cohort.seats else []
     if source.follow_up not in (None, "none") and (fall := _fall(cohort.episodes)):
         notes.append(
             f'Despite `follow_up`, fewer cancers were missed after "{fall.setting.last_day:%B %Y}". If outcomes are '
@@ -198,6 +198,6 @@ def warnings(cohort: Cohort, source: Source) -> list[str]:
             f"{alike.size} reader ids differ from another only in letter case or leading zeros. Each is taken for a "
             "reader of its own."
         )
-    if not cohort.double_read and np.bincount(cohort.reads["episode"]).max() == 3:
+    if not cohort.seats and np.bincount(cohort.reads["episode"]).max() == 3:
         notes.append("With no `position`, every read counts as independent. If third reads are arbitrations, map it.")
     return notes

@@ -19,6 +19,7 @@ _KINDS: dict[str, _Meanings] = {
     "recall": _DECISIONS,
     "recall_3": _DECISIONS,
     "final_recall": _DECISIONS,
+    "extra_read": _DECISIONS,
     "outcome": {
         name: (number, (name, name.replace("_", "-"), *{"cancer": _YES, "no_cancer": _NO}.get(name, ())))
         for number, name in enumerate(OUTCOMES)
@@ -52,7 +53,7 @@ def kind_of(role: str) -> str | None:
 
 def codebook(kind: str, codes: Codes) -> Codebook:
     """Once the config gives a code a meaning other than `exclude`, only the config's codes count."""
-    if kind in ("recall_3", "final_recall") and getattr(codes, kind) is None:
+    if kind in ("recall_3", "final_recall", "extra_read") and getattr(codes, kind) is None:
         kind = "recall"
     meanings, given = _KINDS[kind], dict(getattr(codes, kind) or ())
     numbers: dict[str, int] = {}
