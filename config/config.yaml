@@ -51,6 +51,18 @@ pathways:
     search: {goal: fewest_reads}
   five_band:
     routes: [clear, ai_reader_no, standard, ai_reader_yes, recall]
+  ai_second_reader:       # the AI recalls what it scores highest, whatever the reader says
+    only_for: single_reading
+    routes: [standard, ai_reader_yes]
+    search: {goal: more_cancers}
+  extra_read:
+    only_for: extra_read
+    routes: [standard, extra_read]
+    search: {goal: more_cancers}
+  ai_check_extra_read:
+    only_for: extra_read
+    routes: [ai_check_no, ai_check_extra_read]
+    search: {goal: most_cancers}
 
 # No default: with `costs` unset, no cost is shown.
 # costs: {read: 9.68, arbitration: 19.36, assessment: 1333, ai_read: 0}

@@ -65,7 +65,7 @@ def most_reads_saved(world, auc, points=60):
         return np.array([np.append(0, np.bincount(bins, weight * part).cumsum()) for part in parts])
 
     best = 0
-    for routes in (pathway.routes for pathway in settings_with().pathways.values()):
+    for routes in (pathway.routes for pathway in settings_with().pathways.values() if not pathway.only_for):
         cuts = np.array(
             [(0, *each, points) for each in combinations_with_replacement(range(points + 1), len(routes) - 1)]
         )

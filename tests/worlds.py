@@ -27,6 +27,10 @@ class World:
     arbiter_insight: float = 0.0  # what the arbiter sees of a visible cancer beyond the readers
     arbiter_bar: float = 2.1  # the readers' is 2.1 on average
     arbitration: str = "disagreements"
+    readers: int = 2
+    extra_reads: float = 0.0  # the share of scores, from the top, at which what is cleared got an extra read
+    extra_insight: float = 0.0  # what the AI's marks show the extra reader of a cancer
+    extra_bar: float = 2.1
 
     def episodes(self, size, rng, aucs=None):
         """With the arbiter's decision on every episode as `truth_3`, and how suspicious it is as `look`.
@@ -40,7 +44,8 @@ class World:
         first, second = look + self.reader_noise * rng.logistic(size=(2, size)) > bars
         third = look + self.arbiter_insight * visible + self.arbiter_noise * rng.logistic(size=size) > self.arbiter_bar
         arbitrated = first | second if self.arbitration == "any_recall" else first != second
-        final = np.where(arbitrated, third, first)
+        arbitrated &= self.arbitration != "none"
+        final = np.where(arbitrated, third, first | second if self.readers == 2 else first)
         found = final & (rng.random(size) > 0.02)
         outcome = np.select([cancer & found, cancer, final], [4, 5, 1], 0)
         own = np.sqrt(1 - self.ai_shares**2) * rng.standard_normal(size)
@@ -52,6 +57,13 @@ class World:
                 for name, auc in aucs.items()
             }
         reads = {"recall_1": first, "recall_2": second, "final_recall": final}
+        if self.readers == 1:
+            del reads["recall_2"]
+        if self.extra_reads:
+            extra = look + self.extra_insight * cancer + 0.35 * rng.logistic(size=size) > self.extra_bar
+            score = next(iter(scores.values()))
+            looked = ~final & (score.argsort().argsort() >= size * (1 - self.extra_reads))
+            reads |= {"truth_extra": extra, "extra_read": np.where(looked, extra, NO_READ)}
         return pd.DataFrame(
             {name: read.astype(np.int8) for name, read in reads.items()}
             | {"recall_3": np.where(arbitrated, third, NO_READ).astype(np.int8), "arbitrated": arbitrated}
@@ -100,23 +112,40 @@ WORLDS = {
 }
 
 
+OTHER_PROGRAMMES = {
+    "single reading": World(arbitration="none", readers=1),
+    "no arbitration": World(arbitration="none"),
+    "a keen extra reader": World(extra_reads=0.03, extra_insight=1.0, extra_bar=2.4),
+    "a reluctant extra reader": World(extra_reads=0.03, extra_bar=3.4),
+    "an extra reader who recalls freely": World(extra_reads=0.03, extra_bar=1.2),
+    "single reading with an extra read": World(arbitration="none", readers=1, extra_reads=0.03, extra_bar=2.4),
+}
+
+
+def reads_today(episodes):
+    return 1 + ("recall_2" in episodes) + episodes["arbitrated"].to_numpy()
+
+
 def true_recalls(episodes, routes, bands, arbitration):
     """Who would really be recalled with reader 1 kept, and the human reads that it would take. Written apart from
     the engine. An episode with no score has a band past the last.
     """
-    first, second, third, final, arbitrated = (
-        episodes[name].to_numpy() == 1 for name in ("recall_1", "recall_2", "truth_3", "final_recall", "arbitrated")
+    names = "recall_1", "recall_2", "truth_3", "truth_extra", "final_recall", "arbitrated"
+    first, second, third, extra, final, arbitrated = (
+        episodes.get(name, episodes["recall_1"]).to_numpy() == 1 for name in names
     )
-    today = final, 2 + arbitrated
+    today = final, reads_today(episodes)
     nobody = np.zeros(len(first), bool)
     ways = {"standard": today, "clear": (nobody, 0), "recall": (~nobody, 0), "single": (first, 1)}
     ways["single_arbitrated"] = first & third, 1 + first
     ways["safety_net"] = np.where(final | arbitrated, final, third), 2 + (arbitrated | ~final)
     for word, vote in (("no", False), ("yes", True)):
-        called = first | vote if arbitration == "any_recall" else first != vote
-        ways[f"ai_reader_{word}"] = np.where(called, third, first), 1 + called
+        called = (first | vote if arbitration == "any_recall" else first != vote) & (arbitration != "none")
+        ways[f"ai_reader_{word}"] = np.where(called, third, first | vote), 1 + called
         ways[f"ai_check_{word}"] = np.where(first == vote, first, final), np.where(first == vote, 1, today[1])
         ways[f"ai_arbiter_{word}"] = np.where(first == second, first, vote), 2
+    for name, (recall, reads) in (("extra_read", today), ("ai_check_extra_read", ways["ai_check_yes"])):
+        ways[name] = recall | extra, reads + ~recall
     taken = [ways[route] for route in (*routes, "standard")]
     return tuple(np.choose(bands, [way[part] for way in taken]) for part in (0, 1))
 
@@ -135,5 +164,5 @@ def true_changes(episodes, routes, thresholds, arbitration, score="ai", found_sh
         "specificity": -others @ moved / others.sum(),
         "found_sensitivity": cancers @ (worth * moved) / cancers.sum(),
         "false_recalls": others @ moved / (others @ final),
-        "reads": weight @ reads / (weight @ (2 + episodes["arbitrated"])) - 1,
+        "reads": weight @ reads / (weight @ reads_today(episodes)) - 1,
     }

@@ -25,6 +25,8 @@ def replayed(clients, prevalence, replicates, rng):
     episodes = screening(clients, rng, prevalence).episodes
     plans = {}
     for name, pathway in settings_with().pathways.items():
+        if pathway.only_for:
+            continue
         bands = np.searchsorted(THRESHOLDS[len(pathway.routes) - 1], episodes["score:ai"]).astype(np.int8)[None]
         plans[name] = Plan(routes_named(pathway.routes), bands, "ai", "other_reader", 0.5)
         if name in ("replacement", "safety_net"):

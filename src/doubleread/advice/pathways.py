@@ -46,7 +46,9 @@ class Adviser:
     def __post_init__(self) -> None:
         cohort, replayed, rules = self.judged.cohort, self.judged.replayed, self.judged.rules
         self.scores = [score for score in cohort.scores if score not in cohort.info.score_shifts]
-        tuned = {name: each for name, each in self.judged.tuned.items() if each.score in self.scores}
+        tuned = {
+            name: each for name, each in self.judged.tuned.items() if each.score in self.scores and not each.objection
+        }
         self.tried = {name: each for name, each in tuned.items() if not _as_the_papers(each)}
         self.evidence, self.level = weigh(replayed, [name for name in self.tried if name in replayed.plans], rules)
         self.today = today = Today.of(replayed)

@@ -70,15 +70,19 @@ def _located(config: Raw, folder: Path) -> Raw:
 
 
 def _with_named_defaults(settings: Raw, shipped: Raw) -> Raw:
-    """A pathway with the name of a shipped one and no routes of its own starts from the shipped one."""
+    """A pathway with the name of a shipped one and no routes of its own starts from the shipped one.
+
+    Having been asked for, it is tried in any programme.
+    """
     pathways = settings.get("pathways")
     if not isinstance(pathways, dict):
         return settings
     filled = dict(pathways)
     for name, given in pathways.items():
         if name in shipped and isinstance(given, dict | None) and "routes" not in (given := given or {}):
-            chooses_point = {"thresholds", "search"} & set(given)
-            kept = {k: v for k, v in shipped[name].items() if not (chooses_point and k in ("thresholds", "search"))}
+            point = ("thresholds", "search")
+            dropped = ("only_for", *(point if given.keys() & point else ()))
+            kept = {k: v for k, v in shipped[name].items() if k not in dropped}
             filled[name] = kept | given
     return settings | {"pathways": filled}
 

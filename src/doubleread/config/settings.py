@@ -70,7 +70,7 @@ class Constraints(Section):
 
 
 class Search(Section):
-    goal: Literal["youden", "most_cancers", "fewest_recalls", "fewest_reads", "lowest_cost"] = "youden"
+    goal: Literal["youden", "most_cancers", "more_cancers", "fewest_recalls", "fewest_reads", "lowest_cost"] = "youden"
     against: Literal["current", "mean_reader"] = "current"
     constraints: Constraints = Constraints()
     confidence: Annotated[float, Field(ge=0.5, lt=1)] | None = None
@@ -105,10 +105,14 @@ RouteNames = Annotated[list[Annotated[str, AfterValidator(_known_route)]], Field
 
 
 class Pathway(Section):
-    """`any_recall_routes` take the place of `routes` in a programme that arbitrates every flag."""
+    """`any_recall_routes` take the place of `routes` in a programme that arbitrates every flag.
+
+    A pathway that is `only_for` one kind of programme is not tried in any other.
+    """
 
     routes: RouteNames
     any_recall_routes: RouteNames | None = None
+    only_for: Literal["single_reading", "extra_read"] | None = None
     thresholds: Annotated[Thresholds | None, BeforeValidator(_thresholds_section)] = None
     search: Search = Search()
     arbiter: Arbiter = "modelled"

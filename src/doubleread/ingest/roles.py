@@ -61,7 +61,9 @@ def _programme_problems(source: Source, columns: Columns) -> list[str]:
     if columns.recall_1 and not columns.recall_2 and rule not in (None, "none"):
         problems.append(f"`arbitration: {rule}` needs two reads. Map `recall_2`, or unset it for single reading.")
     if rule == "none" and (columns.recall_3 or columns.arbitrated):
-        problems.append("`arbitration: none` leaves no place for `recall_3` or `arbitrated`. Take out one or the other.")
+        problems.append(
+            "`arbitration: none` leaves no place for `recall_3` or `arbitrated`. Take out one or the other."
+        )
     return problems
 
 

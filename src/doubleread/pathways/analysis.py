@@ -8,7 +8,7 @@ import pandas as pd
 from doubleread.cohort import Cohort
 from doubleread.config.settings import PathwaySettings
 from doubleread.config.vocabulary import KeptReader
-from doubleread.pathways.arbiter import arbiter_notes, arbiter_tables
+from doubleread.pathways.arbiter import arbiter_notes, arbiter_tables, extra_read_notes
 from doubleread.pathways.arbiter_fit import arbiter_fit_tables
 from doubleread.pathways.breakdown import decisions_table, runs_table
 from doubleread.pathways.costs import Workload, first_score, with_costs
@@ -75,7 +75,7 @@ def _notes(cohort: Cohort, ready: bool, opinions: bool, replayed: Replay) -> Ite
     if not (ready and len(cohort.reads)):
         yield "reader thresholds", "Skipped: they need reader ids, and a development set with cancers."
     for name in replayed.pathways:
-        yield from ((name, note) for note in arbiter_notes(replayed, name))
+        yield from ((name, note) for note in (*extra_read_notes(replayed, name), *arbiter_notes(replayed, name)))
 
 
 def uncosted_tables(judged: Judged, settings: PathwaySettings) -> tuple[Tables, Workload]:

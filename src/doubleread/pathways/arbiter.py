@@ -11,7 +11,7 @@ from doubleread.pathways.engine import Course, Replay
 from doubleread.pathways.imputation import MODELLED, Imputer, arbiter_label
 from doubleread.pathways.inference import Comparison
 from doubleread.pathways.metrics import ACCURACY, FOUND, GAINED, LOST, METRICS
-from doubleread.pathways.routes import ARBITRATIONS, IMPUTED
+from doubleread.pathways.routes import ARBITRATIONS, EXTRA_IMPUTED, EXTRA_READS, IMPUTED
 from doubleread.pathways.verdicts import Rules, arbiters_shown, arbiters_that_apply, overall_verdict, stand_ins
 from doubleread.results.tables import Row, Tables, metric_table, table_of
 
@@ -64,15 +64,26 @@ def _tipping_rows(replay: Replay, name: str, side: int, rules: Rules) -> list[tu
     return [(name, CLASSES[side], own.imputed_recalls[1] @ kinds / imputed, break_even, *each) for each in changes]
 
 
+def _imputed_shares(course: Course) -> dict[str, float]:
+    effect, episodes = course.effects[0].sum(axis=1), course.cells.size[0].sum()
+    imputed, arbitrations, extra_reads, imputed_extra = effect[[IMPUTED, ARBITRATIONS, EXTRA_READS, EXTRA_IMPUTED]]
+    shares = {
+        "imputed_share": imputed / episodes,
+        "imputed_share_of_arbitrations": (imputed - imputed_extra) / arbitrations if arbitrations else np.nan,
+    }
+    if extra_reads:
+        shares |= {
+            "extra_read_share": extra_reads / episodes,
+            "imputed_share_of_extra_reads": imputed_extra / extra_reads,
+        }
+    return shares
+
+
 def _under_each_arbiter(replay: Replay, name: str, rules: Rules) -> tuple[list[Row], list[Row], Row]:
     """One pathway's rows of `arbiter` and of `arbiter_verdicts`, and its row of `verdicts`."""
     plan, own = replay.plans[name], replay.course(name)
     applying = arbiters_that_apply(plan)
-    imputed, arbitrations = own.effects[0, [IMPUTED, ARBITRATIONS]].sum(axis=1)
-    shares = {
-        "imputed_share": imputed / replay.cells.size[0].sum(),
-        "imputed_share_of_arbitrations": imputed / arbitrations if arbitrations else np.nan,
-    }
+    shares = _imputed_shares(own)
     arbiters = arbiters_shown(plan) | _EXTREMES
     courses = {label: replay.course(name, arbiter) for label, arbiter in arbiters.items()}
     # Where nothing is imputed the courses are one and the same, and are compared once.
@@ -131,12 +142,39 @@ def arbiter_tables(replay: Replay, obstacles: Mapping[str, str], rules: Rules, e
     }
 
 
+def _classes(cancer: np.ndarray) -> str:
+    return " and ".join("cancers" if each else "non-cancers" for each in sorted(set(cancer))[::-1])
+
+
+def extra_read_notes(replay: Replay, name: str) -> Iterator[str]:
+    """Say how many of a pathway's extra reads are imputed, and where too few are recorded to go by."""
+    own, recorded = replay.course(name), replay.recorded.extra
+    shares, imputed = _imputed_shares(own), own.effects[0, EXTRA_IMPUTED] > 0
+    if "extra_read_share" not in shares or not recorded:
+        return
+    how_many = f"It gives {shares['extra_read_share']:.1%} of the episodes an extra read"
+    if not imputed.any():
+        yield f"{how_many}, and every one of those is recorded."
+        return
+    yield f"{how_many}. Of those, {shares['imputed_share_of_extra_reads']:.1%} were not recorded, and are imputed."
+    if replay.plans[name].arbiter in MODELLED:
+        unfitted, few = np.isnan(own.imputation.rates[0]), recorded.seen[0] @ recorded.alike("pooled") == 0
+        if classes := _classes(recorded.kinds.cancer[imputed & unfitted]):
+            yield (
+                f"Too few extra reads of {classes} are recorded to model them. There an imputed one clears, and the "
+                "verdict must hold from an extra reader who never recalls to one who always does."
+            )
+        if classes := _classes(recorded.kinds.cancer[imputed & few & ~unfitted]):
+            yield f"No extra read of {classes} is recorded, so there the extra reader is modelled on the arbiter."
+
+
 def arbiter_notes(replay: Replay, name: str) -> Iterator[str]:
     """Say where an arbiter setting has no meaning, or no data behind it, and what was done instead."""
-    plan, recorded, imputed = replay.plans[name], replay.recorded, replay.course(name).effects[0, IMPUTED] > 0
+    plan, recorded, effect = replay.plans[name], replay.recorded, replay.course(name).effects[0]
+    imputed = effect[IMPUTED] - effect[EXTRA_IMPUTED] > 1e-9
     if plan.arbiter in MODELLED:
         unfitted = recorded.kinds.cancer[imputed & np.isnan(replay.course(name).imputation.rates[0])]
-        if classes := " and ".join("cancers" if each else "non-cancers" for each in sorted(set(unfitted))[::-1]):
+        if classes := _classes(unfitted):
             yield (
                 f"Too few arbitrations of {classes} are recorded to model the arbiter. There the other reader stands "
                 "in, and the verdict must hold from an arbiter who never recalls to one who always does."
@@ -144,8 +182,8 @@ def arbiter_notes(replay: Replay, name: str) -> Iterator[str]:
         return
     if plan.arbiter == "other_reader" and not all(stand_ins(plan)):
         yield (
-            "A safety net replaces nobody, so `other_reader` has no meaning there: it falls back on `never_recall`, "
-            "which can show no gain. The arbiter table has the range up to `pooled`."
+            "A safety net or extra read replaces nobody, so `other_reader` has no meaning there: it falls back on "
+            "`never_recall`, which can show no gain. The arbiter table has the range up to `pooled`."
         )
     no_class = imputed & np.isnan(recorded.rates("pooled")[0])
     no_outcome = imputed & (recorded.seen[0] @ recorded.alike("by_outcome") == 0) & ~no_class

@@ -3,13 +3,17 @@
 Within a class, a case looks suspicious by u ~ N(m(score), σ²). A reader flags it with chance F(u), and the arbiter
 recalls it with chance F(a + b·u). How often two readers agree gives m and σ; the recorded arbitrations give a and b.
 F lies between the normal curve and the logistic one, whose tails allow for more slips, and is fitted too.
+An extra reader has a model of the same form, with an a and a b of their own.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, log_expit, ndtr, ndtri
 
+from doubleread.cohort import NO_READ
 from doubleread.pathways.records import Records
 from doubleread.pathways.sample import BINS, UNSCORED, Sample
 from doubleread.stats.newton import Expansion, maximise
@@ -29,7 +33,19 @@ _PRIOR = np.transpose([*_LINE, (0.3, 0.8), (0, 1.5), (0, 0.5), (0, 1.5)])
 LOG_SIGMA, A, LOG_B, LOGIT_TAILS = range(len(_LINE), len(_LINE) + 4)
 # The same people judge both classes, and cancers are few. So for them these two have priors around the others' fit.
 _CARRIED_OVER, _CARRIED_SD = [LOG_B, LOGIT_TAILS], [0.2, 0.5]
+# Until the extra reads show otherwise, an extra reader is taken to be roughly like the arbiter.
+_LIKE_ARBITER, _LIKE_ARBITER_SD = [A, LOG_B], [0.7, 0.3]
 _STEP = 1e-5
+
+
+class Look(NamedTuple):
+    """Whose decision is modelled: the arbiter's or an `extra` reader's, after so many `readers`."""
+
+    readers: int = 2
+    extra: bool = False
+
+
+ARBITER = Look()
 
 
 def _design(episodes: np.ndarray) -> np.ndarray:
@@ -39,7 +55,7 @@ def _design(episodes: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(BINS), rank, np.maximum(rank[:, None] - _KINKS, 0)])
 
 
-def chances(parameters: np.ndarray, design: np.ndarray) -> np.ndarray:
+def chances(parameters: np.ndarray, design: np.ndarray, look: Look = ARBITER) -> np.ndarray:
     """The log chance of each number of flags, and given that number the arbiter's log odds of recall, (2, BINS, 3)."""
     sigma, tails = np.exp(parameters[LOG_SIGMA]), expit(parameters[LOGIT_TAILS])
 
@@ -49,9 +65,11 @@ def chances(parameters: np.ndarray, design: np.ndarray) -> np.ndarray:
     mean = np.hypot(1, sigma) * (design @ parameters[:LOG_SIGMA])
     chance_of_u = np.diff(ndtr((_EDGES - mean[:, None]) / sigma))
     flag, clear, arbiter = chance(_U), chance(-_U), parameters[A] + np.exp(parameters[LOG_B]) * _U
-    flags_given_u = np.array([clear**2, 2 * flag * clear, flag**2])
-    recalls, clears = (chance_of_u @ (flags_given_u * chance(sign * arbiter)).T + 1e-14 for sign in (1, -1))
-    return np.log([recalls + clears, recalls / clears])
+    flags_given_u = np.array([clear**2, 2 * flag * clear, flag**2] if look.readers == 2 else [clear, 0 * flag, flag])
+    # A flagged episode gets an extra read only after somebody has cleared it, who counts as one more reader.
+    seen = flags_given_u * np.array([1 + 0 * clear, clear, clear]) if look.extra else flags_given_u
+    recalls, clears = (chance_of_u @ (seen * chance(sign * arbiter)).T + 1e-14 for sign in (1, -1))
+    return np.log([chance_of_u @ flags_given_u.T + 1e-14 if look.extra else recalls + clears, recalls / clears])
 
 
 @dataclass(frozen=True)
@@ -72,15 +90,16 @@ class ClassFit:
     prior_sd: np.ndarray
 
     @classmethod
-    def of(cls, weight: np.ndarray, per_weight: float, prior: np.ndarray) -> "ClassFit":
+    def of(cls, weight: np.ndarray, per_weight: float, prior: np.ndarray, look: Look = ARBITER) -> "ClassFit":
         """The posterior mode, by Fisher scoring. `weight` is (BINS, flags, decisions); `per_weight` makes it counts."""
         counts, (prior_mean, prior_sd) = weight * per_weight, prior
         episodes, asked = counts.sum(axis=2), counts[..., CLEARED] + counts[..., RECALLED]
         design, steps = _design(episodes.sum(axis=1)), _STEP * np.eye(len(prior_mean))
 
         def expanded(parameters: np.ndarray) -> tuple[Expansion, np.ndarray, np.ndarray]:
-            here = log_flags, log_odds = chances(parameters, design)
-            of_flags, of_odds = np.stack([chances(parameters + step, design) - here for step in steps], axis=-1) / _STEP
+            here = log_flags, log_odds = chances(parameters, design, look)
+            moved = [chances(parameters + step, design, look) - here for step in steps]
+            of_flags, of_odds = np.stack(moved, axis=-1) / _STEP
             recall, off_prior = expit(log_odds), (parameters - prior_mean) / prior_sd
             # The last axis of these two is the arbiter's decision: not asked, cleared, recalled.
             log_decision = np.stack([0 * recall, log_expit(-log_odds), log_expit(log_odds)], axis=-1)
@@ -99,7 +118,7 @@ class ClassFit:
         reach = 6 * prior_sd
         mode, _ = maximise(lambda point: expanded(point)[0], prior_mean, prior_mean - reach, prior_mean + reach)
         at_mode, scores, slopes = expanded(mode)
-        covariance, (log_flags, log_odds) = np.linalg.inv(-at_mode.hessian), chances(mode, design)
+        covariance, (log_flags, log_odds) = np.linalg.inv(-at_mode.hessian), chances(mode, design, look)
         scores[UNSCORED] = 0
         influence = per_weight * scores @ covariance
         return cls(mode, np.exp(log_flags), log_odds, slopes, influence, covariance / prior_sd[:, None] ** 2, prior_sd)
@@ -111,16 +130,27 @@ def stratum_of(records: Records, pattern: np.ndarray, bins: np.ndarray) -> np.nd
     return np.ravel_multi_index(place, STRATA)
 
 
-def strata(sample: Sample, score: str, rows: np.ndarray | slice = slice(None)) -> tuple[np.ndarray, np.ndarray]:
-    """The stratum of each of these episodes, and the arbiter's decision on it.
+def strata(
+    sample: Sample, score: str, rows: np.ndarray | slice = slice(None), extra: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """The stratum of each of these episodes, and the arbiter's or the `extra` reader's decision on it.
 
-    A decision counts only where the programme's rule called for it: other episodes were referred for reasons that
+    An arbiter's counts only where the programme's rule called for it: other episodes were referred for reasons that
     the reads don't show.
     """
     records, pattern = sample.records, sample.pattern[rows]
     by_rule = records.asked & sample.programme.calls_arbiter(*records.reads)
     decision = np.where(by_rule, CLEARED + records.arbiter_recalled, NOT_ASKED)
+    if extra:
+        decision = np.where(records.extra == NO_READ, NOT_ASKED, CLEARED + records.extra)
     return stratum_of(records, pattern, sample.bins[score][rows]), decision[pattern]
+
+
+def places(records: Records, pattern: np.ndarray, stratum: np.ndarray, extra: bool) -> np.ndarray:
+    """In a model's log odds, followed by those of its `extra`. Where a pathway has extra reads, those decide whatever
+    the programme cleared.
+    """
+    return stratum + np.prod(STRATA) * (extra & ~records.final[pattern])
 
 
 @dataclass(frozen=True)
@@ -129,10 +159,14 @@ class ArbiterModel:
 
     weight: np.ndarray
     fits: tuple[ClassFit | None, ...]
+    sample: Sample
+    score: str
 
     @classmethod
-    def of(cls, sample: Sample, score: str) -> "ArbiterModel":
-        stratum, decision = strata(sample, score)
+    def of(cls, sample: Sample, score: str, arbiter: "ArbiterModel | None" = None) -> "ArbiterModel":
+        """The arbiter's model or, given that, the extra reader's."""
+        look = Look(sample.programme.readers, extra=arbiter is not None)
+        stratum, decision = strata(sample, score, extra=look.extra)
         weight, squares = (
             np.bincount(3 * stratum + decision, each, 3 * np.prod(STRATA)).reshape(*STRATA, 3)
             for each in (sample.weight, sample.weight**2)
@@ -141,10 +175,23 @@ class ArbiterModel:
         asked, asked_squares = (each[..., CLEARED:].sum(axis=(1, 2, 3)) for each in (weight, squares))
         per_weight = asked / np.maximum(asked_squares, 1e-300)
         enough = asked * per_weight > LEAST_ARBITRATIONS - 1e-6
-        others, prior = ClassFit.of(weight[1], per_weight[1], _PRIOR) if enough[1] else None, _PRIOR.copy()
-        if others:
-            prior[:, _CARRIED_OVER] = others.parameters[_CARRIED_OVER], _CARRIED_SD
-        return cls(weight, (ClassFit.of(weight[0], per_weight[0], prior) if enough[0] else None, others))
+
+        def fit(side: int, others: ClassFit | None) -> ClassFit | None:
+            prior, like = _PRIOR.copy(), arbiter.fits[side] if arbiter else None
+            if like:
+                prior[:, _LIKE_ARBITER] = like.parameters[_LIKE_ARBITER], _LIKE_ARBITER_SD
+            if others:
+                prior[:, _CARRIED_OVER] = others.parameters[_CARRIED_OVER], _CARRIED_SD
+            if not (enough[side] or like):
+                return None
+            return ClassFit.of(weight[side], per_weight[side] or weight[side].sum() / squares[side].sum(), prior, look)
+
+        others = fit(1, None)
+        return cls(weight, (fit(0, others), others), sample, score)
+
+    @cached_property
+    def extra(self) -> "ArbiterModel":
+        return self.of(self.sample, self.score, self)
 
     @property
     def log_odds(self) -> np.ndarray:

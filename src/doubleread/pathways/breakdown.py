@@ -6,7 +6,16 @@ import pandas as pd
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.pathways.engine import CURRENT, Replay
 from doubleread.pathways.metrics import ACCURACY, Totals
-from doubleread.pathways.routes import AI_RECALL, ARBITER_RECALL, ARBITRATIONS, READER_RECALL, UNSEEN
+from doubleread.pathways.routes import (
+    AI_RECALL,
+    ARBITER_RECALL,
+    ARBITRATIONS,
+    EXTRA_IMPUTED,
+    EXTRA_READS,
+    EXTRA_RECALL,
+    READER_RECALL,
+    UNSEEN,
+)
 from doubleread.results.tables import table_of
 from doubleread.stats.intervals import percentile_interval
 
@@ -16,17 +25,24 @@ RUNS = 1000
 def decisions_table(replay: Replay) -> pd.DataFrame:
     """The expected episodes of each outcome that the AI alone, the readers and the arbiter decide, and recall.
 
-    `readers` means any decision with a human read and no arbitration, whether or not the AI had a seat.
+    `readers` means any decision with a human read and no arbitration, whether or not the AI had a seat. An
+    episode with an `extra_read` also counts where it was cleared before that.
     """
     rows, size, kinds = [], replay.cells.size[0], replay.cells.kinds
     outcomes = {OUTCOMES[each]: kinds.outcome == each for each in np.unique(kinds.outcome)}
     for name in (CURRENT, *replay.pathways):
-        effect = replay.course(name).effects[0]
+        effect, rates = replay.course(name).effects[0], replay.course(name).imputation.rates[0]
+        imputed_extra = effect[EXTRA_IMPUTED] * np.nan_to_num(rates)
         stages = {
             "ai": (effect[UNSEEN], effect[AI_RECALL]),
             "readers": (size - effect[UNSEEN] - effect[ARBITRATIONS], effect[READER_RECALL]),
-            "arbiter": (effect[ARBITRATIONS], effect[ARBITER_RECALL] + replay.course(name).imputed_recalls[1]),
+            "arbiter": (
+                effect[ARBITRATIONS],
+                effect[ARBITER_RECALL] + replay.course(name).imputed_recalls[1] - imputed_extra,
+            ),
         }
+        if effect[EXTRA_READS].any():
+            stages["extra_read"] = effect[EXTRA_READS], effect[EXTRA_RECALL] + imputed_extra
         rows += [
             (name, outcome, bool(kinds.cancer[own].all()), stage, round(episodes @ own, 6), recalled @ own)
             for stage, (episodes, recalled) in stages.items()

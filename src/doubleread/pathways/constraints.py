@@ -12,6 +12,9 @@ from doubleread.stats.intervals import net_reach, wilson, z_value
 Measure = Callable[[Totals], Any]
 FOUND, SPECIFICITY, RECALL_RATE = (METRICS[name] for name in ("found_sensitivity", "specificity", "recall_rate"))
 MOST_READS = 3
+MOST_EXTRA_READS = 0.05  # per episode, unless `max_reads_per_episode` is stated
+WITHIN_MARGIN = "within the margin"
+_RELATIVE = ("current", WITHIN_MARGIN)
 _ROUNDING = 1e-9
 
 
@@ -67,17 +70,21 @@ class Caution:
 
 @dataclass(frozen=True)
 class Constraints:
-    """`bounds` are numbers or `current`, by the keys of the config, and `comparator` is what `current` stands for."""
+    """`bounds` are numbers or `current`, by the keys of the config, and `comparator` is what `current` stands for.
+
+    A bound of `WITHIN_MARGIN` is `current` with some `slack` on the estimate.
+    """
 
     bounds: Mapping[str, Any]
     comparator: Totals
+    slack: float = 0
 
     def kept(self, totals: Totals) -> np.ndarray:
         """By the estimates. `min_sensitivity: current` is on the cancers found, and a number on those flagged."""
         kept = np.ones(len(totals.tp), bool)
         for key, bound in self.bounds.items():
             measure = FOUND if (key, bound) == ("min_sensitivity", "current") else _BOUNDED[key][0]
-            limit = measure(self.comparator) if bound == "current" else bound
+            limit = measure(self.comparator) - self.slack * (bound == WITHIN_MARGIN) if bound in _RELATIVE else bound
             kept &= (
                 measure(totals) >= limit - _ROUNDING if key.startswith("min") else measure(totals) <= limit + _ROUNDING
             )
@@ -86,7 +93,7 @@ class Constraints:
     def surely_kept(self, totals: Totals, risks: np.ndarray, caution: Caution) -> np.ndarray:
         """`risks` has the cancers lost and newly flagged, and the false recalls added and dropped, (4, sets)."""
         kept, (lost, newly_flagged, added, dropped) = np.ones(len(totals.tp), bool), risks
-        relative = {key for key, bound in self.bounds.items() if bound == "current"}
+        relative = {key for key, bound in self.bounds.items() if bound in _RELATIVE}
         if "min_sensitivity" in relative:
             kept &= caution.finds_enough(lost, newly_flagged, totals.cancers)
         if relative & {"min_specificity", "max_recall_rate"}:

@@ -28,8 +28,10 @@ def _rows(comparison: Comparison) -> list[Row]:
         for name, own in _cancers_by_kind(kinds).items()
     ]
     total = {"kind": "found", "counted": True, "found_share": course.found_share}
-    lost, newly_flagged = LOST(course.totals)[0], course.totals.newly_flagged[0]
-    if lost <= newly_flagged > 0:
+    lost, newly_flagged = (
+        (each - course.totals.confirmed)[0] for each in (LOST(course.totals), course.totals.newly_flagged)
+    )
+    if -1e-9 < lost <= newly_flagged > 0:
         total["vanishing_share"] = lost / newly_flagged
     return [*rows, total | comparison.change(FOUND).as_difference()]
 

@@ -21,7 +21,7 @@ from doubleread.pathways.imputation import (
 )
 from doubleread.pathways.metrics import Totals
 from doubleread.pathways.records import Kinds
-from doubleread.pathways.routes import ARBITRATIONS, READS, STANDARD, Route, Routes, possible_changes
+from doubleread.pathways.routes import ARBITRATIONS, READS, STANDARD, Route, Routes, has_extra_read, possible_changes
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.tally import Tally, summing
 from doubleread.stats.counting import distinct_rows
@@ -150,7 +150,7 @@ class Replay:
                 rates, cell_rates = tally.modelled(name, MODELLED[arbiter])
                 imputation = Imputation(rates, rates[0], rates[0])
             else:
-                imputation = self.recorded.imputation(arbiter, self.level)
+                imputation = self.recorded.imputation(arbiter, self.level, has_extra_read(plan.routes))
                 cell_rates = imputation.rates[0, tally.kind]
             self._courses[name, arbiter] = self._under(name, imputation, cell_rates)
         return self._courses[name, arbiter]

@@ -1,4 +1,4 @@
-"""The arbiter's decision where none was recorded."""
+"""The arbiter's decision, or the extra read, where none was recorded."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from doubleread.cohort import NO_READ
 from doubleread.config.settings import Arbiter, ArbiterRates
-from doubleread.pathways.arbiter_model import ArbiterModel, chance_of_recall, stratum_of
+from doubleread.pathways.arbiter_model import ArbiterModel, chance_of_recall, places, stratum_of
 from doubleread.pathways.records import Kinds, Records
 from doubleread.pathways.routes import IMPUTED, RECORDED_RECALLS, STAND_IN_RECALL
 from doubleread.pathways.sample import BINS, Sample
@@ -41,23 +42,32 @@ class Imputation(NamedTuple):
 class RecordedArbiters:
     """The weight of the recorded arbitrations, and of those that recalled, (rows, kinds) each.
 
-    `squares`, (kinds,), is the sum of their squared weights in the sample, which is row 0.
+    `squares`, (kinds,), is the sum of their squared weights in the sample, which is row 0. `extra` has the same
+    for the extra reads. In a pathway that has those, they go before the arbitrations for what the programme cleared.
     """
 
     kinds: Kinds
     seen: np.ndarray
     recalled: np.ndarray
     squares: np.ndarray
+    extra: "RecordedArbiters | None" = None
 
     @classmethod
     def of(cls, records: Records, totals: np.ndarray, squares: np.ndarray | None = None) -> "RecordedArbiters":
         """From the weight of each pattern, (rows, patterns), and where weights vary the sum of their squares."""
-        seen, recalled = totals * records.asked, totals * records.arbiter_recalled
-        squares = seen[0] if squares is None else squares * records.asked
-        return cls(records.kinds, *map(records.by_kind, (seen, recalled, squares)))
+        squares = totals[0] if squares is None else squares
+
+        def among(asked: np.ndarray, recalled: np.ndarray) -> "RecordedArbiters":
+            by_kind = records.by_kind
+            return cls(records.kinds, by_kind(totals * asked), by_kind(totals * recalled), by_kind(squares * asked))
+
+        extra = among(records.extra != NO_READ, records.extra == 1)
+        return replace(among(records.asked, records.arbiter_recalled), extra=extra)
 
     def first(self, rows: int) -> "RecordedArbiters":
-        return replace(self, seen=self.seen[:rows], recalled=self.recalled[:rows])
+        return replace(
+            self, seen=self.seen[:rows], recalled=self.recalled[:rows], extra=self.extra and self.extra.first(rows)
+        )
 
     def alike(self, arbiter: Imputer) -> np.ndarray:
         """The kinds that share a rate under `by_outcome` or `pooled`, (kinds, kinds)."""
@@ -78,12 +88,16 @@ class RecordedArbiters:
         fallback = self.rates("pooled" if arbiter == "by_outcome" else "other_reader")
         return np.divide(recalled, seen, out=fallback, where=seen > 0)
 
-    def imputation(self, arbiter: Imputer, level: float) -> Imputation:
+    def imputation(self, arbiter: Imputer, level: float = 0.95, extra: bool = False) -> Imputation:
         """Those rates, with Wilson limits on the ones that are estimated.
 
         Three recorded arbiters who all cleared give a rate of 0 in every replicate, which is no proof of 0. With no
         record at all, the limits are 0 and 1.
         """
+        if extra and self.extra:
+            own = ~self.kinds.recalled & (self.extra.seen[0] @ self.alike("pooled") > 0)
+            both = zip(self.extra.imputation(arbiter, level), self.imputation(arbiter, level), strict=True)
+            return Imputation(*(np.where(own, *each) for each in both))
         rates = self.rates(arbiter)
         if arbiter not in ("by_outcome", "pooled"):
             return Imputation(rates, rates[0], rates[0])
@@ -95,17 +109,24 @@ class RecordedArbiters:
 
 
 def mean_rates(
-    sample: Sample, score: str, model: ArbiterModel, arbiters: Iterable[Imputer], key: np.ndarray, keys: int
+    sample: Sample,
+    score: str,
+    model: ArbiterModel,
+    arbiters: Iterable[Imputer],
+    key: np.ndarray,
+    keys: int,
+    extra: bool = False,
 ) -> np.ndarray:
     """Each arbiter's recall rate, or NaN, among the episodes of each `key` and pattern: (arbiters, keys, patterns)."""
     records, patterns = sample.records, np.arange(len(sample.records))
     by_bin = sample.totals(BINS * key.astype(np.int64) + sample.bins[score], BINS * keys).reshape(keys, BINS, -1)
     recorded, weight = RecordedArbiters.of(records, by_bin.sum(axis=(0, 1))[None]), by_bin.sum(axis=1)
-    log_odds = model.log_odds[stratum_of(records, patterns, np.arange(BINS)[:, None])]
+    place = places(records, patterns, stratum_of(records, patterns, np.arange(BINS)[:, None]), extra)
+    log_odds = (np.append(model.log_odds, model.extra.log_odds) if extra else model.log_odds)[place]
 
     def rates(arbiter: Imputer) -> np.ndarray:
         if arbiter not in MODELLED:
-            return np.broadcast_to(recorded.rates(arbiter)[0, records.kind], weight.shape)
+            return np.broadcast_to(recorded.imputation(arbiter, extra=extra).rates[0, records.kind], weight.shape)
         return np.einsum("kbp,bp->kp", by_bin, chance_of_recall(log_odds, MODELLED[arbiter])) / weight.clip(1e-300)
 
     return np.array([rates(arbiter) for arbiter in arbiters])

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from doubleread.pathways.engine import Course
-from doubleread.pathways.metrics import DETECTED, EVERYONE, MISSED, Among, Metric, Totals
+from doubleread.pathways.metrics import CONFIRMED, DETECTED, EVERYONE, MISSED, Among, Metric, Totals
 from doubleread.results.tables import Row
 from doubleread.stats.intervals import combined, percentile_interval, tango, wider, wilson
 
@@ -117,6 +117,8 @@ class Comparison:
         """Carry the reach of the recalls in each class through to the metric, as independent errors."""
         squares = np.zeros(2)
         for among in metric.among:
+            if among is CONFIRMED and not self.course.cells.kinds.confirmed.any():
+                continue
             if (reach_of, among) not in self._reaches:
                 self._reaches[reach_of, among] = reach_of(among.kinds(self.course.cells.kinds))
             slope, reach = metric.slope(self._sample, among), self._reaches[reach_of, among]
@@ -125,7 +127,10 @@ class Comparison:
 
     def value(self, metric: Metric) -> Estimate:
         draws, cells = metric(self.course.totals), self.course.cells
-        can_move: dict[tuple[Among, ...], bool] = {(MISSED,): self.course.can_gain, (DETECTED,): self.course.can_lose}
+        can_move: dict[tuple[Among, ...], bool] = {
+            (MISSED, CONFIRMED): self.course.can_gain,
+            (DETECTED,): self.course.can_lose,
+        }
         if not can_move.get(metric.among, True):
             return Estimate.of(draws, self.level)
         if not metric.of_recalls:

@@ -12,7 +12,7 @@ from doubleread.pathways.arbiter_model import ArbiterModel
 from doubleread.pathways.engine import Plan
 from doubleread.pathways.imputation import mean_rates, recalls
 from doubleread.pathways.metrics import ACCURACY, METRICS, Totals
-from doubleread.pathways.routes import ARBITRATIONS, READS, Route, Seating
+from doubleread.pathways.routes import ARBITRATIONS, READS, Route, Seating, has_extra_read
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.verdicts import arbiters_that_apply
 from doubleread.results.tables import table_of
@@ -63,7 +63,9 @@ def interaction_table(
         group = len(_ADVICE) * plan.bands[0] + opinions[plan.score]
         weight = sample.totals(group, len(groups))
         arbiters = [plan.arbiter, *arbiters_that_apply(plan).values()]
-        rates = mean_rates(sample, plan.score, models[plan.score], arbiters, group, len(groups))
+        rates = mean_rates(
+            sample, plan.score, models[plan.score], arbiters, group, len(groups), has_extra_read(plan.routes)
+        )
         for kind in KINDS:
             effects = np.stack([effect(*each, kind) for each in groups], axis=1) * weight[:, None]
             recalled = records.by_kind(recalls(effects, rates[:, None]).sum(axis=2))

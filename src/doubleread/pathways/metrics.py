@@ -14,9 +14,10 @@ from doubleread.pathways.records import Kinds
 class Totals:
     """Expected numbers under a pathway. The fields broadcast, over replicates or over sets of thresholds.
 
-    `tp` and `fp` are the recalls among the `cancers` and the `others`, and `reads` the first and second reads. Of
+    `tp` and `fp` are the recalls among the `cancers` and the `others`, and `reads` all but the arbitrations. Of
     the cancers that the programme `detected`, so many are `kept`; of those that it missed, so many are
-    `newly_flagged`, and assessment would find a `found_share` of them.
+    `newly_flagged`, and assessment would find a `found_share` of them, but all of those that an extra read has
+    `confirmed`.
     """
 
     cancers: Any
@@ -29,17 +30,18 @@ class Totals:
     newly_flagged: Any
     reads: Any
     arbitrations: Any
+    confirmed: Any = 0
 
     @classmethod
     def of(
         cls, kinds: Kinds, episodes: np.ndarray, recalls: np.ndarray, reads: Any, arbitrations: Any, found_share: float
     ) -> "Totals":
         """From the `episodes` and the `recalls` of each kind, (..., kinds)."""
-        classes = np.array([kinds.cancer, ~kinds.cancer, kinds.detected, kinds.missed], dtype=float)
-        cancers, others, detected, _ = np.inner(classes, episodes)
-        tp, fp, kept, newly_flagged = np.inner(classes, recalls)
+        classes = np.array([kinds.cancer, ~kinds.cancer, kinds.detected, kinds.missed, kinds.confirmed], dtype=float)
+        cancers, others, detected, *_ = np.inner(classes, episodes)
+        tp, fp, kept, newly_flagged, confirmed = np.inner(classes, recalls)
         share = np.full_like(cancers, found_share)
-        return cls(cancers, others, detected, share, tp, fp, kept, newly_flagged, reads, arbitrations)
+        return cls(cancers, others, detected, share, tp, fp, kept, newly_flagged, reads, arbitrations, confirmed)
 
     @property
     def episodes(self) -> Any:
@@ -58,10 +60,11 @@ class Among(NamedTuple):
 
 CANCERS = Among(lambda kinds: kinds.cancer, ("tp",))
 DETECTED = Among(lambda kinds: kinds.detected, ("tp", "kept"))
-MISSED = Among(lambda kinds: kinds.missed, ("tp", "newly_flagged"))
+MISSED = Among(lambda kinds: kinds.missed & ~kinds.confirmed, ("tp", "newly_flagged"))
+CONFIRMED = Among(lambda kinds: kinds.confirmed, ("tp", "newly_flagged", "confirmed"))
 OTHERS = Among(lambda kinds: ~kinds.cancer, ("fp",))
 EVERYONE = Among(lambda kinds: np.ones(len(kinds), bool), ("fp",))
-_EXAMPLE = Kinds(np.zeros(3, int), cancer=np.array([True, True, False]), recalled=np.array([True, False, False]))
+_EXAMPLE = Kinds(np.zeros(3, int), np.array([True, True, False]), np.array([True, False, False]), np.zeros(3, bool))
 Direction = Literal[1, -1]
 Unit = Literal["episodes", "reads", "share", "money"]
 
@@ -108,13 +111,14 @@ def _recalls(t: Totals) -> Any:
 
 
 def _gained(t: Totals) -> Any:
-    return t.found_share * t.newly_flagged
+    return t.found_share * (t.newly_flagged - t.confirmed) + t.confirmed
 
 
 def _found(t: Totals) -> Any:
     return t.kept + _gained(t)
 
 
+_FINDABLE = (DETECTED, MISSED, CONFIRMED)
 _DECLARED = (
     Metric("tp", "Cancers flagged", lambda t: t.tp, 1, "episodes", (CANCERS,)),
     Metric("fp", "False recalls", lambda t: t.fp, -1, "episodes", (OTHERS,)),
@@ -128,12 +132,10 @@ _DECLARED = (
     Metric("human_reads", "Human reads", lambda t: t.reads + t.arbitrations, -1, "reads", ()),
     Metric("arbitrations", "Arbitrations", lambda t: t.arbitrations, -1, "reads", ()),
     Metric("assessments", "Assessments", _recalls, -1, "episodes", (EVERYONE,)),
-    Metric("cancers_found", "Cancers found", _found, 1, "episodes", (DETECTED, MISSED)),
-    Metric("cancers_gained", "Cancers gained", _gained, 1, "episodes", (MISSED,)),
+    Metric("cancers_found", "Cancers found", _found, 1, "episodes", _FINDABLE),
+    Metric("cancers_gained", "Cancers gained", _gained, 1, "episodes", (MISSED, CONFIRMED)),
     Metric("cancers_lost", "Cancers lost", lambda t: t.detected - t.kept, -1, "episodes", (DETECTED,)),
-    Metric(
-        "found_sensitivity", "Share of cancers found", lambda t: _found(t) / t.cancers, 1, "share", (DETECTED, MISSED)
-    ),
+    Metric("found_sensitivity", "Share of cancers found", lambda t: _found(t) / t.cancers, 1, "share", _FINDABLE),
 )
 METRICS = {metric.name: metric for metric in _DECLARED}
 ACCURACY = (METRICS["sensitivity"], METRICS["specificity"])

@@ -111,6 +111,8 @@ def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> I
     for name, each in tuned.items():
         if each.obstacle == SKIPPED:
             yield name, "Skipped: its thresholds need a development set with cancers. Give one, or state the scores."
+        elif each.objection:
+            yield name, f"It does not apply: {each.objection}"
         elif each.obstacle == NO_POINT and each.found:
             yield (
                 name,

@@ -29,11 +29,15 @@ class Programme:
 
 @dataclass(frozen=True)
 class Kinds:
-    """Episodes are totalled by kind: their `outcome`, and whether the programme `recalled` them. (kinds,) each."""
+    """Episodes are totalled by kind: their `outcome`, and whether the programme `recalled` them. (kinds,) each.
+
+    A `confirmed` cancer was missed by the usual reading, recalled by the extra read, and found at assessment.
+    """
 
     outcome: np.ndarray
     cancer: np.ndarray
     recalled: np.ndarray
+    confirmed: np.ndarray
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -45,7 +49,7 @@ class Kinds:
 
     @cached_property
     def missed(self) -> np.ndarray:
-        """The cancers that it did not recall, so that nobody knows whether assessment would have found them."""
+        """The cancers that it did not recall, so that, but for the `confirmed`, nobody knows if they could be found."""
         return self.cancer & ~self.recalled
 
 
@@ -77,17 +81,23 @@ class Records:
         second = second if programme.readers == 2 else first
         called, nothing = programme.calls_arbiter(first, second), np.zeros(len(first), int)
         final = (called & third) | (~called & (first | second))
-        return cls(nothing, nothing > 0, np.array([first, second]), called, final, called, called & third, nothing + NO_READ)
+        return cls(
+            nothing, nothing > 0, np.array([first, second]), called, final, called, called & third, nothing + NO_READ
+        )
+
+    @property
+    def _confirmed(self) -> np.ndarray:
+        return self.cancer & (self.extra == 1) & (self.outcome == OUTCOMES.index("screen_detected"))
 
     @cached_property
     def kind(self) -> np.ndarray:
         """Each pattern's place in `kinds`."""
-        return np.unique(2 * self.outcome + self.final, return_inverse=True)[1]
+        return np.unique(4 * self.outcome + 2 * self.final + self._confirmed, return_inverse=True)[1]
 
     @cached_property
     def kinds(self) -> Kinds:
         example = np.unique(self.kind, return_index=True)[1]
-        return Kinds(self.outcome[example], self.cancer[example], self.final[example])
+        return Kinds(self.outcome[example], self.cancer[example], self.final[example], self._confirmed[example])
 
     def by_kind(self, totals: np.ndarray) -> np.ndarray:
         """Totals for each pattern, (..., patterns), summed to (..., kinds)."""

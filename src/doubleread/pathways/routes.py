@@ -121,7 +121,7 @@ class Route:
         """Whether it can call an arbiter who was never asked, or need an extra read that was not made."""
         return bool(self._every_effect[:, IMPUTED].any())
 
-    @property
+    @cached_property
     def reads_extra(self) -> bool:
         return bool(self._every_effect[:, EXTRA_READS].any())
 
@@ -164,7 +164,9 @@ def ai_arbiter(seating: Seating, vote: bool) -> np.ndarray:
 
 def safety_net(seating: Seating, vote: None) -> np.ndarray:
     usual = standard(seating)
-    return np.where((usual[READER_RECALL] == 0) & (usual[ARBITRATIONS] == 0), seating.arbitrated(seating.programme.readers), usual)
+    return np.where(
+        (usual[READER_RECALL] == 0) & (usual[ARBITRATIONS] == 0), seating.arbitrated(seating.programme.readers), usual
+    )
 
 
 def extra_read(seating: Seating, vote: None) -> np.ndarray:
@@ -205,6 +207,10 @@ AI_ALONE, REPLACEMENT = (CLEAR, RECALL), (AI_READER_NO, AI_READER_YES)
 
 def routes_named(names: Iterable[str]) -> Routes:
     return tuple(ROUTES[name] for name in names)
+
+
+def has_extra_read(routes: Routes) -> bool:
+    return any(route.reads_extra for route in routes)
 
 
 def mixture(routes: Routes, weights: Sequence[float]) -> Route:

@@ -13,7 +13,17 @@ from doubleread.pathways.frontier import Frontier
 from doubleread.pathways.imputation import recalls
 from doubleread.pathways.metrics import Totals
 from doubleread.pathways.records import Programme, Records
-from doubleread.pathways.routes import AI_ALONE, ARBITRATIONS, READS, SINGLE, STANDARD, Route, Routes, route_effects
+from doubleread.pathways.routes import (
+    AI_ALONE,
+    ARBITRATIONS,
+    READS,
+    SINGLE,
+    STANDARD,
+    Route,
+    Routes,
+    has_extra_read,
+    route_effects,
+)
 
 # The quantities of a set of thresholds: first those of `Totals` that depend on it. `HIDDEN` counts the grid steps,
 # and `CHANGED` the episodes, that go to routes on which some see no human and to routes other than the standard one.
@@ -48,6 +58,7 @@ def _goals(costs: Costs | None) -> dict[str, tuple[Measure, dict[str, str]]]:
     return {
         "youden": (lambda t: constraints.FOUND(t) + constraints.SPECIFICITY(t), _NO_LOSS),
         "most_cancers": (constraints.FOUND, {"max_recall_rate": "current"}),
+        "more_cancers": (constraints.FOUND, {"min_specificity": constraints.WITHIN_MARGIN}),
         "fewest_recalls": (lambda t: -constraints.RECALL_RATE(t), {"min_sensitivity": "current"}),
         "fewest_reads": (lambda t: -constraints.reads_per_episode(t), _NO_LOSS),
         "lowest_cost": (lambda t: costs and -human_cost(t, costs) / t.episodes, _NO_LOSS),
@@ -60,7 +71,8 @@ def quantities(records: Records, effects: np.ndarray, rates: np.ndarray, found_s
     A `found_share` of 1 is the papers' assumption, that every flagged cancer is found.
     """
     kinds, recalled = records.kinds, recalls(effects, rates)
-    worth = records.cancer if found_share == 1 else (kinds.detected + found_share * kinds.missed)[records.kind]
+    found = np.maximum(kinds.detected + found_share * kinds.missed, kinds.confirmed)
+    worth = records.cancer if found_share == 1 else found[records.kind]
     of_recalls = recalled * records.cancer, recalled * ~records.cancer, recalled * worth
     return np.array(np.broadcast_arrays(*of_recalls, effects[..., READS, :], effects[..., ARBITRATIONS, :]))
 
@@ -114,12 +126,19 @@ def _running_totals(binned: Binned, routes: Routes, tuned: Routes, found_share: 
 
 
 def search_thresholds(
-    binned: Binned, routes: Routes, found_share: float, search: Search, caution: Caution | None, costs: Costs | None
+    binned: Binned,
+    routes: Routes,
+    found_share: float,
+    search: Search,
+    caution: Caution | None,
+    costs: Costs | None,
+    spared: float = 0,
 ) -> Found:
     """With no `caution`, and against the mean reader, the constraints need hold on the estimates only.
 
     Ties go to more cancers, then fewer recalls, then fewer reads, then lower thresholds. A set that sends every
-    episode the standard way is the current pathway under another name, and never qualifies.
+    episode the standard way is the current pathway under another name, and never qualifies. The goal
+    `more_cancers` may use half of the margin on specificity, `spared`, which leaves the test set room to confirm it.
     """
     rival, tuned = STANDARD, routes
     if search.against == "mean_reader":
@@ -135,8 +154,11 @@ def search_thresholds(
     stated = search.constraints.model_dump(exclude_none=True, exclude={"human_sees_all"})
     today = constraints.arbitration_rate(comparator)
     arbitrations = max(today, 0.5) if found_share == 1 else constraints.usual_arbitration_limit(today)
-    asked = Constraints(goals[search.goal][1] | stated, comparator)
-    all_told = Constraints({"max_arbitration_rate": arbitrations, **asked.bounds}, comparator)
+    usual = {"max_arbitration_rate": arbitrations}
+    if has_extra_read(tuned):
+        usual["max_reads_per_episode"] = constraints.reads_per_episode(comparator) + constraints.MOST_EXTRA_READS
+    asked = Constraints(goals[search.goal][1] | stated, comparator, spared / 2)
+    all_told = replace(asked, bounds={**usual, **asked.bounds})
     ranking = [goals[key][0] for key in (search.goal, "most_cancers", "fewest_recalls", "fewest_reads")]
     risks = np.cumsum([binned.risks(route) for route in routes], axis=2)
 

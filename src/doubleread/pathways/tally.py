@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from doubleread.pathways.arbiter_model import STRATA, ArbiterModel, chance_of_recall, strata
+from doubleread.pathways.arbiter_model import STRATA, ArbiterModel, chance_of_recall, places, strata
 from doubleread.pathways.imputation import MODELLED
-from doubleread.pathways.routes import EFFECTS, IMPUTED, Routes, route_effects
+from doubleread.pathways.routes import EFFECTS, IMPUTED, Routes, has_extra_read, route_effects
 from doubleread.pathways.sample import Sample
 from doubleread.stats.counting import distinct_rows
 
@@ -21,7 +21,9 @@ def summing(key: np.ndarray, keys: int) -> sparse.csr_array:
 
 
 def _imputes(plans: Banded) -> list[str]:
-    return [name for name, (routes, _) in plans.items() if any(route.imputes for route in routes)]
+    """Those with extra reads come last."""
+    names = [name for name, (routes, _) in plans.items() if any(route.imputes for route in routes)]
+    return sorted(names, key=lambda name: has_extra_read(plans[name][0]))
 
 
 def _cell_effects(sample: Sample, routes: Routes, bands: np.ndarray, example: np.ndarray) -> np.ndarray:
@@ -67,10 +69,15 @@ class Tally:
         self._log_odds: list[np.ndarray] = []
         self._modelled: dict[float, list[np.ndarray]] = {factor: [] for factor in MODELLED.values()}
         if self.imputing:
-            self._model = model(score)
-            self._stratum, decision = strata(sample, score, example)
-            self._to_strata = summing(3 * self._stratum + decision, 3 * int(np.prod(STRATA)))
-            self._imputed = np.array([self.cell_effects[name][IMPUTED] for name in self.imputing])
+            self._extra = {name: has_extra_read(plans[name][0]) for name in self.imputing}
+            self._models, self._places, self._imputed = [], {}, {}
+            for extra in (False, True)[: 1 + any(self._extra.values())]:
+                stratum, decision = strata(sample, score, example, extra)
+                to_strata = summing(3 * stratum + decision, 3 * int(np.prod(STRATA)))
+                self._models.append((model(score).extra if extra else model(score), to_strata))
+                if own := [self.cell_effects[name][IMPUTED] for name in self.imputing if self._extra[name] == extra]:
+                    self._places[extra] = places(sample.records, sample.pattern[example], stratum, extra)
+                    self._imputed[extra] = np.array(own)
 
     def _by_kind(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """`values`, (n, cells), times `weights`, (cells, rows), summed within each kind: (n, rows, kinds)."""
@@ -87,12 +94,16 @@ class Tally:
             done = sum(map(len, self._log_odds))
             log_odds = self._whole.log_odds[done : done + weights.shape[1]]
         elif rng:
-            log_odds = self._model.refitted((self._to_strata @ weights).T.reshape(-1, *STRATA, 3), rng)
+            log_odds = np.hstack(
+                [model.refitted((each @ weights).T.reshape(-1, *STRATA, 3), rng) for model, each in self._models]
+            )
         else:
-            log_odds = self._model.log_odds[None]
+            log_odds = np.hstack([model.log_odds for model, _ in self._models])[None]
         self._log_odds.append(log_odds)
         for factor, chunks in self._modelled.items():
-            chunks.append(self._by_kind(self._imputed, weights * chance_of_recall(log_odds.T, factor)[self._stratum]))
+            chance = chance_of_recall(log_odds.T, factor)
+            parts = [self._by_kind(self._imputed[extra], weights * chance[at]) for extra, at in self._places.items()]
+            chunks.append(np.concatenate(parts))
 
     @cached_property
     def log_odds(self) -> np.ndarray:
@@ -103,7 +114,7 @@ class Tally:
     def effects(self) -> dict[str, np.ndarray]:
         """Each pathway's totals, (rows, EFFECTS, kinds)."""
         occurring = np.concatenate(self._effects, axis=1)
-        totals = np.zeros((len(self._occurs), *occurring.shape[1:]))
+        totals = np.zeros((self._occurs.size, *occurring.shape[1:]))
         totals[self._occurs] = occurring
         by_pathway = totals.reshape(len(self.cell_effects), EFFECTS, *totals.shape[1:]).swapaxes(1, 2)
         return dict(zip(self.cell_effects, by_pathway, strict=True))
@@ -112,4 +123,4 @@ class Tally:
         """The recall rate of a pathway's modelled arbiter, with the odds times `factor`: (rows, kinds) and (cells,)."""
         recalls = np.concatenate([chunk[self.imputing.index(name)] for chunk in self._modelled[factor]])
         rates = recalls / np.maximum(self.effects[name][:, IMPUTED], 1e-300)
-        return rates, chance_of_recall(self._log_odds[0][0], factor)[self._stratum]
+        return rates, chance_of_recall(self._log_odds[0][0], factor)[self._places[self._extra[name]]]

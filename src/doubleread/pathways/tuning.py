@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,13 @@ from doubleread.cohort import SCORE, Cohort
 from doubleread.config.base import suggestion
 from doubleread.config.settings import Arbiter, Costs, Pathway
 from doubleread.errors import InputError
+from doubleread.pathways.applicability import is_offered, objections
 from doubleread.pathways.arbiter_model import ArbiterModel
 from doubleread.pathways.constraints import Caution
 from doubleread.pathways.engine import Plan
 from doubleread.pathways.imputation import MODELLED, mean_rates
 from doubleread.pathways.records import Programme
-from doubleread.pathways.routes import STANDARD, Routes, routes_named
+from doubleread.pathways.routes import STANDARD, Routes, has_extra_read, routes_named
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import Binned, Found, grid_size, search_thresholds
 from doubleread.pathways.verdicts import Rules
@@ -25,6 +26,7 @@ from doubleread.scores.thresholds import Lookup, Scores
 NO_POINT = "no qualifying point"
 SKIPPED = "needs development data"
 UNSURE = "too little development data"
+UNFIT = "does not apply"
 CONFIDENCE = 0.95
 
 
@@ -40,7 +42,10 @@ def threshold_warnings(cohort: Cohort, pathways: dict[str, Pathway]) -> Iterator
 
 @dataclass(frozen=True)
 class Tuned:
-    """A pathway for one AI score. `thresholds` is (strata, bands - 1), or None with the `obstacle` that says why."""
+    """A pathway for one AI score. `thresholds` is (strata, bands - 1), or None with the `obstacle` that says why.
+
+    One that is `UNFIT` for the programme has the `objection` to it.
+    """
 
     pathway: Pathway
     routes: Routes
@@ -49,6 +54,7 @@ class Tuned:
     thresholds: np.ndarray | None = None
     found: Found | None = None
     obstacle: str = ""
+    objection: str = ""
 
     @property
     def uses_development(self) -> bool:
@@ -79,7 +85,7 @@ class Tuner:
 
     def __post_init__(self) -> None:
         self.sample = Sample.of(self.episodes, self.programme, self.device_min_episodes)
-        self.programme = self.sample.programme
+        self.programme, self.extra_reads = self.sample.programme, "extra_read" in self.episodes
         self.ready = self.episodes["cancer"].nunique() == 2
         self.lookup, self.model, self.grid = cache(self._lookup), cache(self._model), cache(self._grid)
 
@@ -92,27 +98,28 @@ class Tuner:
     def _grid(self, score: str, points: int) -> np.ndarray:
         return self.lookup(score).grid(points)
 
-    def binned(self, score: str, arbiter: Arbiter, grid: np.ndarray) -> Binned:
-        """The episodes between the thresholds of a `grid`, (strata, points)."""
+    def binned(self, score: str, arbiter: Arbiter, grid: np.ndarray, extra: bool = False) -> Binned:
+        """The episodes between the thresholds of a `grid`, (strata, points), with `extra` reads or without."""
         sample, points = self.sample, grid.shape[1]
         bins = np.minimum(self.lookup(score).development.bands(grid), points)
         arbiters = list(MODELLED) if arbiter in MODELLED else [arbiter] * len(MODELLED)
-        rates = mean_rates(sample, score, self.model(score), arbiters, bins, points + 1)
+        rates = mean_rates(sample, score, self.model(score), arbiters, bins, points + 1, extra)
         return Binned(self.programme, sample.records, sample.totals(bins, points + 1), *rates)
+
+    @cached_property
+    def _spared(self) -> float:
+        """The margin on specificity, as a difference of rates."""
+        sample, recalled = self.sample, self.sample.records.final[self.sample.pattern]
+        return self.rules.specificity_margin(np.average(~recalled, weights=sample.weight * ~sample.cancer))
 
     def caution(self, stated: float | None, found_share: float) -> Caution | None:
         """Under the papers' assumption the search is theirs too, on the estimates, unless a confidence is stated."""
         confidence = stated or (0.5 if found_share == 1 else CONFIDENCE)
         if confidence == 0.5:
             return None
-        cancer, weight, recalled = (
-            self.sample.cancer,
-            self.sample.weight,
-            self.sample.records.final[self.sample.pattern],
-        )
-        spared = self.rules.specificity_margin(np.average(~recalled, weights=weight * ~cancer))
+        cancer, weight = self.sample.cancer, self.sample.weight
         share, heaviest = min(self.rules.cautious_share, found_share), (weight[cancer].max(), weight[~cancer].max())
-        return Caution(confidence, self.rules.margins.sensitivity, spared, share, heaviest)
+        return Caution(confidence, self.rules.margins.sensitivity, self._spared, share, heaviest)
 
     def mean_reader_specificity(self) -> float:
         records, weight = self.sample.records, self.sample.totals()[0]
@@ -122,6 +129,8 @@ class Tuner:
         lookup, any_recall = self.lookup(score), self.programme.arbitration == "any_recall"
         routes = routes_named((any_recall and pathway.any_recall_routes) or pathway.routes)
         tuned = Tuned(pathway, routes, score, self.found_share if pathway.found_share is None else pathway.found_share)
+        if objection := next(objections(pathway, routes, self.programme, self.extra_reads), ""):
+            return replace(tuned, obstacle=UNFIT, objection=objection)
         if len(routes) == 1:
             return replace(tuned, thresholds=np.empty((len(lookup.development.strata), 0)))
         if tuned.uses_development and not lookup.ready:
@@ -129,9 +138,9 @@ class Tuner:
         if pathway.thresholds:
             return replace(tuned, thresholds=lookup.fixed(pathway.thresholds))
         grid = self.grid(score, grid_size(pathway.search, len(routes) - 1))
-        binned = self.binned(score, pathway.arbiter, grid)
+        binned = self.binned(score, pathway.arbiter, grid, has_extra_read(routes))
         caution = self.caution(pathway.search.confidence, tuned.found_share)
-        found = search_thresholds(binned, routes, tuned.found_share, pathway.search, caution, self.costs)
+        found = search_thresholds(binned, routes, tuned.found_share, pathway.search, caution, self.costs, self._spared)
         if found.points is None:
             return replace(tuned, found=found, obstacle=UNSURE if found.hopeful else NO_POINT)
         return replace(tuned, found=found, thresholds=grid[:, found.points])
@@ -144,6 +153,8 @@ class Tuner:
                 raise InputError(
                     f'pathways.{name}: no score is named "{pathway.score}". {suggestion(str(pathway.score), scores)}'
                 )
+            if not is_offered(pathway, self.programme, self.extra_reads):
+                continue
             own = [pathway.score] if pathway.score else scores
             tuned |= {name if len(own) == 1 else f"{name}@{score}": self.tune(pathway, score) for score in own}
         return tuned

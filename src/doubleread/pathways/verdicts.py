@@ -17,8 +17,8 @@ _WORST_FIRST = (BEYOND, "inferior", "inconclusive", "lower, within the margin", 
 
 
 def stand_ins(plan: Plan) -> list[bool]:
-    """For each route that imputes an arbiter, whether it replaces a reader who can stand in."""
-    return [route.replaces == "a reader" for route in plan.routes if route.imputes]
+    """For each route that imputes, whether it replaces a reader who can stand in. None can for an extra read."""
+    return [route.replaces == "a reader" and not route.reads_extra for route in plan.routes if route.imputes]
 
 
 def simple_arbiters(plan: Plan) -> dict[str, Imputer]:

@@ -126,4 +126,6 @@ def doubts(values: Decisions, stated: Arbitration | None, kept: np.ndarray) -> t
         advice = "that any recall is arbitrated. Set `programme.arbitration` to any_recall or to disagreements"
     if not sign:
         return [], []
-    return ([], [f"The config says that {said}, yet {sign}."]) if stated else ([f"{sign}, which suggests {advice}."], [])
+    return (
+        ([], [f"The config says that {said}, yet {sign}."]) if stated else ([f"{sign}, which suggests {advice}."], [])
+    )

@@ -1,0 +1,41 @@
+"""Which pathways make no sense in a programme with one reader, or with no arbiter."""
+
+from collections.abc import Iterator
+
+from doubleread.config.settings import Pathway
+from doubleread.pathways.records import Programme
+from doubleread.pathways.routes import ARBITRATIONS, EXTRA_READS, READS, STANDARD, Route, Routes
+
+_DOUBLE_READING = Programme("disagreements", "first")
+_LEARNT = ("modelled", "by_outcome", "pooled")
+_STATE_RATES = "To try it on an assumption, state `arbiter: {cancer: p, no_cancer: p}`."
+
+
+def is_offered(pathway: Pathway, programme: Programme, extra_reads: bool) -> bool:
+    """A shipped pathway that is `only_for` some programmes is not mentioned to the others."""
+    return {None: True, "single_reading": programme.readers == 1, "extra_read": extra_reads}[pathway.only_for]
+
+
+def _needs_two_readers(route: Route) -> bool:
+    effect = route.effect_in(_DOUBLE_READING)
+    return route.replaces != "nobody" and bool((effect[READS] - effect[EXTRA_READS] > 1).any())
+
+
+def _saves_nothing(route: Route, programme: Programme) -> bool:
+    return route.replaces == "a reader" and bool((route.effect_in(programme) == STANDARD.effect_in(programme)).all())
+
+
+def objections(pathway: Pathway, routes: Routes, programme: Programme, extra_reads: bool) -> Iterator[str]:
+    """Why these routes cannot be replayed here, or would be today's reading under another name."""
+    single, no_arbiter = programme.readers == 1, programme.arbitration == "none"
+    unlearnt = no_arbiter and (pathway.arbiter in _LEARNT or (single and pathway.arbiter == "other_reader"))
+    as_given = len(routes) == 1 or bool(pathway.thresholds and pathway.thresholds.score)
+    for route in routes:
+        if single and _needs_two_readers(route):
+            yield f"the route {route.name} needs a second reader, and the programme has one."
+        elif single and not as_given and _saves_nothing(route, programme):
+            yield f"the route {route.name} saves a second read, and the programme has none to save."
+        elif unlearnt and route.effect_in(programme)[ARBITRATIONS].any():
+            yield f"the route {route.name} needs an arbiter, and the programme has none to learn from. {_STATE_RATES}"
+        elif unlearnt and route.reads_extra and not extra_reads:
+            yield f"the route {route.name} needs extra reads or arbitrations to learn from. {_STATE_RATES}"
