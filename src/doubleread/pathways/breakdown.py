@@ -18,6 +18,7 @@ from doubleread.pathways.routes import (
 )
 from doubleread.results.tables import table_of
 from doubleread.stats.intervals import percentile_interval
+from doubleread.stats.streams import binomial
 
 RUNS = 1000
 
@@ -62,7 +63,7 @@ def runs_table(replay: Replay, rng: np.random.Generator) -> pd.DataFrame:
         for measure in ACCURACY:
             kinds = measure.among[0].kinds(cells.kinds)
             episodes, weight = (np.bincount(alike, each * kinds[cells.kind]) for each in (cells.episodes, cells.weight))
-            drawn = rng.binomial(episodes.astype(int), chance, (RUNS, len(chance)))
+            drawn = binomial(rng, episodes, chance, (RUNS, len(chance)))
             recalls = np.outer(drawn @ (weight / np.maximum(episodes, 1)), kinds / kinds.sum())
             runs = measure(Totals.of(cells.kinds, cells.size[0], recalls, 0, 0, 1))
             spread = runs.std(ddof=1).round(12), *percentile_interval(runs, replay.level)

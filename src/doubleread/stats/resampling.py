@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from doubleread.stats.counting import distinct_rows
+from doubleread.stats.streams import multinomial
 
 _COMMON = 10  # a kind of client that occurs this often gets one binomial draw, which is cheaper than a draw each
 _CHUNK = 4_000_000
@@ -44,7 +45,7 @@ def resampled_cells(
     shares = np.append(rare.shape[1], counts[common]) / counts.sum()
     size = max(1, _CHUNK // max(cells, rare.shape[1], len(shares)))
     for start in range(0, replicates, size):
-        drawn = rng.multinomial(counts.sum(), shares, min(size, replicates - start))
+        drawn = multinomial(rng, counts.sum(), shares, min(size, replicates - start))
         totals = frequent @ drawn[:, 1:].T.astype(float)
         if n := rare.shape[1]:
             picks = [np.bincount(rng.integers(n, size=count, dtype=np.int32), minlength=n) for count in drawn[:, 0]]

@@ -9,6 +9,7 @@ from doubleread.papers.cohorts.assemble import dates_within, double_read_cohort,
 from doubleread.papers.cohorts.population import Population, pattern_chances
 from doubleread.papers.published import Facts, calibrated, published
 from doubleread.readers.model import ReaderModel
+from doubleread.stats.streams import multinomial
 
 MIN_PAIR_CANCERS = 17
 _CANDIDATES = 100
@@ -36,7 +37,7 @@ def _passing_counts(pairs: np.ndarray, sizes: np.ndarray, chances: np.ndarray, r
     counts, redraw = np.zeros(chances.shape, dtype=int), np.ones(len(pairs), dtype=bool)
     reads = np.bincount(pairs.ravel(), np.repeat(sizes, 2))
     while redraw.any():
-        counts[redraw] = rng.multinomial(sizes[redraw], chances[redraw])
+        counts[redraw] = multinomial(rng, sizes[redraw], chances[redraw])
         recalls = np.bincount(pairs.ravel(), (counts[:, [2, 1]] + counts[:, [3]]).ravel())
         redraw = ((recalls == 0) | (recalls == reads))[pairs].any(axis=1)
     return counts
@@ -61,8 +62,8 @@ def draw_counts(truth: ReaderModel, table: Facts, rng: np.random.Generator) -> t
     pairs = draw_pairs(table["readers"], table["pairs"], rng)
     cancers = round(table["examinations"] * (table["detected_per_1000"] + table["interval_per_1000"]) / 1000)
     volume = rng.lognormal(0, 0.8, len(pairs))
-    positive = MIN_PAIR_CANCERS + rng.multinomial(cancers - MIN_PAIR_CANCERS * len(pairs), volume / volume.sum())
-    negative = rng.multinomial(table["examinations"] - cancers, rng.dirichlet(positive))
+    positive = MIN_PAIR_CANCERS + multinomial(rng, cancers - MIN_PAIR_CANCERS * len(pairs), volume / volume.sum())
+    negative = multinomial(rng, table["examinations"] - cancers, rng.dirichlet(positive))
     classes = zip((positive, negative), pattern_chances(truth, pairs), strict=True)
     return pairs, np.array([_typical_counts(pairs, sizes, chances, rng) for sizes, chances in classes])
 
