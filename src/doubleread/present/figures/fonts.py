@@ -13,14 +13,17 @@ _CHARACTERS = [*range(0x20, 0x7F), *map(ord, "×−–…")]
 
 
 def _cut_down(whole: Path, small: Path) -> None:
-    """Jobs that start together each write their own copy, and the last one's stays."""
+    """Jobs that start together each write their own copy, and one of them stays."""
     options = subset.Options(legacy_kern=True, drop_tables=["FFTM", "GDEF", "GPOS", "GSUB", "MATH"], glyph_names=True)
     cutter, scratch = subset.Subsetter(options), small.with_suffix(f".{os.getpid()}")
     cutter.populate(unicodes=_CHARACTERS)
     with subset.load_font(whole, options) as font:
         cutter.subset(font)
         font.save(scratch)
-    scratch.replace(small)
+    try:
+        scratch.replace(small)
+    except PermissionError:  # on Windows, when another job has its copy open already
+        scratch.unlink()
 
 
 def add_fonts() -> None:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from doubleread.present.figures.fonts import add_fonts
+from doubleread.present.figures.letters import supply_letters
 from doubleread.results import labels
 from doubleread.results.files import atomic
 
@@ -100,8 +101,10 @@ def _lay_out(figure: Figure) -> None:
 
 def save(figure: Figure, stem: Path, formats: tuple[str, ...] = ("png", "pdf")) -> None:
     """Write `<stem>.png` and `<stem>.pdf`."""
+    # Matplotlib embeds only TrueType fonts soundly. Any other's letters go into a PDF as outlines.
+    embedding: dict[Any, int] = {"pdf.fonttype": 3} if supply_letters(figure) else {}
     _lay_out(figure)
     for suffix in formats:
-        with atomic(stem.with_name(f"{stem.name}.{suffix}")) as scratch:
+        with atomic(stem.with_name(f"{stem.name}.{suffix}")) as scratch, matplotlib.rc_context(embedding):
             options = {"metadata": {"CreationDate": None}} if suffix == "pdf" else {"pil_kwargs": {"compress_level": 3}}
             figure.savefig(scratch, **options)
