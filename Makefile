@@ -40,7 +40,7 @@ calibrate: install
 	$(BIN)/python -m doubleread.papers.cohorts.calibrate
 
 pins:
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
 		pyproject.toml -o envs/requirements.txt
 
 clean:

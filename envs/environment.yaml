@@ -5,7 +5,6 @@ channels:
 dependencies:
   - python>=3.11
   - click>=8.2
-  - fastexcel>=0.21
   - filelock>=3.16
   - fonttools>=4.55
   - jinja2>=3.1
@@ -13,15 +12,16 @@ dependencies:
   - numpy>=2.2
   - pandas>=3
   - pyarrow>=19
-  - pydantic>=2.10
+  - pydantic>=2.11
   - pygments>=2.18
-  - pyreadstat>=1.2.8
-  - python-calamine>=0.11
   - pyyaml>=6
   - rustworkx>=0.16
   - scipy>=1.15
   - xlsxwriter>=3.2
   - pip
-  - pip:  # conda-forge does not carry these
+  - pip:  # conda-forge lacks these, or lags behind
+      - fastexcel>=0.21
+      - pyreadstat>=1.3.4
+      - python-calamine>=0.11
       - snakemake==9.27.2
-      - snakemake-executor-plugin-slurm==2.8.0
+      - snakemake-executor-plugin-slurm==2.8.0; sys_platform != "win32"

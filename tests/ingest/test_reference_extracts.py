@@ -137,7 +137,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_braix_saved_in_another_form_is_the_same_cohort(braix, form, tmp_path):
     reads = pd.read_csv(Path(REFERENCE, "braix", "reader_df.csv"), parse_dates=["screening_date"])
-    scores = pd.read_csv(Path(REFERENCE, "braix", "model_df.csv"))
+    scores = pd.read_csv(Path(REFERENCE, "braix", "model_df.csv"), engine="pyarrow")  # pandas 3.0 loses the last digit
     file, join = tmp_path / f"reads-{form}", tmp_path / f"scores-{form}"
     FORMS[form](reads, file)
     FORMS[form](scores, join)
