@@ -15,13 +15,15 @@ report: "workflow/report/workflow.rst"
 rule all:
     input:
         OUTPUTS,
-        lambda wildcards: rules.tidy_up.output if untidy() else [],
+        last_step,
 
 
 rule tidy_up:
-    """Gives a full run a job if it has no other, so that it ends by setting aside the results of other configs."""
+    """Tells `finish` that a full run is complete, so that it sets aside the results of other configs."""
+    input:
+        OUTPUTS,
     output:
-        temp(touch(f".snakemake/tidy-{STARTED}")),
+        touch(TIDY),
     localrule: True
 
 

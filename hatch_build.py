@@ -7,6 +7,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 STUDY_FILES = (
     "Snakefile",
+    "workflow/Snakefile",
     "workflow/rules/*.smk",
     "workflow/report/*.*",
     "scripts/*.py",

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,9 +12,11 @@ import pytest
 from studies import DOUBLEREAD, write_study
 
 from doubleread.runner.jobs import PROBLEM, run_job
-from doubleread.cli.run import split_arguments
+from doubleread.cli.run import check_windows_folder, split_arguments
 from doubleread.config.locations import STUDY
 from doubleread.errors import InputError
+from doubleread.results.files import disk_problem
+from doubleread.runner.study import load_study
 
 
 @pytest.mark.parametrize(
@@ -96,3 +99,40 @@ def test_a_disk_that_takes_nothing_is_named_without_a_traceback(tmp_path, comman
     assert done.returncode
     assert done.stderr.count(f": {os.strerror(cause)}. ") == 1
     assert "Traceback" not in done.stderr
+
+
+def test_a_file_that_windows_finds_open_is_named_with_the_remedy():
+    error = r"PermissionError: [WinError 32] Der Prozess kann nicht zugreifen: 'results\\share\\tables.xlsx'"
+    assert disk_problem(error).startswith(r"results\share\tables.xlsx: It is in use. If a program such as Excel")
+
+
+def test_folders_where_windows_cannot_start_jobs_are_refused():
+    for folder in (r"C:\study", r"C:\R&D unit\50%"):
+        check_windows_folder(folder)
+    for folder, remedy in ((r"\\server\share\study", "drive letter"), (r"C:\R&D\study", "without &")):
+        with pytest.raises(InputError, match=remedy):
+            check_windows_folder(folder)
+
+
+@pytest.mark.parametrize("name", ["CON", "nul.2020", "Com1", "north."])
+def test_a_name_that_windows_keeps_for_itself_is_refused_there_alone(name, monkeypatch):
+    def study(name):
+        return load_study([], {"cohorts": {name: {"reconstruct": "norway"}}})
+
+    assert name in study(name).cohorts
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert study("Connacht")
+    with pytest.raises(InputError, match="on Windows"):
+        study(name)
+
+
+def test_a_name_that_the_console_s_code_page_lacks_does_not_stop_a_command(tmp_path):
+    write_study(tmp_path, cohorts={"東京 5%d": {"file": "FILEMARK.csv"}})
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    shown = subprocess.check_output([DOUBLEREAD, "check", "study.yaml"], cwd=tmp_path, env=environment)
+    assert rb"== \u6771\u4eac 5%d" in shown
+
+
+def test_each_job_of_a_cohort_with_a_percent_sign_is_a_group_so_that_slurm_can_name_its_log():
+    rules = "".join(path.read_text(encoding="utf-8") for path in STUDY.glob("workflow/rules/*.smk"))
+    assert re.findall(r"group_of\((.+)\)\n", rules) == re.findall(r"(?<!def )\bparams_of\((.+)\),", rules) != []

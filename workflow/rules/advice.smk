@@ -10,6 +10,8 @@ rule recommend:
         **outputs_of("recommend"),
     log:
         log_of("recommend"),
+    group:
+        group_of("recommend")
     conda:
         ENVIRONMENT
     resources:

@@ -7,6 +7,8 @@ rule build_cohort:
     log:
         log_of("cohort"),
     priority: 1  # so that the longest chain is under way early
+    group:
+        group_of("cohort")
     conda:
         ENVIRONMENT
     resources:
@@ -26,6 +28,8 @@ rule check_data:
         **outputs_of("check"),
     log:
         log_of("check"),
+    group:
+        group_of("check")
     conda:
         ENVIRONMENT
     resources:

@@ -3,12 +3,11 @@
 import logging
 import os
 import re
-import shlex
 import sys
 from pathlib import Path
 
-from doubleread.runner.study import load_study
-from doubleread.config.locations import PACKAGE
+from doubleread.runner.study import workflow_study
+from doubleread.config.locations import PACKAGE, STUDY
 from doubleread.config.vocabulary import COUNTRIES
 from doubleread.errors import InputError
 from doubleread.results.catalogue import FIGURES, READER_FIGURES
@@ -16,22 +15,23 @@ from doubleread.runner.fingerprints import digest_of, source_digest
 from doubleread.runner.params import CohortPlan
 from doubleread.runner.provenance import provenance
 from doubleread.runner.stages import STAGES, paths_of, stages_for, tables_for
-from doubleread.runner.terminal import name_disk_problem
+from doubleread.runner.terminal import escape_unprintable, name_disk_problem
 
 logging.raiseExceptions = False  # on a full disk, each record that misses the log file would print a traceback
 logging.getLogger("snakemake.logging").addFilter(name_disk_problem)
+escape_unprintable()
 
-ENVIRONMENT = Path(workflow.basedir, "envs/environment.yaml")
+ENVIRONMENT = STUDY / "envs/environment.yaml"
 os.environ.update(DOUBLEREAD_LIBRARY=str(PACKAGE.parent))  # for envs/environment.post-deploy.sh
 
 # Snakemake puts the interpreter's path into a shell command unquoted, so one with a space has to go by the PATH.
-if shlex.quote(sys.executable) != sys.executable:
+if re.search(r"[^\w./:\\-]", sys.executable):
     folder, sys.executable = os.path.split(sys.executable)
     os.environ.update(PATH=os.pathsep.join([folder, *os.get_exec_path()]))
 
 # No `configfile:` directive: Snakemake's deep merge would keep the default cohorts beside the user's.
 try:
-    COHORTS = load_study(workflow.configfiles, workflow.config_settings.config).cohorts
+    COHORTS = workflow_study(config, workflow.configfiles).cohorts
     PLANS = {name: CohortPlan(cohort) for name, cohort in COHORTS.items()}
 except InputError as error:
     sys.exit(f"\n{error}\n")
@@ -62,6 +62,11 @@ def params_of(stage):
     return lambda wildcards: PLANS[wildcards.cohort].params(STAGES[stage])
 
 
+def group_of(stage):
+    """SLURM's log of a job is in a folder named after its cohort, where % is a placeholder. A group's log is not."""
+    return lambda wildcards: stage if "%" in wildcards.cohort else None
+
+
 def scaled(base, per_input_mb=0):
     """A resource that grows with a job's input, and with each new attempt."""
     return lambda wildcards, input, attempt: round(attempt * (base + per_input_mb * input.size_mb))
@@ -69,7 +74,7 @@ def scaled(base, per_input_mb=0):
 
 def captioned(figure, path):
     """A cohort's figure, marked for `snakemake --report`."""
-    caption = Path(workflow.basedir, "workflow/report", f"{figure}.rst")
+    caption = STUDY / "workflow/report" / f"{figure}.rst"
     return report(path, caption=str(caption), category="{cohort}", labels={"figure": figure})
 
 

@@ -9,7 +9,8 @@ from doubleread.runner.jobs import PROBLEM
 from doubleread.runner.locking import lock_folder
 
 STARTED = time.time()
-LOCKS = []  # a lock lasts as long as its object
+TIDY = Path(f".snakemake/tidy-{STARTED}")  # there once a full run that has to tidy up has made all its outputs
+ASKED_FOR = set()
 SHARED = STAGES["share_report"].outputs()
 # Each job of a full run, as its stage and cohort.
 JOBS = [(stage, name) for name, plan in PLANS.items() for stage in stages_for(plan.analyses)]
@@ -27,22 +28,22 @@ def this_run():
     return {"report": digest_of(report_params()), "data": data}
 
 
-def untidy():
-    """Whether the hooks have work. Snakemake calls none in a run without jobs."""
-    return OUT_OF_DATE.exists() or not_of_this_config()
+def last_step(wildcards):
+    """Of a full run: `tidy_up`, if the hooks have work. Snakemake calls none in a run without jobs."""
+    ASKED_FOR.add("all")
+    return rules.tidy_up.output if OUT_OF_DATE.exists() or not_of_this_config() else []
+
+
+def take_lock():
+    try:
+        lock_folder()
+    except InputError as error:
+        sys.exit(f"\n{error}\n")
 
 
 def begin():
-    try:
-        LOCKS.append(lock_folder())
-    except InputError as error:
-        sys.exit(f"\n{error}\n")
-    if workflow.local_exec:
-        # The limit of 100 jobs a second cannot be unset by a flag. With it, each finished job leaves a timer that
-        # makes the scheduler weigh every waiting job again each second, until the run ends.
-        workflow.scheduler.job_rate_limiter = None
-    pending = any(job.rule.name == "write_report" for job in workflow.dag.needrun_jobs())
-    outdated = Path(SHARED["report"]).exists() and (pending or last_run() != this_run())
+    take_lock()
+    outdated = Path(SHARED["report"]).exists() and last_run() != this_run()
     write_text(LAST_RUN, json.dumps(this_run()))
     if outdated:
         write_text(
@@ -53,13 +54,14 @@ def begin():
 
 
 def finish():
-    finished = {job.rule.name for job in workflow.dag.finished_jobs}
-    if "all" in finished:
+    if TIDY.exists():
+        TIDY.unlink()
         OUT_OF_DATE.unlink(missing_ok=True)
         if others := not_of_this_config():
             print(f"\nResults that are not of this config were moved to {set_aside(others)}/", file=sys.stderr)
-    if finished & {"all", "share_report"}:
-        print("", Path(SHARED["summary"]).read_text(encoding="utf-8"), sep="\n")
+    summary = Path(SHARED["summary"])
+    if summary.exists() and not OUT_OF_DATE.exists() and (ASKED_FOR or summary.stat().st_mtime >= STARTED):
+        print("", summary.read_text(encoding="utf-8"), sep="\n")
     warn_of_old_report()
 
 

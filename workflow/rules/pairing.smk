@@ -6,6 +6,8 @@ rule fit_readers:
         **outputs_of("readers"),
     log:
         log_of("readers"),
+    group:
+        group_of("readers")
     conda:
         ENVIRONMENT
     resources:
@@ -25,6 +27,8 @@ rule simulate_pairing:
         **outputs_of("pairing"),
     log:
         log_of("pairing"),
+    group:
+        group_of("pairing")
     conda:
         ENVIRONMENT
     resources:
@@ -44,6 +48,8 @@ rule advise_pairing:
         **outputs_of("advice"),
     log:
         log_of("advice"),
+    group:
+        group_of("advice")
     conda:
         ENVIRONMENT
     resources:

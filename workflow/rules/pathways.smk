@@ -6,6 +6,8 @@ rule evaluate_pathways:
         **outputs_of("pathways"),
     log:
         log_of("pathways"),
+    group:
+        group_of("pathways")
     conda:
         ENVIRONMENT
     resources:
@@ -25,6 +27,8 @@ rule add_costs:
         **outputs_of("costs"),
     log:
         log_of("costs"),
+    group:
+        group_of("costs")
     conda:
         ENVIRONMENT
     resources:

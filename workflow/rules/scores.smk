@@ -6,6 +6,8 @@ rule evaluate_scores:
         **outputs_of("scores"),
     log:
         log_of("scores"),
+    group:
+        group_of("scores")
     conda:
         ENVIRONMENT
     resources:

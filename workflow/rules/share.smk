@@ -12,6 +12,8 @@ for analysis, figures in FIGURES.items():
             for_report=directory(outputs_of(drawing)[f"{analysis}_for_report"]),
         log:
             log_of(drawing),
+        group:
+            group_of(drawing)
         conda:
             ENVIRONMENT
         resources:

@@ -10,6 +10,7 @@ from doubleread.cli.pair import pair
 from doubleread.cli.run import run
 from doubleread.errors import InputError
 from doubleread.results.files import disk_problem
+from doubleread.runner.terminal import escape_unprintable
 
 
 @click.group(commands=[init, check, run, pair])
@@ -19,8 +20,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    escape_unprintable()
     try:
-        cli()
+        cli(windows_expand_args=False)  # click would read a name with % or [ as a variable or a pattern
     except InputError as error:
         sys.exit(str(error))
     except OSError as error:

@@ -1,11 +1,11 @@
 """`doubleread init`: write a starter config for an extract."""
 
-import shlex
 from pathlib import Path
 
 import click
 
 from doubleread.errors import InputError
+from doubleread.runner.terminal import quoted
 
 
 @click.command()
@@ -34,5 +34,5 @@ def init(file: Path, output: Path | None, sheet: str | None, encoding: str | Non
             config.write(text)
     except OSError as error:
         raise InputError(f"{output}: {error.strerror}. Name another file with --output.") from None
-    steps = ["Check the guesses under `columns`.", *to_do, f"Run: doubleread check {shlex.quote(str(output))}"]
+    steps = ["Check the guesses under `columns`.", *to_do, f"Run: doubleread check {quoted(output)}"]
     click.echo("\n".join([f"Wrote {output}. Next:", *(f"  {n}. {step}" for n, step in enumerate(steps, 1))]))

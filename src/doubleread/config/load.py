@@ -1,6 +1,7 @@
 """Merge users' config files over the defaults, and validate the result."""
 
 import re
+import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 _REPLACED = ("cohorts", "pathways")
 _FOLDERS_IN_USE = ("papers", "share", "logs", "private", "readme.md", "summary.txt")
+_NOT_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?|.*\.", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,12 @@ def _validated(
 def _name_problems(names: Sequence[str]) -> list[str]:
     """A cohort's name becomes a folder, and on a cluster a part of commands that others put together."""
     folded = [name.casefold() for name in names]
+    reserved = [name for name in names if sys.platform == "win32" and _NOT_ON_WINDOWS.fullmatch(name)]
     return [
+        f'config, cohorts: "{name}" cannot name a folder on Windows, which keeps CON, PRN, AUX, NUL, COM1 and LPT1 '
+        "for devices, and drops a last full stop. Use another name."
+        for name in reserved
+    ] + [
         f'config, cohorts: "{name}" cannot name a folder of its own in results/. Use a name that is not taken, made '
         "of letters, digits, spaces and _ - . + & % #, with a letter or digit first."
         for name, key in zip(names, folded, strict=True)
@@ -176,11 +183,16 @@ def load_study(
 
     Given the names of the `routes`, it refuses a pathway with any other.
     """
+    layers = [(read_yaml(file), file.resolve().parent) for file in map(Path, files)]
+    return study_of([*layers, (dict(overrides or {}), Path.cwd())], routes)
+
+
+def study_of(layers: Sequence[tuple[Raw, Path]], routes: Names = ()) -> Study:
+    """The study that configs make of the defaults, in order. Each comes with the folder where its paths start."""
     defaults = _located(read_yaml(CONFIG / "config.yaml"), CONFIG)
     given: Raw = {}
-    for file in map(Path, files):
-        given = merge(given, _located(read_yaml(file), file.resolve().parent), ())
-    given = merge(given, _located(dict(overrides or {}), Path.cwd()), ())
+    for layer, folder in layers:
+        given = merge(given, _located(layer, folder), ())
     config = merge(defaults, given)
 
     cohorts = config.pop("cohorts")

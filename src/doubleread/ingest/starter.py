@@ -1,7 +1,6 @@
 """A commented first config for an extract. It guesses at columns, and never at what a code means."""
 
 import json
-import os
 import re
 import textwrap
 from collections import Counter
@@ -11,6 +10,7 @@ from pathlib import Path
 import jinja2
 import pyarrow.compute as pc
 
+from doubleread.config.locations import path_from
 from doubleread.config.source import Codes
 from doubleread.errors import InputError
 from doubleread.ingest.guesses import guess_roles
@@ -90,7 +90,7 @@ def starter_config(file: Path, folder: Path, sheet_name: str | None, encoding: s
     loader = jinja2.PackageLoader(__package__, "")
     templates = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
     templates.filters |= {"scalar": _scalar, "comment": _comment}
-    path = Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
+    path = path_from(folder, file)
     text = templates.get_template("starter.yaml.j2").render(
         name=re.sub(r"\W+", "_", file.name.split(".")[0]).strip("_").lower()[:60] or "extract",
         keys={"file": path, "sheet": sheet_name, "encoding": encoding},

@@ -5,6 +5,7 @@ import glob
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,13 +16,21 @@ _REMEDIES = {
     errno.EROFS: "Work in a folder that can be written to.",
     errno.EACCES: "Get access to it, or work in a folder of your own.",
 }
+# Windows has codes of its own, and neither replaces nor removes a file that a program has open.
+_CLOSE = "If a program such as Excel has it open, close it there and try again."
+_ON_WINDOWS = {5: f"Access is denied. {_CLOSE}", 32: f"It is in use. {_CLOSE}", 112: _REMEDIES[errno.ENOSPC]}
 
 
 def disk_problem(error: Exception | str) -> str:
     """One line if the cause is a full disk or a closed folder. It goes by the text, since libraries wrap OSError."""
-    for code, remedy in _REMEDIES.items():
-        if found := re.search(rf"\[Errno {code}\](?:.*?: '(.+?)')?", str(error)):
-            return f"{re.sub(r'.partial-[0-9]+-', '', found[1] or os.getcwd())}: {os.strerror(code)}. {remedy}"
+    causes = {f"Errno {code}": f"{os.strerror(code)}. {remedy}" for code, remedy in _REMEDIES.items()}
+    causes |= {f"WinError {code}": text for code, text in _ON_WINDOWS.items()}
+    if sys.platform == "win32":
+        causes[f"Errno {errno.EACCES}"] = _ON_WINDOWS[5]
+    for code, cause in causes.items():
+        if found := re.search(rf"\[{code}\](?:.*?: '(.+?)')?", str(error)):
+            path = re.sub(r".partial-[0-9]+-", "", found[1] or os.getcwd()).replace("\\\\", "\\")  # it was a repr
+            return f"{path}: {cause}"
     return ""
 
 
@@ -42,7 +51,7 @@ def atomic(path: str | Path) -> Iterator[Path]:
 
 def write_text(path: str | Path, text: str) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8", newline="\n")
 
 
 def digest(path: str | Path) -> str:

@@ -1,7 +1,6 @@
 """What every script of the workflow does around its `main`."""
 
 import gc
-import resource
 import sys
 import time
 import traceback
@@ -18,10 +17,19 @@ PROBLEM = "PROBLEM: "
 gc.set_threshold(100_000)
 
 
+def _peak_bytes() -> int:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 2**10)
+
+
 def _usage(seconds: float) -> str:
     """Snakemake's `benchmark:` would poll for these twice a second, which slows the run and misses the peak."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"s\tcpu_time\tmax_rss\n{seconds:.2f}\t{time.process_time():.2f}\t{peak:.0f}\n"
+    return f"s\tcpu_time\tmax_rss\n{seconds:.2f}\t{time.process_time():.2f}\t{_peak_bytes() / 2**20:.0f}\n"
 
 
 def run_job(main: Callable[[Any, Any, Any], None], job: Any) -> None:

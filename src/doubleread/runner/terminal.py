@@ -1,7 +1,10 @@
-"""Filters for Snakemake's log records."""
+"""What reaches the terminal: filters for Snakemake's log records, and text in any encoding."""
 
+import io
 import logging
 import re
+import shlex
+import sys
 
 from doubleread.results.files import disk_problem
 
@@ -11,6 +14,18 @@ _NOISE = re.compile(
     # The rest follow a failed job, which has said why it failed.
     r"|non-zero exit status 1\.|Exiting because a job|At least one job did not|Restored previous|Cannot restore"
 )
+
+
+def escape_unprintable() -> None:
+    """Output that goes to a file or a pipe on Windows has a code page, which lacks most of the world's letters."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def quoted(word: object) -> str:
+    """As a person types it into this system's shell. That of Windows knows no single quotes."""
+    text = shlex.quote(str(word))
+    return f'"{word}"' if sys.platform == "win32" and text != str(word) else text
 
 
 def name_disk_problem(record: logging.LogRecord) -> bool:
