@@ -14,8 +14,9 @@ pairing:
   batches_per_day: 32
   readers_per_day: 16
   across_sites: false           # true: the advice pairs across sites even where readers keep to their own
-  goal: fewest_false_positives  # of the `optimal` strategy, at no loss of TPR; or most_cancers, at no rise in FPR
-  tpr_weight:                   # lambda in FPR - lambda × TPR; unset, it follows from the goal
+  goal: fewest_recalls          # of the `optimal` strategy: the fewest final false recalls, at no loss of cancers found.
+                                # On flags, before arbitration: fewest_false_positives, or most_cancers
+  tpr_weight:                   # lambda in FPR - lambda × TPR, on the goal's rates; unset, it follows from the goal
 
 # Routes go from the lowest scores to the highest. With no `thresholds`, they are searched for.
 pathways:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
+from doubleread.advice.pairing import advise_pairing
 from doubleread.config.settings import Inference, PairingSettings
-from doubleread.pairing.advice import advise
 from doubleread.readers.model_file import FittedReaders
 from doubleread.results.tables import write_tables
 
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     settings, inference = PairingSettings(**params["pairing"]), Inference(**params["inference"])
-    fitted, tables = advise(FittedReaders.load(inputs["fitted"]), settings, inference, params["seed"])
+    fitted, worthwhile = FittedReaders.load(inputs["fitted"]), params["recommend"]["worthwhile"]["pairing"]
+    fitted, tables = advise_pairing(fitted, settings, inference, worthwhile, params["seed"])
     replace(fitted, data_digest=params["data_digest"]).save(outputs["model"])
     write_tables(tables, outputs, fitted.synthetic)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from doubleread.advice.pairing import advise_pairing
 from doubleread.advice.pathways import recommend_pathways
 from doubleread.cohort import Cohort
 from doubleread.config import CohortConfig, Settings
@@ -12,7 +13,6 @@ from doubleread.config.load import settings_with
 from doubleread.errors import InputError
 from doubleread.ingest.datacheck import data_check
 from doubleread.pairing import comparison
-from doubleread.pairing.advice import advise
 from doubleread.pathways.analysis import analyse_pathways, uncosted_tables
 from doubleread.pathways.costs import with_costs
 from doubleread.pathways.judging import judge
@@ -62,11 +62,17 @@ def fit_readers(cohort: LoadedCohort, **reader_model: Any) -> Readers:
     return Readers(model, _labelled(tables, model.synthetic), settings)
 
 
+def _pairing_advice(model: FittedReaders, settings: Settings) -> Tables:
+    worthwhile = settings.recommend.worthwhile.pairing
+    return advise_pairing(model, settings.pairing, settings.inference, worthwhile, settings.seed)[1]
+
+
 def compare_pairings(readers: Readers, **pairing: Any) -> Tables:
     """The paper's simulated year and the advice. Keywords are those of the config's `pairing`, such as `days`."""
     settings, model = settings_with(readers.settings, pairing=pairing), readers.model
     year = comparison.compare_pairings(model, settings.pairing, settings.inference.level, settings.seed)
-    return _labelled(year | advise(model, settings.pairing, settings.inference, settings.seed)[1], model.synthetic)
+    advice = _pairing_advice(model, settings)
+    return _labelled({"recommendation": advice.pop("pairing_choice")} | year | advice, model.synthetic)
 
 
 def evaluate_pathway(cohort: LoadedCohort, name: str, **pathway: Any) -> Tables:
@@ -89,5 +95,8 @@ def recommend(cohort: LoadedCohort) -> Tables:
         tables, workload = uncosted_tables(judged, settings)
         tables |= with_costs(tables, workload, settings.costs, settings.inference.level)
         tables |= recommend_pathways(judged, settings.recommend.worthwhile)
-    choices = [row for name in ("pathway_choice",) if name in tables for row in tables.pop(name).to_dict("records")]
+    if "pairing" in analyses_of(cohort.config):
+        tables |= _pairing_advice(fit_readers(cohort).model, settings)
+    parts = [tables.pop(name) for name in ("pathway_choice", "pairing_choice") if name in tables]
+    choices = [row for part in parts for row in part.to_dict("records")]
     return _labelled({"recommendation": table_of("recommendation", choices), **tables}, cohort.data.info.synthetic)

@@ -1,6 +1,6 @@
 """`doubleread pair`: today's pairs, from a finished run."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -12,7 +12,7 @@ from doubleread.results import labels
 from doubleread.results.files import atomic
 from doubleread.runner.folder import RESULTS, last_run
 
-_STRATEGIES = [name for name in labels.STRATEGIES if name not in ("random", "single")]
+_STRATEGIES = [name for name in labels.STRATEGIES if name != "single"]
 _FILE = click.Path(exists=True, dir_okay=False)
 
 
@@ -46,11 +46,20 @@ def _keep_earlier(saved: Path) -> str:
     return f". The earlier list is now {saved.rename(next(name for name in names if not name.exists()))}"
 
 
-def _check_names(named: Collection[str], known: Collection[str], new: Collection[str]) -> None:
-    """A slip of the finger must not pass for a new reader."""
+def _check_names(
+    named: Collection[str], known: Collection[str], lapsed: Mapping[str, str], new: Collection[str]
+) -> None:
+    """A slip of the finger must not pass for a new reader, nor for one who left long ago."""
     from difflib import get_close_matches
 
-    problems = [f'"{name}" is in the model already. Leave out --new.' for name in new if name in known]
+    problems = [
+        f'"{name}" is in the model already. Leave out --new.' for name in new if name in known and name not in lapsed
+    ]
+    problems += [
+        f'"{name}" last read on {lapsed[name]}, over a year before the records end. Check the name. Name a reader who '
+        "has come back with --new."
+        for name in sorted(lapsed.keys() & set(named) - set(new))
+    ]
     by_case = {name.casefold(): name for name in known}
     for name in sorted(set(named) - set(known) - set(new)):
         nearest = get_close_matches(name.casefold(), by_case, n=1)
@@ -62,15 +71,30 @@ def _check_names(named: Collection[str], known: Collection[str], new: Collection
 
 @click.command()
 @click.argument("readers", nargs=-1)
-@click.option("--rota", type=_FILE, help="A table with the columns day, reader and, if wanted, site.")
+@click.option(
+    "--rota", type=_FILE, help="A table with the columns day, reader and, if wanted, site, role and max_reads."
+)
 @click.option("--cohort", help="Whose model in results/ to use, if there are several.")
 @click.option("--model", type=_FILE, help="A pairing_model.json from elsewhere, or from other data.")
-@click.option("--new", multiple=True, metavar="READER", help="A reader who is not in the model yet.")
+@click.option(
+    "--new", multiple=True, metavar="READER", help="A reader who is not in the model yet, or is back after a year."
+)
 @click.option("--apart", multiple=True, nargs=2, metavar="READER READER", help="Two who must not read together.")
-@click.option("--same-site", is_flag=True, help="Pair only within a site: where each reader read most, unless told.")
+@click.option(
+    "--reads-with",
+    multiple=True,
+    nargs=2,
+    metavar="ROLE ROLE",
+    help="The first reads only with the second.  [default: trainee senior]",
+)
+@click.option(
+    "--same-site/--any-site",
+    default=None,
+    help="Pair only within a site: where each reader read most, unless told.  [default: as the recommendation]",
+)
 @click.option("--site", multiple=True, nargs=2, metavar="READER SITE", help="A reader's site, for --same-site.")
-@click.option("--strategy", type=click.Choice(_STRATEGIES), default="optimal", show_default=True)
-@click.option("--day", help="The day's name, which also draws the lot for a spare reader.  [default: today's date]")
+@click.option("--strategy", type=click.Choice(_STRATEGIES), help="[default: the run's recommendation]")
+@click.option("--day", help="The day's name, which also draws the lots.  [default: today's date]")
 @click.option("--output", type=click.Path(dir_okay=False), help="[default: pairs/<first day>.csv beside the model]")
 def pair(
     readers: tuple[str, ...],
@@ -79,43 +103,47 @@ def pair(
     model: str | None,
     new: tuple[str, ...],
     apart: tuple[tuple[str, str], ...],
-    same_site: bool,
+    reads_with: tuple[tuple[str, str], ...],
+    same_site: bool | None,
     site: tuple[tuple[str, str], ...],
-    strategy: str,
+    strategy: str | None,
     day: str | None,
     output: str | None,
 ) -> None:
     """Print and save who should read with whom, for today's READERS or for each day of a rota."""
-    from doubleread.pairing.daily import pair_day
-    from doubleread.pairing.rota import Shift, describe_days, pairs_table, read_rota
+    from doubleread.pairing.daily import Rules, Team, pair_day
+    from doubleread.pairing.lists import describe_days, pairs_table
+    from doubleread.pairing.rota import Shift, read_rota, role_rules
     from doubleread.readers.model_file import FittedReaders
     from doubleread.results.tables import write_table
 
     if bool(readers) == bool(rota):
         raise InputError("Give today's readers, or --rota, but not both.")
-    if site and not same_site:
-        raise InputError("--site has an effect only with --same-site. Add that.")
     path = Path(model) if model else _find_model(cohort)
     fitted = FittedReaders.load(path)
     if not model:
         _check_current(path, fitted.data_digest)
-    shifts = read_rota(rota) if rota else {day or date.today().isoformat(): Shift([*readers, *set(new) - set(readers)])}
-    named = [name for shift in shifts.values() for name in shift.readers]
-    _check_names([*named, *(name for two in apart for name in two), *dict(site)], fitted.posterior.readers, new)
-    kept_apart = set(map(frozenset, apart))
-    days = [
-        pair_day(
-            fitted,
-            label,
-            shift.readers,
-            kept_apart,
-            fitted.sites | fitted.pools | shift.sites | dict(site) if same_site else None,
-            strategy,
-        )
-        for label, shift in shifts.items()
+    strategy = strategy or fitted.choice or "random"
+    if same_site is None:
+        same_site = fitted.within_pools and strategy != "random"
+    if site and not same_site:
+        raise InputError("--site has an effect only with --same-site. Add that.")
+    today = {day or date.today().isoformat(): Shift([*readers, *set(new) - set(readers)])}
+    shifts, off_duty = read_rota(rota) if rota else (today, 0)
+    named = {name for shift in shifts.values() for name in shift.readers}
+    lapsed = {name: last for name, last in fitted.lapsed.items() if name in named}
+    _check_names([*named, *(name for two in apart for name in two), *dict(site)], fitted.posterior.readers, lapsed, new)
+    sites = fitted.sites | fitted.pools if same_site else None
+    rules = Rules(set(map(frozenset, apart)), role_rules(shifts.values(), reads_with), sites, dict(site))
+    if not named:
+        raise InputError(f"{rota}: every max_reads is 0, so nobody reads.")
+    team = Team.of(fitted, named, new)
+    days = [pair_day(team, label, shift, rules, strategy) for label, shift in shifts.items()]
+    impossible = [
+        f"{each.label}: no partner for {name}: {cause}." for each in days for name, cause in each.unpaired.items()
     ]
-    if not any(each.pairs for each in days):
-        raise InputError("No pair can be formed: that takes two readers whom the rules allow to read together.")
+    if not any(each.work for each in days):
+        raise InputError("No pair can be formed.", *impossible)
     stem = "".join(each if each.isalnum() else "-" for each in days[0].label)[:60]
     saved = Path(output) if output else path.parent / "pairs" / f"{stem}.csv"
     if saved.resolve() in {Path(given).resolve() for given in (path, rota or path)}:
@@ -123,7 +151,11 @@ def pair(
     if saved.exists() and not saved.is_file():
         raise InputError(f"{saved} is not an ordinary file. Choose another --output.")
     with atomic(saved) as scratch:
-        write_table(pairs_table(days), scratch, fitted.synthetic)
+        write_table(pairs_table(team, days), scratch, fitted.synthetic)
         earlier = _keep_earlier(saved)
-    click.echo("\n".join(describe_days(fitted, days, strategy)))
+    click.echo("\n".join(describe_days(team, days, rules, strategy)))
+    if off_duty:
+        click.echo(f"Rows left out, since their max_reads is 0: {off_duty:,}")
     click.echo(f"Saved in {saved}{earlier}")
+    if impossible:
+        raise InputError(*impossible, "The list has everyone else. Change the rota or the rules for those days.")

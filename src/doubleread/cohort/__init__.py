@@ -42,6 +42,7 @@ class CohortInfo:
     follow_up: bool = True
     enriched: bool = False
     score_shifts: dict[str, str] = field(default_factory=dict)
+    blind: bool | None = None  # whether reader 2 reads without seeing the first read; None if nobody said
     illustrative: tuple[str, ...] = ()
     personal_groupings: tuple[str, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()

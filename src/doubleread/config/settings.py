@@ -26,7 +26,7 @@ class PairingSettings(Section):
     batches_per_day: int = Field(ge=1)
     readers_per_day: int = Field(ge=2, le=limits.READERS_PER_DAY)
     across_sites: bool
-    goal: Literal["fewest_false_positives", "most_cancers"]
+    goal: Literal["fewest_recalls", "fewest_false_positives", "most_cancers"]
     tpr_weight: Annotated[float, Field(ge=0)] | None
 
     @model_validator(mode="after")

@@ -112,6 +112,7 @@ class Codes(Section):
 
 class Programme(Section):
     arbitration: Arbitration | None = None
+    blind: bool | None = None
     kept_reader: KeptReader = "first"
 
 

@@ -1,91 +1,126 @@
 """Who reads with whom on one day, from a finished run's model."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from doubleread.config import limits
 from doubleread.errors import InputError
-from doubleread.pairing.optimal import Matcher, pair_cost
-from doubleread.pairing.strategies import SORTING, Rota, Schedule
+from doubleread.pairing.optimal import pair_cost
+from doubleread.pairing.projection import Projection
+from doubleread.pairing.rota import Shift
+from doubleread.pairing.strategies import REFERENCE, SORTING, Schedule
+from doubleread.pairing.workload import at_random, share_out
 from doubleread.readers.model_file import FittedReaders
 from doubleread.stats.streams import stream
 
 
 @dataclass(frozen=True)
+class Rules:
+    """Two who are to be kept `apart` never read together, and a role in `reads_with` reads only with the roles there.
+
+    With `sites`, pairs keep to one: that of `moved`, or else the rota's, or else this one.
+    """
+
+    apart: Collection[frozenset[str]] = ()
+    reads_with: Mapping[str, Collection[str]] = field(default_factory=dict)
+    sites: Mapping[str, str] | None = None
+    moved: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Day:
-    """`rates` is each pair's expected TPR and FPR, (pairs, 2). `gain` holds draws, (draws, 2), of the difference from
-    pairing the same readers at random; that comparison keeps to their sites where the pairs have to.
+    """The `chosen` pairs, and `random` ones under the same rules and loads, with readers numbered as in the `Team`.
+
+    `work` is what all pairs read: episodes if they are `counted`, or else one pair's days. `unpaired` says why each
+    reader whom the rules leave no partner has none.
     """
 
     label: str
-    pairs: list[tuple[str, str]]
-    spare: list[str]
+    chosen: Schedule
+    random: Schedule
+    work: float
+    counted: bool
+    unpaired: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Team:
+    """The readers of a rota. `rates` is their TPR and FPR, and then those of all the model's readers."""
+
+    names: list[str]
+    projection: Projection
     rates: np.ndarray
-    gain: np.ndarray
+
+    @classmethod
+    def of(cls, fitted: FittedReaders, readers: Collection[str], new: Collection[str] = ()) -> "Team":
+        """A `new` reader is taken for a typical one, with the population's uncertainty, whatever they read long ago."""
+        if fitted.tpr_weight is None:
+            raise InputError("This model holds no lambda. Use the pairing_model.json of a finished run.")
+        names = sorted(set(readers))
+        posterior = fitted.posterior.of(names, stream(0, fitted.cohort, "new readers"), new)
+        rates = np.hstack([posterior.rates.mean(axis=0), fitted.posterior.rates.mean(axis=0)])
+        return cls(names, Projection(replace(fitted, posterior=posterior)), rates)
+
+    def cost(self, strategy: str, own: np.ndarray, lots: np.random.Generator) -> np.ndarray:
+        """Of every two of the readers `own`. It is least for a strategy's own pairs, and next for pairs like them."""
+        if strategy == REFERENCE:
+            drawn = np.triu(lots.random((len(own), len(own))), 1)
+            return drawn + drawn.T
+        if strategy == "optimal":
+            return pair_cost(self.projection.matched_on[:, own[:, None], own], self.projection.fitted.tpr_weight or 0)
+        # The measure comes from all the model's readers, since its slope does.
+        seat = np.argsort(np.argsort(SORTING[strategy][0](self.rates)[own], kind="stable"))
+        return (np.abs(seat[:, None] - seat) - (1 if strategy.startswith("similar") else len(own) // 2)) ** 2.0
 
 
-def _rank_cost(strategy: str, measure: np.ndarray, groups: list[np.ndarray]) -> np.ndarray:
-    """A cost that is least for a sorting strategy's own pairs within each group, and next least for pairs like them."""
-    cost = np.zeros((len(measure), len(measure)))
-    for own in groups:
-        seat = np.argsort(np.argsort(measure[own], kind="stable"))
-        gap = 1 if strategy.startswith("similar") else len(own) // 2
-        cost[np.ix_(own, own)] = (np.abs(seat[:, None] - seat) - gap) ** 2
-    return cost
+def _allowed(names: list[str], place: np.ndarray, roles: list[str], rules: Rules) -> tuple[np.ndarray, dict[str, str]]:
+    """Who may read with whom, (readers, readers), and for each reader who is left with nobody, the cause."""
+    suits = np.array([[other in rules.reads_with.get(role, roles) for other in roles] for role in roles])
+    together = np.array([[frozenset((one, other)) not in rules.apart for other in names] for one in names])
+    allowed, causes = ~np.eye(len(names), dtype=bool), {}
+    steps = (
+        (allowed, "nobody else reads that day"),
+        (place[:, None] == place, 'nobody else reads at the site "{site}"'),
+        (suits, 'a "{role}" reads with a {wanted}, and there is none{there}'),
+        (suits.T, "everyone else{there} must read with another role"),
+        (together, "--apart rules out every partner who is left"),
+    )
+    for rule, cause in steps:
+        allowed = allowed & rule
+        for j in np.flatnonzero(~allowed.any(axis=1)):
+            wanted = " or ".join(f'"{role}"' for role in rules.reads_with.get(roles[j], ()))
+            there = f' at "{place[j]}"' if place[j] else ""
+            causes.setdefault(names[j], cause.format(site=place[j], role=roles[j], wanted=wanted, there=there))
+    return allowed, causes
 
 
-def pair_day(
-    fitted: FittedReaders,
-    label: str,
-    readers: Collection[str],
-    apart: Collection[frozenset[str]] = (),
-    sites: Mapping[str, str] | None = None,
-    strategy: str = "optimal",
-) -> Day:
-    """The pairs of a `strategy`, never two who are to be kept `apart`, within `sites` if given.
+def _schedule(amounts: np.ndarray, numbers: np.ndarray) -> Schedule:
+    j, k = np.nonzero(np.triu(amounts))
+    return Schedule(numbers[j], numbers[k], amounts[j, k] / amounts[j, k].sum())
 
-    A reader who is not in the model is taken for a typical one, with the population's uncertainty. Where someone has
-    to sit out, a lottery on the day's `label` says who: letting the matching choose would always bench the same one.
-    """
-    names = sorted(readers)
+
+def pair_day(team: Team, label: str, shift: Shift, rules: Rules, strategy: str) -> Day:
+    """The pairs of a `strategy`, in which everyone reads whom the `rules` leave a partner. The `label` draws the lots."""
+    names = sorted(shift.readers)
     if twice := sorted({name for name in names if names.count(name) > 1}):
         raise InputError(f"{label}: {', '.join(twice)} listed twice. List each reader once.")
     if len(names) > limits.READERS_PER_DAY:
         raise InputError(f"{label}: pairing takes at most {limits.READERS_PER_DAY} readers, not {len(names)}.")
-    if sites is not None and (unplaced := [name for name in names if name not in sites]):
+    sites = dict.fromkeys(names, "") if rules.sites is None else {**rules.sites, **shift.sites, **rules.moved}
+    if unplaced := [name for name in names if name not in sites]:
         raise InputError(f"{label}: no site is known for {', '.join(unplaced)}. Give it with --site READER SITE.")
-    if fitted.tpr_weight is None:
-        raise InputError("This model holds no lambda. Use the pairing_model.json of a finished run.")
 
-    posterior = fitted.posterior.of(names, stream(0, fitted.cohort, "new readers"))
-    place = [sites[name] if sites else "" for name in names]
-    everyone = range(len(names))
-    allowed = [
-        (j, k)
-        for j, k in combinations(everyone, 2)
-        if place[j] == place[k] and frozenset((names[j], names[k])) not in apart
-    ]
-    draws = np.array([posterior.either(draw) for draw in range(len(posterior))])
-    either, lottery = draws.mean(axis=0), stream(0, label, "spare").permutation(len(names)) + 1
-    pairs = Matcher(len(names), allowed).match(pair_cost(either, fitted.tpr_weight), lottery)
-    if not pairs:
-        return Day(label, [], names, np.empty((0, 2)), np.zeros((len(posterior), 2)))
-    paired = sorted(j for pair in pairs for j in pair)
-    by_site = [np.array([j for j in paired if place[j] == site]) for site in sorted({place[j] for j in paired})]
-    if strategy != "optimal":
-        # The measure comes from all the model's readers, since its slope does.
-        rates = np.hstack([posterior.rates.mean(axis=0), fitted.posterior.rates.mean(axis=0)])
-        cost = _rank_cost(strategy, SORTING[strategy][0](rates)[: len(names)], by_site)
-        pairs = Matcher(len(names), [pair for pair in allowed if set(pair) <= set(paired)]).match(cost)
-    rota = Rota([own[None] for own in by_site], [len(own) / len(paired) for own in by_site])
-    chosen, random = Schedule.of(np.array(pairs)), rota.schedule(Schedule.random)
-    return Day(
-        label,
-        [(names[j], names[k]) for j, k in pairs],
-        [names[j] for j in everyone if j not in paired],
-        np.array([either[:, j, k] for j, k in pairs]),
-        np.array([chosen.rates(each) - random.rates(each) for each in draws]),
-    )
+    place, numbers = np.array([sites[name] for name in names]), np.searchsorted(team.names, names)
+    allowed, unpaired = _allowed(names, place, [shift.roles.get(name, "") for name in names], rules)
+    capacity, lots = np.array([shift.max_reads.get(name, 1.0) for name in names]), stream(0, label, "pairs")
+    chosen, random = np.zeros((2, len(names), len(names)))
+    for site in np.unique(place[allowed.any(axis=1)]):
+        own = np.flatnonzero((place == site) & allowed.any(axis=1))
+        among, cost = np.ix_(own, own), team.cost(strategy, numbers[own], lots)
+        for (j, k), amount in share_out(cost, allowed[among], capacity[own], lots.permutation(len(own)) + 1).items():
+            chosen[own[j], own[k]] = chosen[own[k], own[j]] = amount
+        random[among] = at_random(allowed[among], chosen[among].sum(axis=1))
+    schedules = _schedule(chosen, numbers), _schedule(random, numbers)
+    return Day(label, *schedules, chosen.sum() / 2, bool(shift.max_reads), unpaired)

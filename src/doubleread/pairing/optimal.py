@@ -44,7 +44,7 @@ def pair_cost(either: np.ndarray, tpr_weight: float) -> np.ndarray:
 
 @dataclass
 class Optimiser:
-    """Optimal schedules for a `rota`, given the pairs' rates `either`."""
+    """Optimal schedules for a `rota`, given the pairs' rates `either`: of flags, or of final recalls."""
 
     rota: Rota
     either: np.ndarray

@@ -1,33 +1,63 @@
-"""A rota file in, and the pair lists out."""
+"""A rota file: who reads on each day, where, in what role and how much."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from doubleread.errors import InputError
-from doubleread.pairing.advice import PER
-from doubleread.pairing.daily import Day
-from doubleread.readers.model_file import FittedReaders
-from doubleread.results import labels
-from doubleread.stats.intervals import percentile_interval
-from doubleread.stats.verdicts import BETTER
+
+if TYPE_CHECKING:
+    from doubleread.ingest.read.sheet import Sheet
+
+TRAINEE, SENIOR = "trainee", "senior"
+_OPTIONAL = ("site", "role", "max_reads")
+# Digits, perhaps in groups of three, and perhaps with the zeros that a spreadsheet adds.
+_WHOLE = re.compile(r"(\d{1,6}|[1-9]\d{0,2}[,.\s']\d{3})(?:[.,]0{1,2})?")
 
 
 @dataclass
 class Shift:
-    """The readers of one day, and the sites that the rota gives them."""
+    """The readers of one day, and what the rota says of each. `max_reads` has all of them, or none."""
 
     readers: list[str] = field(default_factory=list)
     sites: dict[str, str] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
+    max_reads: dict[str, float] = field(default_factory=dict)
 
 
-def read_rota(path: str) -> dict[str, Shift]:
-    """A table with a row for each reader on each day: `day` (or `date`), `reader` and, if wanted, `site`."""
+def role_key(role: str) -> str:
+    return " ".join(role.casefold().split())
+
+
+def _max_reads(sheet: "Sheet", cells: list[str]) -> list[float | None]:
+    """A blank is a full day: the most that anyone in the rota is given."""
+    found = [_WHOLE.fullmatch(cell) for cell in cells]
+    wrong = np.array([bool(cell) and not match for cell, match in zip(cells, found, strict=True)], dtype=bool)
+    sheet.report("max_reads", wrong, "not a whole number of reads. Give one, or leave it blank for a full day.")
+    given = [float(re.sub(r"\D", "", match[1])) if match else None for match in found]
+    full = max(filter(None, given), default=None)
+    return [full if each is None else each for each in given]
+
+
+def _roles(sheet: "Sheet", readers: list[str], cells: list[str]) -> list[str]:
+    """A blank takes the role that the reader has on their other rows."""
+    roles, held = list(map(role_key, cells)), dict[str, set[str]]()
+    for reader, role in zip(readers, roles, strict=True):
+        held.setdefault(reader, set()).update([role] if role else [])
+    unclear = [not role and len(held[reader]) > 1 for reader, role in zip(readers, roles, strict=True)]
+    sheet.report("role", np.array(unclear, dtype=bool), "blank, and the reader has several roles. Fill it in.")
+    return [role or min(held[reader], default="") for reader, role in zip(readers, roles, strict=True)]
+
+
+def read_rota(path: str) -> tuple[dict[str, Shift], int]:
+    """Each day's shift, from a row for each reader on each day; and how many rows give a reader no reads."""
     from doubleread.ingest.read.formats import read_sheet
 
-    sheet = read_sheet(path, ["day", "date", "reader", "site"])
+    sheet = read_sheet(path, ["day", "date", "reader", *_OPTIONAL])
     cells = {header: [cell.strip() for cell in column.to_pylist()] for header, column in sheet.columns.items()}
     needed = ("date" if "date" in cells and "day" not in cells else "day", "reader")
     if missing := [
@@ -36,51 +66,43 @@ def read_rota(path: str) -> dict[str, Shift]:
         raise InputError(*missing)
     for header in needed:
         sheet.report(header, np.array([not cell for cell in cells[header]], dtype=bool), "blank. Fill it in.")
+    for header in set(map(str.strip, filter(None, sheet.headers))):
+        # A misspelt header would drop a rule in silence.
+        for meant in get_close_matches(header.casefold(), set(_OPTIONAL) - set(cells), n=1, cutoff=0.8):
+            sheet.problems.append(
+                f'{sheet.name}: the column "{header}" is not used. Did you mean "{meant}"? Rename it.'
+            )
+    sites, roles, limits = (cells.get(header, [""] * len(sheet.lines)) for header in _OPTIONAL)
+    columns = cells["reader"], sites, _roles(sheet, cells["reader"], roles), _max_reads(sheet, limits)
     if sheet.problems or not len(sheet.lines):
         raise InputError(*sheet.problems or [f"{sheet.name} has no rows."])
     shifts: dict[str, Shift] = {}
     # With both columns, `day` is likely a weekday, which comes round again.
     days = [" ".join(parts) for parts in zip(*(cells[h] for h in ("day", "date") if h in cells), strict=True)]
-    for day, reader, site in zip(days, cells["reader"], cells.get("site", [""] * len(days)), strict=True):
-        shift = shifts.setdefault(day, Shift())
-        shift.readers.append(reader)
-        shift.sites |= {reader: site} if site else {}
-    return shifts
+    for day, reader, site, role, most in zip(days, *columns, strict=True):
+        if most != 0:
+            shift = shifts.setdefault(day, Shift())
+            shift.readers.append(reader)
+            shift.sites |= {reader: site} if site else {}
+            shift.roles |= {reader: role} if role else {}
+            shift.max_reads |= {reader: most} if most else {}
+    return shifts, columns[-1].count(0)
 
 
-def pairs_table(days: list[Day]) -> pd.DataFrame:
-    """A row for each pair, with the day's expected difference from random pairing; a spare reader has no partner."""
-    rows: list[tuple] = []
-    for day in days:
-        rows += [
-            (day.label, *pair, *rates, *day.gain.mean(axis=0)) for pair, rates in zip(day.pairs, day.rates, strict=True)
-        ]
-        rows += [(day.label, spare, None, *[np.nan] * 4) for spare in day.spare]
-    return pd.DataFrame(rows, columns=["day", "reader", "partner", "tpr", "fpr", "day_tpr_gain", "day_fpr_change"])
-
-
-def describe_days(fitted: FittedReaders, days: list[Day], strategy: str) -> Iterator[str]:
-    """The pair lists and their expected gain, as lines for the terminal."""
-    if fitted.synthetic:
-        yield f"{labels.SYNTHETIC}."
-    for day in days:
-        width = max(len(f"{one} + {other}") for one, other in day.pairs) if day.pairs else 0
-        yield f"\n{day.label}"
-        for (one, other), (tpr, fpr) in zip(day.pairs, day.rates, strict=True):
-            yield f"  {f'{one} + {other}':<{width}}   TPR {tpr:5.1%}   FPR {fpr:5.2%}"
-        if day.spare:
-            yield f"  No partner today (chosen by lot, where there was a choice): {', '.join(day.spare)}"
-    gain = np.average([day.gain for day in days], axis=0, weights=[len(day.pairs) for day in days])
-    intervals = f"{100 * fitted.level:g}% intervals"
-    yield f"\nExpected change from random pairs of the same readers, before arbitration, with {intervals}:"
-    kinds = (("TPR", "cancers flagged", fitted.prevalence), ("FPR", "false flags", 1 - fitted.prevalence))
-    for draws, (rate, what, share) in zip(gain.T, kinds, strict=True):
-        low, high = (100 * limit for limit in percentile_interval(draws, fitted.level))
-        count = f"{PER * share * draws.mean():+.0f} {what} per 100,000"
-        yield f"  {rate} {100 * draws.mean():+.2f} points ({low:+.2f} to {high:+.2f}): {count}"
-    verdicts = fitted.verdicts or {}
-    if verdicts.get(strategy, BETTER) != BETTER:
-        better = " or ".join(name for name, verdict in verdicts.items() if verdict == BETTER)
-        instead = f" It rates as better: --strategy {better}." if better else ""
-        yield f'Caution: against random pairs, the run\'s verdict on {strategy} is "{verdicts[strategy]}".{instead}'
-    yield from (f"Caution: {caution}" for caution in fitted.cautions)
+def role_rules(shifts: Iterable[Shift], asked: Collection[tuple[str, str]]) -> dict[str, list[str]]:
+    """For each role with a rule, the roles that it reads with. A trainee reads with a senior unless `asked` otherwise."""
+    roles = sorted({role for shift in shifts for role in shift.roles.values()})
+    rules: dict[str, list[str]] = {}
+    for role, partner in asked:
+        rules.setdefault(role_key(role), []).append(role_key(partner))
+    known = f"Its roles are: {', '.join(roles)}." if roles else 'Give --rota a file with the column "role".'
+    named = {role_key(role) for rule in asked for role in rule}
+    problems = [f'--reads-with: nobody in the rota has the role "{role}". {known}' for role in sorted(named - {*roles})]
+    problems += [
+        f'The role "{role}" has no rule. Write it as "{TRAINEE}", or give it one with --reads-with.'
+        for role in roles
+        if role not in (TRAINEE, *named) and (TRAINEE in role or get_close_matches(role, [TRAINEE], cutoff=0.9))
+    ]
+    if problems:
+        raise InputError(*problems)
+    return {TRAINEE: [SENIOR]} | rules if TRAINEE in roles else rules

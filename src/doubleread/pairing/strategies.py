@@ -1,12 +1,12 @@
 """The paper's rules for pairing each day's readers, and the rates that a schedule of pairs gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from doubleread.stats.counting import distinct_rows
-from doubleread.stats.summaries import mean_and_spread, regression_line
+from doubleread.stats.summaries import regression_line
 
 REFERENCE = "random"
 _LEAST_DAYS = 20
@@ -75,14 +75,19 @@ class Schedule:
         first, second = np.nonzero(together)
         return cls(first, second, together[first, second] / together.sum())
 
+    @classmethod
+    def joined(cls, parts: Sequence["Schedule"], shares: Iterable[float]) -> "Schedule":
+        """From the schedules of `parts` of the work, and the share of each."""
+        weighted = [(part.first, part.second, part.share * share) for part, share in zip(parts, shares, strict=True)]
+        return cls(*map(np.concatenate, zip(*weighted, strict=True)))
+
     def rates(self, either: np.ndarray) -> np.ndarray:
         """The programme's expected TPR and FPR, from the pairs' rates, (2, readers, readers)."""
         return either[:, self.first, self.second] @ self.share
 
-    def rates_and_spread(self, either: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Those rates, and the standard deviation over examinations of the rates of the pair who read them."""
-        pairs = either.reshape(2, -1).take(self.first * either.shape[1] + self.second, axis=1)
-        return mean_and_spread(pairs, self.share)
+    def loads(self, readers: int) -> np.ndarray:
+        """Each reader's share of the reads."""
+        return (np.bincount(self.first, self.share, readers) + np.bincount(self.second, self.share, readers)) / 2
 
 
 @dataclass(frozen=True)
@@ -101,16 +106,7 @@ class Rota:
         return cls(rosters, shares.tolist())
 
     def schedule(self, strategy: Callable[[np.ndarray], Schedule]) -> Schedule:
-        parts = [strategy(rosters) for rosters in self.rosters]
-        weighted = [
-            (part.first, part.second, part.share * share) for part, share in zip(parts, self.shares, strict=True)
-        ]
-        return Schedule(*map(np.concatenate, zip(*weighted, strict=True)))
-
-    def on_duty(self, readers: int) -> np.ndarray:
-        """Each reader's share of the reads."""
-        counts = [np.bincount(rosters.ravel(), minlength=readers) / rosters.size for rosters in self.rosters]
-        return np.array(self.shares) @ np.array(counts)
+        return Schedule.joined([strategy(rosters) for rosters in self.rosters], self.shares)
 
 
 def paper_schedules(rota: Rota, rates: np.ndarray) -> dict[str, Schedule]:

@@ -1,47 +1,63 @@
-"""Reader audit: each reader's own rates against the limits of chance, and their shrunk TPR and FPR."""
+"""Reader audit: each reader's rates, adjusted for case mix, against the limits of chance; and their TPR and FPR."""
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrik
+from scipy.special import ndtri
 
+from doubleread.cohort import Cohort
+from doubleread.readers.case_mix import CaseMix, expected_flags
 from doubleread.readers.description import RATES
 from doubleread.readers.model import Posterior
-from doubleread.readers.patterns import Classes
+from doubleread.readers.patterns import Reads
+from doubleread.results.catalogue import TABLES
 from doubleread.results.tables import Tables, table_of
 from doubleread.stats.intervals import kish
 
 _LIMITS = {"low_998": 0.001, "low_95": 0.025, "high_95": 0.975, "high_998": 0.999}
+_METRICS = ("recall_rate", "detection_rate")
 
 
 def funnel_limit(tail: float, reads: np.ndarray, rate: float) -> np.ndarray:
-    """The rate below which chance puts a share `tail` of readers: the binomial quantile, made continuous."""
-    return np.clip((bdtrik(tail, reads, rate) + 0.5) / reads, 0, 1) * ((1 - rate) ** reads < tail)
+    """The adjusted rate below which chance puts a share `tail` of readers. A paired difference has no skew."""
+    return np.maximum(rate + ndtri(tail) * np.sqrt(rate * (1 - rate) / reads), 0)
 
 
-def audit_tables(classes: Classes, posterior: Posterior, level: float) -> Tables:
-    """`reader_audit` and `funnel`. With sampling weights, `effective_reads` is Kish's number; otherwise the reads."""
+def audit_tables(cohort: Cohort, reads: Reads, posterior: Posterior, level: float) -> Tables:
+    """`reader_audit` and `funnel`. With sampling weights, `effective_reads` is Kish's number; otherwise the reads.
+
+    An adjusted rate is that of all readers, times the reader's flags over those expected on their episodes. Its
+    `_reads` are as many as would give a plain rate the same precision.
+    """
+    classes, mix = reads.patterns, CaseMix.of(cohort, reads)
     (detected, cancers), (false, others) = (patterns.by_reader() for patterns in classes)
     flagged, seen = zip(*(patterns.by_reader("cases") for patterns in classes), strict=True)
     total = cancers + others
     effective = kish(total, sum(patterns.by_reader("square")[1] for patterns in classes))
     audit = pd.DataFrame({"reader": posterior.readers, "reads": seen[0] + seen[1], "cancers": seen[0]})
     audit = audit.assign(recalls=flagged[0] + flagged[1], detected=flagged[0], effective_reads=effective)
-    volumes, funnels = np.geomspace(max(1, 0.8 * effective.min()), 1.1 * effective.max(), 80), []
-    for metric, events in (("recall_rate", detected + false), ("detection_rate", detected)):
-        overall, rate = events.sum() / total.sum(), events / total
-        low, high = (funnel_limit(_LIMITS[side], effective, overall) for side in ("low_998", "high_998"))
-        audit[metric] = rate
-        audit[f"{metric}_flag"] = np.select([rate < low, rate > high], ["low", "high"], "within")
+    funnels = []
+    for metric, events in zip(_METRICS, (detected + false, detected), strict=True):
+        expected, variance = expected_flags(reads, mix, cancers_only=metric == "detection_rate")
+        # Where next to nothing is expected, a ratio would run off. The flag does not depend on this scale.
+        overall, per = events.sum() / total.sum(), np.maximum(expected, np.sqrt(variance))
+        adjusted = overall * (1 + (events - expected) / per)
+        worth = (1 - overall) / max(overall, 1e-12) * per**2 / variance
+        low, high = (funnel_limit(_LIMITS[side], worth, overall) for side in ("low_998", "high_998"))
+        audit[metric], audit[f"{metric}_expected"] = events / total, expected / total
+        audit[f"{metric}_adjusted"], audit[f"{metric}_reads"] = adjusted, worth
+        audit[f"{metric}_flag"] = np.select([adjusted < low, adjusted > high], ["low", "high"], "within")
+        volumes = np.geomspace(max(1, 0.8 * worth.min()), max(2, 1.1 * worth.max()), 80)
         limits = {name: funnel_limit(tail, volumes, overall) for name, tail in _LIMITS.items()}
         funnels.append(pd.DataFrame({"metric": metric, "effective_reads": volumes, "overall": overall, **limits}))
     for metric, draws in zip(RATES, posterior.rates.swapaxes(0, 1), strict=True):
         audit[metric] = draws.mean(axis=0)
         audit[f"{metric}_low"], audit[f"{metric}_high"] = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+    audit = audit[TABLES["reader_audit"].columns]
     return {"reader_audit": audit, "funnel": pd.concat(funnels, ignore_index=True), "funnel_summary": _summary(audit)}
 
 
 def _summary(audit: pd.DataFrame) -> pd.DataFrame:
     """How many readers lie outside the limits, which is all of the audit that is shared."""
-    flags = {metric: list(audit[f"{metric}_flag"]) for metric in ("recall_rate", "detection_rate")}
+    flags = {metric: list(audit[f"{metric}_flag"]) for metric in _METRICS}
     rows = [(metric, len(own), own.count("low"), own.count("high")) for metric, own in flags.items()]
     return table_of("funnel_summary", rows)

@@ -9,7 +9,9 @@ from doubleread.cohort import NO_READ, Cohort
 from doubleread.config.vocabulary import CLASSES
 from doubleread.readers.model import Posterior, ReaderModel, modelled
 from doubleread.readers.patterns import Classes, Reads
-from doubleread.results.tables import Row, metric_table, table_of
+from doubleread.results.catalogue import TABLES
+from doubleread.results.tables import Row, metric_table
+from doubleread.stats.counting import distinct_rows
 from doubleread.stats.intervals import agresti_coull, percentile_interval
 from doubleread.stats.summaries import correlation, regression_line
 
@@ -39,16 +41,17 @@ def readers_table(model: ReaderModel, classes: Classes, posterior: Posterior | N
 
 def model_fit_table(model: ReaderModel, classes: Classes, level: float) -> pd.DataFrame:
     """Modelled against observed: each reader's `rate` and each pair's `disagreement`, adjusted as by Agresti-Coull."""
-    rows: list[tuple] = []
+    parts, names = [], np.array(model.readers, dtype=object)
     for kind, patterns in enumerate(classes):
         expected = modelled(model.rates[kind], model.either[kind])
         for quantity in ("rate", "disagreement"):
             tally = patterns.tallies[quantity]
             observed = agresti_coull(tally.share * tally.cases, tally.cases, level)
-            for (j, k), *values in zip(tally.readers, tally.cases, *observed, strict=True):
-                partner = None if j == k else model.readers[k]
-                rows.append((CLASSES[kind], quantity, model.readers[j], partner, *values, expected[quantity][j, k]))
-    return table_of("model_fit", rows)
+            j, k = tally.readers.T
+            who = CLASSES[kind], quantity, names[j], np.where(j == k, None, names[k])  # type: ignore[call-overload]
+            columns = *who, tally.cases, *observed, expected[quantity][j, k]
+            parts.append(pd.DataFrame(dict(zip(TABLES["model_fit"].columns, columns, strict=True))))
+    return pd.concat(parts, ignore_index=True).astype({"partner": "str"})
 
 
 def reader_model_table(
@@ -102,7 +105,7 @@ def sample_table(cohort: Cohort, reads: Reads) -> pd.DataFrame:
     rows = list(_population(cohort, cohort.episodes if used.all() else cohort.episodes[used]))
     pairs = [tallies["disagreement"] for tallies in classes]
     rows.append(("readers", "count", int(np.count_nonzero(np.bincount(reads.reader)))))
-    rows.append(("pairs", "count", len(np.unique(np.concatenate([each.readers for each in pairs]), axis=0))))
+    rows.append(("pairs", "count", len(distinct_rows(np.concatenate([each.readers for each in pairs]).T)[1])))
     for rate, tallies in zip(RATES, classes, strict=True):
         rows += [("readers", rate, tallies["rate"].share.mean()), ("pairs", rate, tallies["either"].share.mean())]
     disagreed = sum(each.events.sum() for each in pairs) / sum(each.count.sum() for each in pairs)

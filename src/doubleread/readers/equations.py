@@ -52,10 +52,15 @@ def rates(effects: np.ndarray, sigma: float, coarse: bool = False) -> np.ndarray
     return flag_chance(effects[:, None], sigma, z) @ weights
 
 
+def clear_factors(effects: np.ndarray, sigma: float, coarse: bool = False) -> np.ndarray:
+    """A row for each reader, (readers, nodes), such that the product of two is the chance that both clear a case."""
+    z, weights = nodes(sigma, coarse=coarse)
+    return (1 - flag_chance(effects[:, None], sigma, z)) * np.sqrt(weights)
+
+
 def either_rates(effects: np.ndarray, sigma: float, coarse: bool = False) -> np.ndarray:
     """`either_chance` over all cases for every two readers, (readers, readers), as 1 - the chance that both clear."""
-    z, weights = nodes(sigma, coarse=coarse)
-    cleared = (1 - flag_chance(effects[:, None], sigma, z)) * np.sqrt(weights)
+    cleared = clear_factors(effects, sigma, coarse)
     return 1 - cleared @ cleared.T
 
 

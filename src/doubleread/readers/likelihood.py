@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from doubleread.readers.equations import decision_variable, disagreement, either_chance, flag_chance, nodes, scale
+from doubleread.readers.pair_likelihood import pair_likelihood
 from doubleread.readers.patterns import Patterns, Tally
 from doubleread.stats.newton import Expansion
 
@@ -19,6 +20,7 @@ Likelihood = Callable[[np.ndarray], Expansion]
 _Terms = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 _CHUNK = 30_000  # array elements handled at once: small enough to stay in the processor's cache
+_MANY_PATTERNS = 10_000  # of two reads; from here on, matrix products are quicker
 
 
 def unpack(theta: np.ndarray) -> tuple[np.ndarray, Any]:
@@ -32,10 +34,10 @@ def _chunks(rows: np.ndarray, width: int) -> list[np.ndarray]:
     return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
-def _total(theta: np.ndarray, groups: Iterable[_Terms]) -> Expansion:
-    """The sum of the terms, and its derivatives by `theta`."""
+def _total(theta: np.ndarray, groups: Iterable[_Terms], summed: Expansion | None = None) -> Expansion:
+    """The sum of the terms and of any that are `summed` already, and its derivatives by `theta`."""
     n = len(theta)
-    value, gradient, hessian = 0.0, np.zeros(n), np.zeros((n, n))
+    value, gradient, hessian = summed or (0.0, np.zeros(n), np.zeros((n, n)))
     for readers, values, first, second in groups:
         index = np.column_stack([readers, np.full(len(readers), n - 1)])
         value += float(values.sum())
@@ -93,9 +95,11 @@ def _louis(
 
 def exact_likelihood(patterns: Patterns, coarse: bool = False) -> Likelihood:
     """The true marginal likelihood: each pattern's product of Bernoulli terms, integrated over the case effect."""
+    many = next((b for b in patterns.blocks if b.readers.shape[1] == 2 and len(b.count) > _MANY_PATTERNS), None)
+    pairs = pair_likelihood(many, coarse) if many else None
 
     def terms(effects: np.ndarray, sigma: float) -> Iterator[_Terms]:
-        for block in patterns.blocks:
+        for block in (each for each in patterns.blocks if each is not many):
             m = block.readers.shape[1]
             z, weights = nodes(sigma, m, coarse)
             logit = decision_variable(effects[:, None], sigma, z)
@@ -109,7 +113,7 @@ def exact_likelihood(patterns: Patterns, coarse: bool = False) -> Likelihood:
                 gradient, hessian = _louis(residual[recalls, readers], variance[readers], posterior, z)
                 yield readers.T, count * value, count[:, None] * gradient, count[:, None, None] * hessian
 
-    return lambda theta: _total(theta, terms(*unpack(theta)))
+    return lambda theta: _total(theta, terms(*unpack(theta)), pairs(*unpack(theta)) if pairs else None)
 
 
 def _binomial(tally: Tally, rows: np.ndarray, chance: np.ndarray, first: np.ndarray, second: np.ndarray) -> _Terms:

@@ -1,11 +1,13 @@
 """What a fit gives: point estimates, or draws from the posterior."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from doubleread.readers.equations import disagreement, effects_for, either_rates, rates, scale
+from doubleread.readers.equations import clear_factors, disagreement, effects_for, either_rates, rates, scale
+from doubleread.stats.products import mean_product
 
 
 def modelled(rate: np.ndarray, either: np.ndarray) -> dict[str, np.ndarray]:
@@ -63,10 +65,16 @@ class Posterior:
         classes = zip(self.effects[draw], self.sigma[draw], strict=True)
         return np.array([either_rates(*each, coarse=True) for each in classes])
 
+    def both_clear(self, kind: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each draw, two arrays, (readers, nodes), whose product is each pair's chance of no flag in one class."""
+        for effects, sigma in zip(self.effects[:, kind], self.sigma[:, kind], strict=True):
+            cleared = clear_factors(effects, sigma, coarse=True)
+            yield cleared, cleared
+
     @cached_property
     def mean_either(self) -> np.ndarray:
         """The best estimate of each pair's TPR and FPR, (2, readers, readers)."""
-        return sum(map(self.either, range(1, len(self))), start=self.either(0)) / len(self)
+        return 1 - np.array([mean_product(self.both_clear(kind)) for kind in (0, 1)])
 
     def point(self) -> ReaderModel:
         """The model with the median sigma in which each reader has their posterior mean rates."""
@@ -74,12 +82,12 @@ class Posterior:
         classes = zip(self.rates.mean(axis=0), sigma, strict=True)
         return ReaderModel(self.readers, np.array([effects_for(*each) for each in classes]), sigma)
 
-    def of(self, readers: list[str], rng: np.random.Generator) -> "Posterior":
-        """The draws for these readers. One who is not in the model is drawn from the population."""
+    def of(self, readers: list[str], rng: np.random.Generator, new: Collection[str] = ()) -> "Posterior":
+        """The draws for these readers. One who is `new`, or not in the model, is drawn from the population."""
         no_cancer_mean, no_cancer_spread, cancer_mean, link, cancer_spread = self.population.T
         columns = []
         for name in readers:
-            if name in self.readers:
+            if name in self.readers and name not in new:
                 columns.append(self.effects[:, :, self.readers.index(name)])
             else:
                 v, e = rng.standard_normal((2, len(self)))

@@ -1,7 +1,8 @@
 """A cohort's fitted readers, and their file. docs/pairing.md describes the format."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +10,44 @@ import numpy as np
 
 from doubleread.config.vocabulary import Arbitration
 from doubleread.errors import InputError
+from doubleread.readers.decisions import Decisions
 from doubleread.readers.model import Posterior, ReaderModel
 from doubleread.results.files import write_text
+from doubleread.stats.streams import stream
 
-FORMAT, VERSION = "doubleread-readers", 1
+FORMAT, VERSION = "doubleread-readers", 2
+RECENT = timedelta(days=366)
+_FROM_VERSION_1 = (
+    "This model is from a release that judged pairs on flags, and fewer flags often come with more false recalls. Run "
+    "the study again for advice on final recalls."
+)
+_BY_FLAGS_ALONE = (
+    "This older model projects final recalls from the number of flags alone, which can get even their direction wrong."
+)
+
+
+def _upgraded(saved: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 as version 2. It kept only totals of the final decisions, and its lambda is one for flags."""
+    added = {"choice": "random", "reason": _FROM_VERSION_1}
+    if counts := saved["final_recalls"]:
+        draws, rng = len(saved["posterior"]["sigma"]), stream(0, saved["cohort"], "decisions")
+        decisions = Decisions.constant(np.array(counts), draws, rng)
+        return saved | added | {"decisions": vars(decisions), "assumptions": [_BY_FLAGS_ALONE]}
+    return saved | added
 
 
 @dataclass(frozen=True)
 class FittedReaders:
     """All that pairing needs from a cohort.
 
-    `model` comes from the configured `estimator`, and `posterior` always from `shrunk`. `sites` gives the site where
-    each reader read most, and `pools` their pool if readers can be compared only within pools.
-    `final_recalls` is [class][flags 0, 1, 2][recalled, episodes], where the programme's decisions are recorded.
-    The advice adds `tpr_weight`, the lambda of the `optimal` strategy, and each strategy's verdict.
+    `model` comes from the configured `estimator`, and `posterior` always from `shrunk`, with reads discounted by their
+    `half_life` if there is one. `sites` gives the site where each reader read most, and `pools` their pool if readers
+    can be compared only within pools. `final_recalls` is [class][flags 0, 1, 2][recalled, episodes], and `decisions`
+    its model, where the programme's decisions are recorded. Any of the `obstacles` rules out a change of pairs, and
+    one that is recommended rests on the `assumptions`.
+
+    The advice adds the lambda of the `optimal` strategy and whether that is `on_final` recalls or on flags, each
+    strategy's verdict, whether it paired `within_pools`, and its `choice` with the `reason`.
     `level` is that of the run's intervals, and `data_digest` tells what it read; a file need give neither.
     """
 
@@ -41,12 +66,28 @@ class FittedReaders:
     verdicts: dict[str, str] | None = None
     level: float = 0.95
     data_digest: str | None = None
+    decisions: Decisions | None = None
+    last_read: dict[str, str] = field(default_factory=dict)
+    half_life: float | None = None
+    obstacles: list[str] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    on_final: bool = False
+    within_pools: bool = False
+    choice: str | None = None
+    reason: str = ""
+
+    @property
+    def lapsed(self) -> dict[str, str]:
+        """The last read of each reader who read nothing in the records' last year."""
+        dates = {name: date.fromisoformat(day) for name, day in self.last_read.items()}
+        end = max(dates.values(), default=date.max)
+        return {name: self.last_read[name] for name, day in dates.items() if end - day > RECENT}
 
     def save(self, path: str | Path) -> None:
         def plain(value: Any) -> Any:
             if isinstance(value, np.ndarray):
                 return np.where(np.isnan(value), None, value.round(8)).tolist()  # type: ignore[call-overload]
-            return {field.name: getattr(value, field.name) for field in fields(value)}
+            return {each.name: getattr(value, each.name) for each in fields(value)}
 
         write_text(path, json.dumps({"format": FORMAT, "version": VERSION} | plain(self), default=plain))
 
@@ -54,11 +95,15 @@ class FittedReaders:
     def load(cls, path: str | Path) -> "FittedReaders":
         try:
             saved = json.loads(Path(path).read_bytes())
-            if (found := (saved.pop("format"), saved.pop("version"))) != (FORMAT, VERSION):
-                raise InputError(f"{path} is {found[0]} version {found[1]}; this release reads {FORMAT} {VERSION}.")
+            name, version = saved.pop("format"), saved.pop("version")
+            if name != FORMAT or version not in (1, VERSION):
+                raise InputError(f"{path} is {name} version {version}; this release reads {FORMAT} 1 and {VERSION}.")
+            saved = _upgraded(saved) if version == 1 else saved
+            if saved.get("decisions"):
+                saved["decisions"] = Decisions(np.array(saved["decisions"]["coefficients"], dtype=float))
             for key, kind in (("model", ReaderModel), ("posterior", Posterior)):
                 readers = tuple(saved[key].pop("readers"))
                 saved[key] = kind(readers, **{name: np.array(value, dtype=float) for name, value in saved[key].items()})
             return cls(**saved)
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(f"{path} is not a readable model file ({error}). Run the study again.") from None

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+import rustworkx
 
 from doubleread.cohort import Cohort
 from doubleread.stats.counting import distinct_rows
@@ -124,6 +125,18 @@ class Reads:
         sizes = np.bincount(self.episode)
         starts = np.cumsum(sizes) - sizes
         return [starts[sizes == size, None] + np.arange(size) for size in np.flatnonzero(np.bincount(sizes)) if size]
+
+    @cached_property
+    def circles(self) -> np.ndarray:
+        """For each reader, the number of the group that shared cases link them to."""
+        graph: rustworkx.PyGraph = rustworkx.PyGraph()
+        graph.add_nodes_from(self.names)
+        for patterns in self.patterns:
+            graph.add_edges_from_no_data(list(zip(*patterns.tallies["either"].readers.T.tolist(), strict=True)))
+        circle = np.empty(len(self.names), dtype=int)
+        for number, members in enumerate(sorted(rustworkx.connected_components(graph), key=min)):
+            circle[list(members)] = number
+        return circle
 
     @cached_property
     def patterns(self) -> Classes:

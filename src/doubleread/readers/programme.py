@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import rustworkx
 from scipy.special import fdtrc
 
 from doubleread.cohort import NO_READ, Cohort
@@ -14,6 +13,7 @@ from doubleread.stats.intervals import effective_size, kish, wilson
 
 _BALANCED = (1 / 3, 2 / 3)
 _SITE_BOUND = 0.1  # the share of reads that would have to move to give every reader the same mix of sites
+_MANY_DAYS = 20
 _ENRICHED = 0.03
 
 
@@ -24,21 +24,22 @@ def _reads_by_site(cohort: Cohort, reads: Reads) -> pd.DataFrame:
     return pd.DataFrame(counts, reads.names, site.categories)
 
 
+def _keep_to_sites(cohort: Cohort, reads: Reads) -> bool:
+    """Whether the sites that each reader favoured in one half of the reads are favoured in the other half too.
+
+    Chance alone makes a mix of many sites uneven, but does not repeat itself. Work comes in a day's batches, so the
+    halves are alternate days, where there are dates.
+    """
+    day = pd.factorize(cohort.episodes["date"], sort=True)[0] if "date" in cohort.episodes else np.zeros(1, dtype=int)
+    odd = (day[reads.episode] if day.max() >= _MANY_DAYS else reads.episode) % 2 == 1
+    halves = [_reads_by_site(cohort, reads.where(half)).to_numpy() for half in (odd, ~odd)]
+    one, other = (each - np.outer(each.sum(axis=1), each.sum(axis=0)) / max(each.sum(), 1) for each in halves)
+    return bool((np.sign(one) * other + np.sign(other) * one).sum() / 2 > _SITE_BOUND * len(reads.episode))
+
+
 def main_sites(cohort: Cohort, reads: Reads) -> dict[str, str]:
     """The site where each reader read most."""
     return _reads_by_site(cohort, reads).idxmax(axis="columns").to_dict() if "site" in cohort.episodes else {}
-
-
-def _circles(reads: Reads) -> np.ndarray:
-    """For each reader, the number of the group that shared cases link them to."""
-    graph: rustworkx.PyGraph = rustworkx.PyGraph()
-    graph.add_nodes_from(reads.names)
-    for patterns in reads.patterns:
-        graph.add_edges_from_no_data([(j, k) for j, k in patterns.tallies["either"].readers.tolist()])
-    circle = np.empty(len(reads.names), dtype=int)
-    for number, members in enumerate(sorted(rustworkx.connected_components(graph), key=min)):
-        circle[list(members)] = number
-    return circle
 
 
 def _groups_differ(values: np.ndarray, group: np.ndarray) -> bool:
@@ -58,12 +59,9 @@ def pools(cohort: Cohort, reads: Reads, posterior: Posterior) -> dict[str, str]:
     readers who keep to their own sites are pooled by site. With no sites given, so are groups that never read
     together, if they differ by more than their members do.
     """
-    if "site" in cohort.episodes:
-        counts = _reads_by_site(cohort, reads).to_numpy()
-        evenly = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-        if np.abs(counts - evenly).sum() / 2 > _SITE_BOUND * counts.sum():
-            return main_sites(cohort, reads)
-    circle = _circles(reads)
+    if "site" in cohort.episodes and _keep_to_sites(cohort, reads):
+        return main_sites(cohort, reads)
+    circle = reads.circles
     differ = _groups_differ(posterior.effects[:, 1].mean(axis=0), circle)
     return {name: f"group {number + 1}" for name, number in zip(reads.names, circle, strict=True)} if differ else {}
 
@@ -86,7 +84,10 @@ def final_recalls(cohort: Cohort) -> list[list[list[float]]] | None:
     return np.column_stack([recalled * (size / np.maximum(total, 1e-300)), size]).reshape(2, 3, 2).tolist()
 
 
-def _lopsided(episodes: pd.DataFrame) -> Iterator[str]:
+def _lopsided(cohort: Cohort) -> Iterator[str]:
+    if not cohort.double_read:
+        return
+    episodes = cohort.episodes
     disagreed = episodes["recall_1"] + episodes["recall_2"] == 1
     weight = episodes["weight"][disagreed].to_numpy()
     if len(weight):
@@ -101,15 +102,32 @@ def _lopsided(episodes: pd.DataFrame) -> Iterator[str]:
             )
 
 
+def obstacles(cohort: Cohort) -> Iterator[str]:
+    """What in the way that the programme reads, or was sampled, rules out any advice to change its pairs."""
+    if cohort.info.blind is False:
+        yield (
+            "Reads are not blind: the second reader sees the first read. That hides their own habits, so the records "
+            "cannot say how a new pair would do."
+        )
+    elif cohort.info.blind is None and any(_lopsided(cohort)):
+        yield (
+            "Reads do not seem to be blind: when the two readers disagree, the flag is mostly the first reader's or "
+            "mostly the second's. So the records cannot say how a new pair would do, unless the programme confirms "
+            "that neither sees the other's read."
+        )
+    if cohort.info.enriched:
+        yield "The sample holds far more cancers than screening finds, so its recalls are not a programme's."
+
+
 def cautions(cohort: Cohort, reads: Reads, prevalence: float, pooled: bool) -> list[str]:
     """Signs that an assumption of the model may not hold in this cohort."""
-    found = list(_lopsided(cohort.episodes[["recall_1", "recall_2", "weight"]])) if cohort.double_read else []
+    found = list(_lopsided(cohort))
     if pooled:
         found.append(
             "Readers keep to their own sites or groups, so a difference between those may lie in their cases. Pair "
             "within them (`doubleread pair --same-site`): a gain from pairing across them is not established."
         )
-    elif groups := _circles(reads).max():
+    elif groups := reads.circles.max():
         found.append(
             f"The readers form {groups + 1} groups that never read together. Their recall rates differ no more than "
             "readers' do, so their cases are taken to be equally hard."

@@ -23,8 +23,9 @@ _COEFFICIENT_SD = np.array([3.0, 0.25])  # of the population's mean, and of the 
 _SPREAD_MEAN = 0.25  # of an exponential distribution
 _SPREADS = np.geomspace(0.001, 3, 240)
 
-_STEP_SIZES = (1, 1 / 2, 1 / 2, 1 / 2, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 6, 1 / 7)
-_MIRRORED_DRAWS = 4
+# The sizes of the steps, and the draws that each mirrors. Among many readers, a draw's noise largely cancels by itself.
+_THOROUGH = (1, 1 / 2, 1 / 2, 1 / 2, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 6, 1 / 7), 4
+_BRISK, _MANY_READERS = ((1, 2 / 3, 1 / 2, 1 / 2, 1 / 3), 2), 300
 _DRAWS_PER_STEP = 64
 
 
@@ -110,15 +111,16 @@ def _draw(
     return _Draws(np.column_stack([effects, log_sigma.clip(*LOG_SIGMA_BOUNDS)]), coefficients, spread)
 
 
-def _fit_class(patterns: Patterns, predictors: np.ndarray, rng: np.random.Generator) -> _Draws:
+def _fit_class(patterns: Patterns, overstated: float, predictors: np.ndarray, rng: np.random.Generator) -> _Draws:
     """Match the normal likelihood to the true one over its own draws, in ever smaller steps; then draw from it."""
     start, is_sigma = starting_point(patterns), np.arange(patterns.n_readers + 1) == patterns.n_readers
     exact = exact_likelihood(patterns, coarse=True)
-    likelihood = _with_prior(exact, _LOG_SIGMA_MEAN, is_sigma / _LOG_SIGMA_SD**2, 1 / design_effect(patterns))
+    likelihood = _with_prior(exact, _LOG_SIGMA_MEAN, is_sigma / _LOG_SIGMA_SD**2, 1 / overstated)
     # Begin at the mode with the readers' spread fixed at its prior mean.
     centre, _ = maximum(_with_prior(likelihood, np.median(start[:-1]), ~is_sigma / _SPREAD_MEAN**2), start)
     points, slope, precision = centre[None], np.zeros(len(centre)), np.zeros((len(centre), len(centre)))
-    for step in _STEP_SIZES:
+    steps, mirrored = _BRISK if patterns.n_readers > _MANY_READERS else _THOROUGH
+    for step in steps:
         _, gradients, hessians = zip(*map(likelihood, points), strict=True)
         mean_precision = -np.mean(hessians, axis=0)
         mean_slope = np.mean(gradients, axis=0) + mean_precision @ (points.mean(axis=0) - centre)
@@ -127,19 +129,22 @@ def _fit_class(patterns: Patterns, predictors: np.ndarray, rng: np.random.Genera
         # Restate the same likelihood at the draws' mean, and mirror a few draws in that to cancel their noise.
         moved = theta.mean(axis=0) - centre
         centre, slope = centre + moved, slope - precision @ moved
-        points = np.concatenate([theta[:_MIRRORED_DRAWS], 2 * centre - theta[:_MIRRORED_DRAWS]])
+        points = np.concatenate([theta[:mirrored], 2 * centre - theta[:mirrored]])
         points[:, -1] = points[:, -1].clip(*LOG_SIGMA_BOUNDS)
     return _draw(centre, slope, precision, predictors, rng)
 
 
-def fit_shrunk(reads: Reads, draws: int, rng: np.random.Generator) -> Posterior:
-    """Draws from the posterior of every reader's two effects. It needs no exclusions."""
-    cancers, others = classes = reads.patterns
+def fit_shrunk(reads: Reads, draws: int, rng: np.random.Generator, recent: Reads | None = None) -> Posterior:
+    """Draws from the posterior of every reader's two effects. It needs no exclusions.
+
+    `recent` is the same reads with the older ones discounted. Unlike a sampling weight, a discount loses information.
+    """
+    cancers, others = classes = (recent or reads).patterns
     require_both_classes(classes)
-    ones = np.ones((draws, len(reads.names), 1))
-    clear = _fit_class(others, ones, rng)
+    overstated, ones = [design_effect(patterns) for patterns in reads.patterns], np.ones((draws, len(reads.names), 1))
+    clear = _fit_class(others, overstated[1], ones, rng)
     tendency = (clear.theta[:, :-1] - clear.coefficients) / clear.spread[:, None]  # (draws, readers), in spreads
-    cancer = _fit_class(cancers, np.concatenate([ones, tendency[..., None]], axis=2), rng)
+    cancer = _fit_class(cancers, overstated[0], np.concatenate([ones, tendency[..., None]], axis=2), rng)
     effects, sigma = unpack(np.stack([cancer.theta, clear.theta], axis=1))
     population = np.column_stack([clear.coefficients, clear.spread, cancer.coefficients, cancer.spread])
     return Posterior(reads.names, effects, sigma, population)

@@ -17,6 +17,9 @@ from doubleread.stats.summaries import correlation
 
 _FOLDS, _DRAWS = 5, 100
 _LEAST_CASES = 10
+# Pairing rests on these two. Of the differences that it predicts in them, this share must come true.
+_RELIED_ON = {"reader_fpr": "readers' false flags", "disagreement_no_cancer": "pairs' disagreements"}
+_LEAST_SLOPE, _CLEARLY = 0.5, 2.33
 _KEYS = ["check", "quantity", "reader", "partner"]
 _AVERAGED = ["predicted", "without_readers", "observed"]
 _COLUMNS = [*_KEYS, "cases", "weight", *_AVERAGED]
@@ -25,7 +28,7 @@ _COLUMNS = [*_KEYS, "cases", "weight", *_AVERAGED]
 def _predictions(check: str, reads: Reads, held_out: np.ndarray, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
     """Predictions for the episodes marked in `held_out`, beside a guess that treats all readers as alike."""
     known = reads.where(~held_out[reads.episode])
-    posterior, names = fit_shrunk(known, _DRAWS, rng), np.array(reads.names, dtype=object)
+    posterior = fit_shrunk(known, _DRAWS, rng)
     rates, either = posterior.rates.mean(axis=0), posterior.mean_either
     classes = zip(known.patterns, reads.where(held_out[reads.episode]).patterns, strict=True)
     for kind, (before, after) in enumerate(classes):
@@ -33,7 +36,7 @@ def _predictions(check: str, reads: Reads, held_out: np.ndarray, rng: np.random.
         for quantity, (event, predicted) in zip(quantities, modelled(rates[kind], either[kind]).items(), strict=True):
             earlier, later = before.tallies[event], after.tallies[event]
             (j, k), alike = later.readers.T, earlier.events.sum() / earlier.count.sum()
-            who = check, quantity, names[j], np.where(j == k, "", names[k])
+            who = check, quantity, j, np.where(j == k, -1, k)
             totals = later.cases, later.count, predicted[j, k] * later.count, alike * later.count, later.events
             yield pd.DataFrame(dict(zip(_COLUMNS, (*who, *totals), strict=True)))
 
@@ -45,6 +48,16 @@ def _splits(cohort: Cohort, reads: Reads, rng: np.random.Generator) -> Iterator[
     if np.bincount(reads.episode).max() > 2:
         fold = np.argsort(np.lexsort((rng.random(len(reads.cancer)), reads.cancer))) % _FOLDS
         yield from (("held_out_cases", fold == each) for each in range(_FOLDS))
+
+
+def _slope(predicted: np.ndarray, observed: np.ndarray, cases: np.ndarray) -> tuple[float, float]:
+    """The slope of observed on predicted, weighted by cases, and its standard error, which is at least chance's."""
+    mean = np.average(observed, weights=cases)
+    x, y = predicted - np.average(predicted, weights=cases), observed - mean
+    if len(x) < 3 or (spread := cases @ x**2) < 1e-20:
+        return np.nan, np.nan
+    slope = cases @ (x * y) / spread
+    return slope, np.sqrt(max(cases @ (y - slope * x) ** 2 / (len(x) - 2), mean * (1 - mean)) / spread)
 
 
 def _summary(name: str, points: pd.DataFrame) -> Iterator[Row]:
@@ -59,6 +72,7 @@ def _summary(name: str, points: pd.DataFrame) -> Iterator[Row]:
         "error_without_readers": np.sqrt(np.average((alike - observed) ** 2, weights=cases)),
         "error_from_chance": np.sqrt(np.average(predicted * (1 - predicted) / cases, weights=cases)),
     }
+    values["slope"], values["slope_error"] = _slope(predicted, observed, cases)
     return ({"name": name, "metric": metric, "value": value} for metric, value in values.items())
 
 
@@ -76,7 +90,23 @@ def validation_tables(cohort: Cohort, reads: Reads, rng: np.random.Generator) ->
         frames = []
     points = pd.concat(frames) if frames else pd.DataFrame(columns=_COLUMNS)
     points = points.groupby(_KEYS, sort=False, as_index=False).sum().query(f"cases >= {_LEAST_CASES}")
+    names = np.array([*reads.names, ""], dtype=object)
+    points = points.assign(**{seat: names[points[seat].to_numpy(int)] for seat in ("reader", "partner")})
     points[_AVERAGED] = points[_AVERAGED].div(points.pop("weight"), axis=0)
     parts = points.groupby(["check", "quantity"], sort=False)
     rows = [row for (check, quantity), part in parts for row in _summary(f"{check}/{quantity}", part)]
     return {"validation": metric_table(rows), "validation_points": points}
+
+
+def failure(validation: pd.DataFrame) -> str | None:
+    """How the model failed on held-out episodes, if it did: under half of what it predicted came true, and not by chance."""
+    values = validation.set_index(["name", "metric"])["value"]
+    for name in validation["name"].unique():
+        slope, error = (values.get((name, metric), np.nan) for metric in ("slope", "slope_error"))
+        what = _RELIED_ON.get(name.partition("/")[2])
+        if what and slope < min(_LEAST_SLOPE, 1 - _CLEARLY * error):
+            return (
+                f"The model of the readers failed its validation: of the differences that it predicted in {what}, "
+                f"{max(slope, 0):.0%} came true on episodes that it had not seen."
+            )
+    return None

@@ -42,6 +42,8 @@ _SPECS = (
             "reader reads cancers recalls detected effective_reads": READER,
             "recall_rate recall_rate_flag detection_rate detection_rate_flag": READER,
             "tpr tpr_low tpr_high fpr fpr_low fpr_high": READER,
+            "recall_rate_expected recall_rate_adjusted recall_rate_reads": READER,
+            "detection_rate_expected detection_rate_adjusted detection_rate_reads": READER,
         },
     ),
     # The curves run from the smallest reader's volume to the largest's.
@@ -72,11 +74,17 @@ _SPECS = (
     TableSpec(
         "pairing_verdicts",
         "advice",
-        {"name tpr fpr verdict": NAME, "tpr_margin fpr_margin confidence": WHOLE},
+        {"name tpr fpr verdict": NAME, "tpr_margin fpr_margin confidence": WHOLE, "cancers false_recalls": NAME},
         shared=True,
     ),
     TableSpec(
-        "pairing_frontier", "advice", {"tpr_weight chosen tpr fpr tpr_difference fpr_difference": WHOLE}, shared=True
+        "pairing_frontier",
+        "advice",
+        {
+            "tpr_weight chosen tpr fpr tpr_difference fpr_difference": WHOLE,
+            "cancers_difference false_recalls_difference": WHOLE,
+        },
+        shared=True,
     ),
     TableSpec("advice_notes", "advice", NOTES, shared=True),
     # The AI as a reader

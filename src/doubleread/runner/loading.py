@@ -33,7 +33,7 @@ def cohort_from(name: str, source: "Source", analyses: tuple[Analysis, ...], see
 
         cohort = read_extract(name, source, analyses)
         personal = personal_groupings(cohort, source.columns.model_dump() if source.columns else {})
-        return replace(cohort, info=replace(cohort.info, personal_groupings=personal))
+        return replace(cohort, info=replace(cohort.info, personal_groupings=personal, blind=source.programme.blind))
 
     from doubleread.papers.cohorts.countries import rebuild_country
     from doubleread.papers.cohorts.victoria import rebuild_victoria
@@ -47,7 +47,8 @@ def cohort_from(name: str, source: "Source", analyses: tuple[Analysis, ...], see
             f"config, cohorts.{name}: {bundled} arbitrates {cohort.info.arbitration}. Unset `arbitration`."
         )
     cancer = cohort.episodes["outcome"].isin(source.count_as_cancer)
-    return replace(cohort, episodes=cohort.episodes.assign(cancer=cancer))
+    info = replace(cohort.info, blind=source.programme.blind is not False)
+    return replace(cohort, info=info, episodes=cohort.episodes.assign(cancer=cancer))
 
 
 def build_cohort(config: CohortConfig) -> "Cohort":

@@ -72,7 +72,9 @@ def _across_cohorts(name: str, data: tuple[str, ...], **files: str) -> Stage:
 _STYLE, _PUBLISHED = ("present/figures/*.mplstyle",), ("config/published/*.yaml",)
 # `built` is the mark that the others are from a build that finished.
 _COHORT = {file.partition(".")[0]: f"{{cohort}}/data/{file}" for file in (*COHORT_FILES, "built")}
-_FITTED, _MODEL = {"fitted": "{cohort}/data/readers.json"}, {"model": "{cohort}/pairing_model.json"}
+_FITTED = {"fitted": "{cohort}/data/readers.json"}
+_ADVISE = ("seed", "pairing", "inference", "recommend", "data_digest")
+_ADVISED = {"model": "{cohort}/pairing_model.json", "pairing_choice": "{cohort}/data/pairing_choice.csv"}
 _REPLAY = (
     "seed",
     "pathways",
@@ -96,11 +98,11 @@ _STAGES = (
     Stage("check", "check_data", None, (), _COHORT),
     Stage("readers", "fit_readers", "pairing", ("seed", "reader_model", "level"), _COHORT, _FITTED),
     Stage("pairing", "simulate_pairing", "pairing", ("seed", "pairing", "level"), _FITTED),
-    Stage("advice", "advise_pairing", "pairing", ("seed", "pairing", "inference", "data_digest"), _FITTED, _MODEL),
+    Stage("advice", "advise_pairing", "pairing", _ADVISE, _FITTED, _ADVISED),
     Stage("scores", "evaluate_scores", "scores", ("seed", "inference", "tuning"), _COHORT),
     Stage("pathways", "evaluate_pathways", "pathways", _REPLAY, _COHORT, _TO_PRICE | _PATHWAY_CHOICE),
     Stage("costs", "add_costs", "pathways", ("costs", "level"), ("cohort", *_TO_PRICE)),
-    Stage("recommend", "recommend", None, (), _PATHWAY_CHOICE),
+    Stage("recommend", "recommend", None, (), ("pathway_choice", "pairing_choice")),
     _drawing("pairing", *tables_of("check"), *tables_of("readers"), *tables_of("pairing"), *tables_of("advice")),
     _drawing("scores", *tables_of("check"), *tables_of("scores")),
     _drawing("pathways", *tables_of("check"), *tables_of("pathways"), *_UNCOSTED),

@@ -1,0 +1,63 @@
+"""Share a day's reading among pairs, so that everyone reads and nobody reads more than they can."""
+
+import numpy as np
+
+from doubleread.pairing.optimal import Matcher
+
+Amounts = dict[tuple[int, int], float]  # the episodes that each pair reads; the lower number comes first
+_SLIGHT = 1e-3  # the weight of a pair's cost against one more episode read
+_NOTHING = 1e-6
+_SCALINGS = 5000
+
+
+def _in_whole_pairs(cost: np.ndarray, allowed: np.ndarray, lottery: np.ndarray) -> Amounts | None:
+    """For readers who can each read 1: one partner each, but for three who share if their number is odd.
+
+    None if the rules leave no such way. The `lottery` says who joins a pair, so that it is not always the same reader.
+    """
+    pairs = Matcher(len(cost), list(map(tuple, np.argwhere(np.triu(allowed)).tolist()))).match(cost, lottery)
+    amounts, spare = dict.fromkeys(pairs, 1.0), np.setdiff1d(range(len(cost)), pairs).tolist()
+    if len(spare) != 1:
+        return None if spare else amounts
+    (third,) = spare
+    if not (hosts := [(j, k) for j, k in pairs if allowed[third, j] and allowed[third, k]]):
+        return None
+    host = min(hosts, key=lambda pair: cost[third, list(pair)].sum() - cost[pair])
+    return amounts | {host: 0.5} | {(min(third, each), max(third, each)): 0.5 for each in host}
+
+
+def _in_parts(cost: np.ndarray, allowed: np.ndarray, capacity: np.ndarray) -> Amounts:
+    """Two linear programs: the least used reader is used as fully as can be; then the most is read, at the least cost."""
+    from scipy.optimize import linprog  # slow to import, and most days do without
+
+    j, k = np.nonzero(np.triu(allowed))
+    readers, ones = np.arange(len(cost))[:, None], np.ones((len(cost), 1))
+    used = ((readers == j) | (readers == k)) * capacity.max() / capacity[:, None]  # of each reader's day, by each pair
+    limits = np.vstack([ones, 0 * ones])
+    least = -linprog(np.append(0 * j, -1), np.block([[used, 0 * ones], [-used, ones]]), limits).fun
+    worth = 1 - _SLIGHT * (cost[j, k] - cost[j, k].min()) / (np.ptp(cost[j, k]) or 1)
+    amounts = (
+        linprog(-worth, np.vstack([used, -used]), np.vstack([ones, -least * (1 - 1e-9) * ones])).x * capacity.max()
+    )
+    return {(int(a), int(b)): amount for a, b, amount in zip(j, k, amounts, strict=True) if amount > _NOTHING}
+
+
+def share_out(cost: np.ndarray, allowed: np.ndarray, capacity: np.ndarray, lottery: np.ndarray) -> Amounts:
+    """`cost` and `allowed` are (readers, readers), and every reader must have some allowed partner."""
+    if not np.ptp(capacity) and (whole := _in_whole_pairs(cost, allowed, lottery)):
+        return {pair: amount * capacity[0] for pair, amount in whole.items()}
+    return _in_parts(cost, allowed, capacity)
+
+
+def at_random(allowed: np.ndarray, loads: np.ndarray) -> np.ndarray:
+    """What each allowed pair reads if readers keep their `loads`, and partners are otherwise left to chance.
+
+    That is the sharing of greatest entropy, (readers, readers), in which an amount is a product of one factor each.
+    """
+    factor = np.sqrt(loads)
+    for _ in range(_SCALINGS):
+        ratio = loads / (factor * (allowed @ factor))
+        factor = factor * np.sqrt(ratio)
+        if np.abs(ratio - 1).max() < 1e-10:
+            break
+    return allowed * np.outer(factor, factor)
