@@ -38,10 +38,10 @@ class Drawing:
         return figure
 
 
-_READER = ("reader",)
+_READER, _DECIDED = ("reader",), ("reader", "final_recall")
 DRAWINGS = {
-    "pairing_advice": Drawing(pairing.advice_figure, ("pairing_advice", "pairing_frontier"), _READER),
-    "pairing_consequences": Drawing(pairing.consequences_figure, ("pairing_advice",), ("reader", "final_recall")),
+    "pairing_advice": Drawing(pairing.advice_figure, ("pairing_advice", "pairing_frontier"), _DECIDED),
+    "pairing_consequences": Drawing(pairing.consequences_figure, ("pairing_advice",), _DECIDED),
     "pairing": Drawing(pairing.pairing_figure, ("pairing",), _READER),
     "readers": Drawing(readers.readers_figure, ("reader_audit",), _READER),
     "funnel": Drawing(readers.funnel_figure, ("reader_audit", "funnel"), _READER),

@@ -1,5 +1,7 @@
 """The pairing strategies: the paper's simulated year, and the advice."""
 
+from typing import NamedTuple
+
 from matplotlib.figure import Figure
 
 from doubleread.present.figures.common import forest, legend_above, name_lines, plot_strategies, zero_line
@@ -19,19 +21,42 @@ def pairing_figure(results: CohortResults) -> Figure:
     return figure
 
 
+class _Plane(NamedTuple):
+    """What the advice is drawn in: across and up, as `metrics` of the advice, columns of the `frontier` and in words."""
+
+    metrics: tuple[str, str]
+    frontier: list[str]
+    factor: int
+    names: tuple[str, str]
+
+
+_RECALLS = _Plane(
+    ("final_false_recalls_per_100k", "final_cancers_per_100k"),
+    ["false_recalls_difference", "cancers_difference"],
+    1,
+    ("Change in false recalls, after arbitration (per 100,000)", "Change in cancers found (per 100,000)"),
+)
+_FLAGS = _Plane(
+    ("fpr", "tpr"),
+    ["fpr_difference", "tpr_difference"],
+    100,
+    ("Change in false-positive rate, before arbitration (points)", "Change in true-positive rate (points)"),
+)
+
+
 def advice_figure(results: CohortResults) -> Figure:
     table, frontier = results.tables["pairing_advice"], results.tables["pairing_frontier"]
+    plane = _RECALLS if _RECALLS.metrics[0] in set(table["metric"]) else _FLAGS
     figure, ((plot,),) = panels(1, 1, 3.8)
     plot.axhline(0, color="black", linewidth=0.5, zorder=1)
     plot.axvline(0, color="black", linewidth=0.5, zorder=1)
     line = {"color": GREEN, "linewidth": 1, "label": "Frontier of optimal pairing"}
-    plot.plot(100 * frontier["fpr_difference"], 100 * frontier["tpr_difference"], **line)
-    # Drawn larger, since the optimal pairing often lies on top of it.
-    plot_strategies(plot, table[table["name"] == "similar_fpr"], "difference", size=1.6)
-    plot_strategies(plot, table[~table["name"].isin(["similar_fpr", "single"])], "difference", size=1.1)
+    plot.plot(*plane.factor * frontier[plane.frontier].to_numpy().T, **line)
+    # Drawn larger, since the optimal pairing may lie on top of it.
+    for rows, size in ((table["name"] == "similar_fpr", 1.6), (~table["name"].isin(["similar_fpr", "single"]), 1.1)):
+        plot_strategies(plot, table[rows], "difference", *plane.metrics, plane.factor, size)
     plot.set_title("What each strategy would change, against random pairing (up and left is better)")
-    plot.set_xlabel("Change in false-positive rate, before arbitration (points)")
-    plot.set_ylabel("Change in true-positive rate (points)")
+    plot.set(xlabel=plane.names[0], ylabel=plane.names[1])
     legend_above(figure, plot)
     return figure
 
@@ -40,12 +65,12 @@ def consequences_figure(results: CohortResults) -> Figure:
     table = results.tables["pairing_advice"].set_index(["metric", "name"])
     names = [name for name in labels.STRATEGIES if name not in ("random", "single")]
     shown = {
-        "cancers_per_100k": ("Cancers flagged", "per 100,000", 1),
+        "final_false_recalls_per_100k": ("False recalls", "per 100,000", 1),
+        "final_cancers_per_100k": ("Cancers found", "per 100,000", 1),
         "arbitrations_per_100k": ("Arbitrations", "per 100,000", 1),
-        "tpr_sd": ("Spread of pairs' TPR", "points of SD", 100),
-        "final_cancers_per_100k": ("Cancers recalled (projected)", "per 100,000", 1),
-        "final_false_recalls_per_100k": ("False recalls (projected)", "per 100,000", 1),
+        "false_flags_per_100k": ("False flags, before arbitration", "per 100,000", 1),
         "fpr_sd": ("Spread of pairs' FPR", "points of SD", 100),
+        "tpr_sd": ("Spread of pairs' TPR", "points of SD", 100),
     }
     shown = {metric: what for metric, what in shown.items() if metric in table.index}
     figure, axes = panels(2, len(shown) // 2, 3.9, sharey=True)

@@ -64,11 +64,15 @@ def readers_figure(results: CohortResults) -> Figure:
 def funnel_figure(results: CohortResults) -> Figure:
     audit, funnel = results.tables["reader_audit"], results.tables["funnel"]
     figure, axes = panels(1, 2, 3.3)
-    shown = (("recall_rate", "Recall rate", "%", 100), ("detection_rate", "Detection rate", "per 1,000", 1000))
+    shown = (
+        ("recall_rate", "Recall rate", "The reader's own flags (% of reads)", 100),
+        ("detection_rate", "Detection rate", "Cancers that the reader flagged (per 1,000 reads)", 1000),
+    )
     for plot, (metric, title, unit, factor) in zip(axes[0], shown, strict=True):
-        curves, reads, rates = funnel[funnel["metric"] == metric], audit["effective_reads"], factor * audit[metric]
+        curves = funnel[funnel["metric"] == metric]
+        reads, rates = audit[f"{metric}_reads"], factor * audit[f"{metric}_adjusted"]
         volumes, overall = curves["effective_reads"], factor * curves["overall"]
-        plot.plot(volumes, overall, color="black", linewidth=0.7, label="Programme")
+        plot.plot(volumes, overall, color="black", linewidth=0.7, label="All readers")
         for suffix, name, line in (("95", "95% limits", "--"), ("998", "99.8% limits", "-")):
             both = factor * curves[[f"low_{suffix}", f"high_{suffix}"]].to_numpy()
             plot.plot(volumes, both, line, color=GREY, linewidth=0.7)[0].set_label(name)
@@ -77,7 +81,7 @@ def funnel_figure(results: CohortResults) -> Figure:
             # Unclipped and above the axis, on which a rate of 0 lies.
             look = {"color": colour, "markersize": 2.6, "clip_on": False, "zorder": 3, "in_layout": False}
             plot.plot(reads[rows], rates[rows], marker, label=name, **look)
-        plot.set(title=title, xlabel="Reads", ylabel=f"{title} ({unit})", xscale="log")
+        plot.set(title=f"{title}, adjusted for case mix", xlabel="Effective reads", ylabel=unit, xscale="log")
         plot.set_ylim(0, 1.2 * np.fmax(rates.max(), factor * curves["high_998"].min()))
         plot.xaxis.set_major_locator(LogLocator(subs=(1, 3) if np.ptp(np.log10(volumes)) > 0.8 else "all"))
         plot.xaxis.set(major_formatter=FuncFormatter(lambda x, _: f"{x:,.0f}"), minor_formatter=NullFormatter())

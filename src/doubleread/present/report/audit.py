@@ -12,17 +12,23 @@ from doubleread.results.files import write_text
 from doubleread.results.loaded import CohortResults
 
 _RATES = {"recall_rate": ("Recall rate, %", 100), "detection_rate": ("Detected per 1,000", 1000)}
+_MEANING = (
+    "A flag means that a reader's rate lies outside the 99.8% limits of chance, against what a typical colleague would "
+    "have flagged on the same episodes. That allows for the partner's reads, and for the site, device, age and "
+    "subgroups as far as they are recorded. It does not mean that the reader is unsafe or wrong: with many reads even "
+    "a small difference is flagged, one who recalls more may also find more, and a whole site that differs from another "
+    "is not seen. It is a reason to look, not a judgement."
+)
 
 
 def _outliers(audit: pd.DataFrame, funnel: pd.DataFrame) -> View:
-    overall = funnel.groupby("metric")["overall"].first()
-    rows = [
-        [r["reader"], label, r[f"{rate}_flag"], f"{factor * r[rate]:.2f}", f"{factor * overall[rate]:.2f}"]
-        for rate, (label, factor) in _RATES.items()
-        for r in audit[audit[f"{rate}_flag"] != "within"].sort_values(rate).to_dict("records")
-    ]
-    about = "Outside the 99.8% limits of chance: a reason to look, not a judgement." if rows else "There are none."
-    return View("Outliers", about, ["Reader", "Measure", "Side", "Reader's", "Programme's"], rows)
+    overall, rows = funnel.groupby("metric")["overall"].first(), []
+    for rate, (label, factor) in _RATES.items():
+        for r in audit[audit[f"{rate}_flag"] != "within"].sort_values(f"{rate}_adjusted").to_dict("records"):
+            rates = r[rate], r[f"{rate}_expected"], r[f"{rate}_adjusted"], overall[rate]
+            rows.append([r["reader"], label, r[f"{rate}_flag"], *(f"{factor * each:.2f}" for each in rates)])
+    header = ["Reader", "Measure", "Side", "Reader's", "Expected on their episodes", "Adjusted", "All readers'"]
+    return View("Outliers", _MEANING if rows else f"There are none. {_MEANING}", header, rows)
 
 
 def _everyone(audit: pd.DataFrame) -> View:
@@ -38,7 +44,7 @@ def _everyone(audit: pd.DataFrame) -> View:
         for r in audit.to_dict("records")
     ]
     header = ["Reader", *map(str.capitalize, counts), *(label for label, _ in _RATES.values()), "TPR", "FPR"]
-    return View("Every reader", "TPR and FPR are partially pooled; the rest are the reader's own.", header, rows)
+    return View("Every reader", "TPR and FPR are partially pooled; the rest are the reader's own, and not adjusted.", header, rows)
 
 
 def write_audit(cohorts: Iterable[CohortResults], figures: Iterable[str], path: str | Path) -> None:
