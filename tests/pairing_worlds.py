@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from scipy.special import expit, ndtr
 
 from doubleread.advice.pairing import advise_pairing
@@ -19,6 +20,9 @@ from doubleread.pairing.optimal import Optimiser
 from doubleread.pairing.projection import PER, Projection
 from doubleread.papers.cohorts.assemble import double_read_cohort
 from doubleread.readers.analysis import analyse_readers
+from doubleread.readers.audit import audit_tables
+from doubleread.readers.model import Posterior
+from doubleread.readers.patterns import Reads
 from doubleread.results.tables import wide
 from doubleread.stats.streams import stream
 
@@ -99,6 +103,17 @@ class Programme:
         bar = 2.1 + arbiter.bar + arbiter.own * ((flagger + clearer) / 2 - 2.1) - arbiter.trust * (flagger - clearer)
         return ndtr((look + arbiter.insight * cancer - bar) / arbiter.noise)
 
+    def with_outlier(self, ratio):
+        """The first reader's bars move until they flag `ratio` times as many episodes."""
+
+        def rate(shift):
+            return [PREVALENCE, 1 - PREVALENCE] @ (
+                self._flag(LOOK - self.bars[:, :1] - shift, self.noise[0]) * LOOKS
+            ).sum(axis=1)
+
+        shift = brentq(lambda shift: rate(shift) - ratio * rate(0), -2, 2)
+        return replace(self, bars=self.bars + shift * (np.arange(len(self.noise)) == 0))
+
     def final_rates(self):
         """Each pair's true chance of a final recall today, (2 classes, readers, readers)."""
         rates, bar = [], self.bars[1][:, None]
@@ -140,7 +155,7 @@ def advised(cohort, **sections):
     """The stored model and the tables of both stages, with the defaults but for a shorter rota."""
     settings = settings_with(**sections | {"pairing": {"days": 30} | sections.get("pairing", {})})
     fitted, tables = analyse_readers(cohort, settings.reader_model, settings.inference.level, settings.seed)
-    worthwhile = 0.01
+    worthwhile = settings.recommend.worthwhile.pairing
     stored, advice = advise_pairing(fitted, settings.pairing, settings.inference, worthwhile, settings.seed)
     return stored, tables | advice
 
@@ -169,4 +184,38 @@ def trial(arbiter, seed, size=300_000, **readers):
     for column, name in (("difference", "said"), ("difference_low", "low"), ("difference_high", "high")):
         rows[name] = wide(tables["pairing_advice"], column)["final_false_recalls_per_100k"]
     today = PER * (1 - PREVALENCE) * random[1]
-    return rows.assign(chosen=rows.index == stored.choice, best=true["best"][1], today=today, seed=seed)
+    facts = {"best": true["best"][1], "today": today, "seed": seed, "drifts": stored.half_life is not None}
+    return rows.assign(chosen=rows.index == stored.choice, **facts).rename_axis("name").reset_index()
+
+
+CASE_MIXES = ("first screens", "first screens, unrecorded", "two sites", "two sites, unrecorded", "sites, no partners")
+
+
+def within_sites(site, per_site, rng):
+    """Random pairs among each episode's site's own readers."""
+    first, step = rng.integers(per_site, size=(len(site), 1)), rng.integers(1, per_site, (len(site), 1))
+    return per_site * site[:, None] + (first + [0, 1] * step) % per_site
+
+
+def audited(case_mix, seed, ratio=1.0, readers=20, reads=5000):
+    """The audit of readers who are identical, but for the first, who flags `ratio` times as many.
+
+    First screens, of which readers get 5% to 50%, or else one site's episodes, are flagged about twice as often.
+    """
+    rng, size = np.random.default_rng(seed), readers * reads // 2
+    programme, site = Programme.draw(Arbiter(), rng, readers, spread=0).with_outlier(ratio), rng.integers(2, size=size)
+    if case_mix.startswith("first screens"):
+        seats = within_sites(0 * site, readers, rng)
+        hard, column = rng.random(size) < rng.uniform(0.05, 0.5, readers)[seats].mean(axis=1), "subgroup:round"
+    else:
+        seats, hard, column = within_sites(site, readers // 2, rng), site == 1, "site"
+    recorded = {} if case_mix.endswith("unrecorded") else {column: pd.Categorical(np.where(hard, "b", "a"))}
+    cohort = programme.cohort(size, rng, 0.4 * hard, seats, **recorded)
+    if case_mix.endswith("no partners"):
+        twice = programme.cohort(
+            2 * size, rng, 0.4 * np.tile(hard, 2), np.tile(seats, (2, 1)), site=pd.Categorical(np.tile(hard, 2))
+        )
+        firsts = 2 * np.arange(2 * size) + (np.arange(2 * size) >= size)
+        cohort = replace(twice, reads=twice.reads.iloc[firsts].reset_index(drop=True))
+    unfitted = Posterior(programme.names, np.zeros((1, 2, readers)), np.ones((1, 2)), np.ones((1, 5)))
+    return audit_tables(cohort, Reads.of(cohort), unfitted, 0.95)

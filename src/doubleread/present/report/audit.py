@@ -44,7 +44,12 @@ def _everyone(audit: pd.DataFrame) -> View:
         for r in audit.to_dict("records")
     ]
     header = ["Reader", *map(str.capitalize, counts), *(label for label, _ in _RATES.values()), "TPR", "FPR"]
-    return View("Every reader", "TPR and FPR are partially pooled; the rest are the reader's own, and not adjusted.", header, rows)
+    return View(
+        "Every reader",
+        "TPR and FPR are partially pooled; the rest are the reader's own, and not adjusted.",
+        header,
+        rows,
+    )
 
 
 def write_audit(cohorts: Iterable[CohortResults], figures: Iterable[str], path: str | Path) -> None:
