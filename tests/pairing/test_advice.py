@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from doubleread.config.load import settings_with
-from doubleread.pairing.advice import advise
+from doubleread.pairing.advice import assess
 from doubleread.pairing.optimal import Matcher, Optimiser, pair_cost
 from doubleread.pairing.strategies import Rota, Schedule, draw_rosters
 from doubleread.readers.analysis import analyse_readers
+from doubleread.readers.decisions import Decisions
 from doubleread.readers.shrunk import fit_shrunk
 from doubleread.results.catalogue import tables_of
 from doubleread.results.tables import wide
@@ -65,11 +66,14 @@ def test_reusing_pairs_between_lambdas_gives_what_a_fresh_matching_does():
     assert 5 < len(seen) < 40
 
 
-def advised(cancers=3000, others=200_000, spread=(0.3, 0.18), **facts):
+def advised(cancers=3000, others=200_000, spread=(0.3, 0.18), single=1, **facts):
+    """A share of the `single` flags is recalled, and every double one."""
     rng = np.random.default_rng(0)
     truth = random_readers(12, rng, sigma=(4, 4), spread=spread)
-    posterior = fit_shrunk(read_cases(truth, all_pairs(12), cancers, others, rng), 200, rng)
-    return truth, *advise(fitted_readers(posterior, **facts), SETTINGS.pairing, SETTINGS.inference, 1)
+    posterior = fit_shrunk(read_cases(truth, all_pairs(12), cancers, others, rng), 100, rng)
+    decisions = Decisions.constant(1e9 * np.array([[[0, 1], [single, 1], [1, 1]]] * 2), 100, rng)
+    fitted = fitted_readers(posterior, decisions=decisions, **facts)
+    return truth, *assess(fitted, SETTINGS.pairing, SETTINGS.inference, 1)[:2]
 
 
 def test_the_advice_covers_the_true_gain_and_stores_its_lambda():
@@ -91,9 +95,8 @@ def test_identical_readers_and_little_data_give_no_claim():
 
 def test_arbitrations_and_final_recalls_follow_the_programme_s_rule():
     # An arbiter who recalls every flag leaves the flags as they are; one who recalls only double flags reverses them.
-    for single, sign in ((1e9, 1), (0, -1)):
-        counts = [[[0, 1e9], [single, 1e9], [1e9, 1e9]]] * 2
-        change = wide(advised(final_recalls=counts)[2]["pairing_advice"], "difference").loc["similar_fpr"]
+    for single, sign in ((1, 1), (0, -1)):
+        change = wide(advised(single=single)[2]["pairing_advice"], "difference").loc["similar_fpr"]
         assert change["final_false_recalls_per_100k"] == pytest.approx(sign * change["false_flags_per_100k"], rel=1e-4)
     flags = change["false_flags_per_100k"] + change["cancers_per_100k"]
     assert change["arbitrations_per_100k"] == pytest.approx(2 * flags)
@@ -112,7 +115,7 @@ def test_sites_with_harder_cases_are_not_taken_for_readers_who_differ(site_is_kn
     assert len(set(fitted.pools.values())) == 2
     for across_sites in (False, True):
         pairing = SETTINGS.pairing.model_copy(update={"across_sites": across_sites})
-        verdicts = advise(fitted, pairing, SETTINGS.inference, 1)[1]["pairing_verdicts"]
+        verdicts = assess(fitted, pairing, SETTINGS.inference, 1)[1]["pairing_verdicts"]
         assert ("better" in set(verdicts["verdict"])) == across_sites
 
 

@@ -6,10 +6,14 @@ from itertools import combinations
 import numpy as np
 import pytest
 from builders import fitted_readers, random_readers
+from scipy.special import expit
 
 from doubleread.config.load import settings_with
 from doubleread.errors import InputError
-from doubleread.pairing.advice import _final_chances, advise, draw_rota, summarise, verdict_table
+from doubleread.pairing import projection
+from doubleread.pairing.advice import assess, draw_rota, summarise, verdict_table
+from doubleread.pairing.strategies import Schedule
+from doubleread.readers.decisions import Decisions
 from doubleread.readers.model import Posterior
 from doubleread.results.tables import metric_table, wide
 
@@ -28,7 +32,7 @@ def nearly_known(readers):
 
 def advised(fitted, **pairing):
     settings = settings_with(pairing={"days": 1} | pairing)
-    return advise(fitted, settings.pairing, settings.inference, 1)
+    return assess(fitted, settings.pairing, settings.inference, 1)[:2]
 
 
 def test_a_difference_is_taken_draw_by_draw():
@@ -63,23 +67,40 @@ def test_rounding_error_is_no_difference(change, shown):
     ],
 )
 def test_each_rate_is_held_to_its_own_margin_and_direction(tpr, fpr, expected):
-    rows = [{"name": "random", "metric": "tpr", "value": 0.5}]
-    for metric, (low, high) in (("tpr", tpr), ("fpr", fpr), ("tpr_sd", (1, 2))):
+    mix, rows = np.array([1000, 99_000]), [{"name": "random", "metric": "tpr", "value": 0.5}]
+    flags = (0.03, 0.04) if any(tpr + fpr) else (0, 0)
+    limits = {"tpr": flags, "fpr": flags, FINAL[0]: mix[0] * np.array(tpr), FINAL[1]: mix[1] * np.array(fpr)}
+    for metric, (low, high) in limits.items():
         rows.append({"name": "mine", "metric": metric, "value": 0.5, "difference_low": low, "difference_high": high})
-    (row,) = verdict_table(metric_table(rows), 0.02, 0.002, 0.9).to_dict("records")
+    (row,) = verdict_table(metric_table(rows), np.array([0.02, 0.002]), mix, 0.9).to_dict("records")
     stated = {"name": "mine", "tpr_margin": 0.02, "fpr_margin": 0.002, "confidence": 0.9}
-    assert row == stated | dict(zip(("tpr", "fpr", "verdict"), expected, strict=True))
+    stated |= {"tpr": "superior", "fpr": "inferior"} if any(flags) else dict.fromkeys(("tpr", "fpr"), "non-inferior")
+    assert row == stated | dict(zip(("cancers", "false_recalls", "verdict"), expected, strict=True))
+
+
+def test_the_allowance_for_misfit_widens_each_change_by_a_tenth_and_moves_no_estimate(monkeypatch):
+    truth, posterior = nearly_known(6)
+    certain = replace(posterior, effects=np.tile(truth.effects, (400, 1, 1)), sigma=np.full((400, 2), 2.0))
+    row = advised(fitted_readers(certain))[1]["pairing_advice"].set_index(["name", "metric"]).loc["similar_fpr", "fpr"]
+    assert row[["difference_low", "difference_high"]].tolist() == pytest.approx(
+        row["difference"] * np.array([1.196, 0.804]), rel=0.05
+    )
+    monkeypatch.setattr(projection, "MISFIT", 0)
+    exact = wide(advised(fitted_readers(certain))[1]["pairing_advice"], "difference_low").loc["similar_fpr", "fpr"]
+    assert row["difference"] == pytest.approx(exact)
 
 
 @pytest.mark.parametrize("arbitration", ["disagreements", "any_recall"])
-def test_the_advice_for_four_readers_equals_a_sum_over_their_pairs(arbitration):
+def test_the_advice_for_four_readers_equals_a_sum_over_their_pairs(arbitration, monkeypatch):
+    monkeypatch.setattr(projection, "MISFIT", 0)
     _, posterior = nearly_known(4)
     chances = np.array([[0.1, 0.8, 0.9], [0, 0.2, 0.7]])  # of a final recall after no, one and two flags
-    counts = np.stack([1e12 * chances, np.full((2, 3), 1e12)], axis=-1).tolist()
-    fitted = fitted_readers(posterior, prevalence=0.02, arbitration=arbitration, final_recalls=counts)
+    counts = np.stack([1e12 * chances, np.full((2, 3), 1e12)], axis=-1)
+    decisions = Decisions.constant(counts, 21, np.random.default_rng(0))
+    fitted = fitted_readers(posterior, prevalence=0.02, arbitration=arbitration, decisions=decisions)
     inference = {"level": 0.5, "margins": {"tpr": 0.03, "fpr": 0.004}}
     settings = settings_with(pairing={"days": 1}, inference=inference)
-    stored, tables = advise(replace(fitted, cautions=["Mind this."]), settings.pairing, settings.inference, 1)
+    stored, tables, _ = assess(replace(fitted, cautions=["Mind this."]), settings.pairing, settings.inference, 1)
 
     def literal(draw, teams):
         """Every metric, in the order of METRICS and FINAL, for teams of one or two readers who share the work."""
@@ -104,7 +125,9 @@ def test_the_advice_for_four_readers_equals_a_sum_over_their_pairs(arbitration):
             found = wide(tables["pairing_advice"], column).loc[name, METRICS + FINAL].tolist()
             assert found == pytest.approx(values.tolist(), rel=1e-4, nan_ok=True), (name, column)
     verdicts = tables["pairing_verdicts"]
-    assert verdicts.equals(verdict_table(tables["pairing_advice"], 0.03, 0.004, 0.5))
+    assert verdicts.equals(
+        verdict_table(tables["pairing_advice"], np.array([0.03, 0.004]), np.array([2000, 98_000]), 0.5)
+    )
     assert stored.verdicts == dict(zip(verdicts["name"], verdicts["verdict"], strict=True))
     assert stored.level == 0.5
     assert tables["advice_notes"]["name"].tolist() == ["flags", "variation", "final recalls", "caution"]
@@ -112,7 +135,7 @@ def test_the_advice_for_four_readers_equals_a_sum_over_their_pairs(arbitration):
 
 def test_the_chance_of_a_final_recall_has_jeffreys_s_prior_but_none_without_a_flag_is_a_rule():
     counts = [[[0, 4], [1, 4], [4, 4]], [[1, 4], [0, 4], [2, 4]]]
-    chances = _final_chances(counts, 20_000, np.random.default_rng(0))
+    chances = expit(Decisions.constant(np.array(counts), 20_000, np.random.default_rng(0)).coefficients[..., 0])
     assert chances.mean(axis=0) == pytest.approx(np.array([[0, 0.3, 0.9], [0.3, 0.1, 0.5]]), abs=0.005)
 
 
@@ -144,6 +167,8 @@ def test_the_advice_keeps_to_pools_unless_told_and_says_which(across_sites, said
 def test_a_reader_alone_in_a_pool_is_left_out():
     (truth, posterior), rng = nearly_known(5), np.random.default_rng(0)
     fitted = fitted_readers(posterior, pools=dict(zip(truth.readers, "abbac", strict=True)))
-    assert draw_rota(fitted, 3, 16, False, rng).on_duty(5) == pytest.approx([0.25, 0.25, 0.25, 0.25, 0])
+    assert draw_rota(fitted, 3, 16, False, rng).schedule(Schedule.random).loads(5) == pytest.approx(
+        [0.25, 0.25, 0.25, 0.25, 0]
+    )
     with pytest.raises(InputError, match="across_sites"):
         draw_rota(fitted_readers(posterior, pools={name: name for name in truth.readers}), 3, 16, False, rng)

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,10 +11,11 @@ from click.testing import CliRunner
 from doubleread.cli import cli
 from doubleread.config.load import settings_with
 from doubleread.errors import InputError
-from doubleread.pairing.advice import advise
-from doubleread.pairing.daily import pair_day
+from doubleread.pairing.advice import assess
 from doubleread.pairing.optimal import Matcher, pair_cost
+from doubleread.pairing.projection import Projection
 from doubleread.pairing.strategies import sorted_pairs
+from doubleread.readers.decisions import Decisions
 from doubleread.readers.shrunk import fit_shrunk
 from doubleread.results.tables import read_table
 
@@ -29,16 +31,20 @@ def fitted():
         fit_shrunk(reads, 100, rng),
         tpr_weight=0.05,
         sites=sites,
-        verdicts={"optimal": "worse", "similar_fpr": "better"},
+        decisions=Decisions.constant(np.array([[[0, 9], [70, 100], [9, 9]], [[0, 9], [200, 1000], [9, 9]]]), 100, rng),
+        last_read=dict.fromkeys(NAMES, "2024-06-30"),
+        on_final=True,
+        choice="optimal",
+        reason="It spares recalls.",
     )
 
 
 @pytest.fixture
 def pair(fitted, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    fitted.save("results/test/pairing_model.json")
 
-    def run(*arguments):
+    def run(*arguments, **changes):
+        replace(fitted, **changes).save("results/test/pairing_model.json")
         result = CliRunner().invoke(cli, ["pair", *arguments, "--output", "out.csv"], catch_exceptions=False)
         assert result.exit_code == 0, result.output
         table = read_table("out.csv")
@@ -49,10 +55,15 @@ def pair(fitted, tmp_path, monkeypatch):
 
 
 def test_it_prints_and_saves_the_best_pairs_whatever_the_order_of_the_names(pair, fitted):
-    best = Matcher(8).match(pair_cost(fitted.posterior.mean_either, 0.05))
+    best = Matcher(8).match(pair_cost(Projection(fitted).final, 0.05))
+    assert best != Matcher(8).match(pair_cost(fitted.posterior.mean_either, 0.05))
     pairs, table, printed = pair(*reversed(NAMES))
     assert pairs == {frozenset((NAMES[j], NAMES[k])) for j, k in best}
     assert f"FPR {100 * table['day_fpr_change'][0]:+.2f} points" in printed
+    assert f"False recalls {table['day_false_recalls_change'][0]:+.0f} (" in printed
+    assert f"Arbitrations {table['day_arbitrations_change'][0]:+.0f} (" in printed
+    assert table["day_false_recalls_change"][0] < 0 < table["day_arbitrations_change"][0]
+    assert list(table)[:3] == ["day", "reader", "partner"]
     assert "Synthetic" in printed
 
 
@@ -62,20 +73,20 @@ def test_the_paper_s_rules_can_be_asked_for(pair, fitted, strategy):
     assert pair(*NAMES, "--strategy", strategy)[0] == {frozenset((NAMES[j], NAMES[k])) for j, k in expected}
 
 
-@pytest.mark.parametrize(("level", "shown", "place"), [(0.8, "80%", 9), (0.975, "97.5%", 1)])
-def test_the_intervals_have_the_level_of_the_run(pair, fitted, level, shown, place):
-    settings = settings_with(inference={"level": level}, pairing={"days": 2})
-    stored, _ = advise(fitted, settings.pairing, settings.inference, 1)
-    stored.save("model.json")
-    printed = pair(*NAMES, "--model", "model.json")[2]
-    ordered = 100 * np.sort(pair_day(stored, "today", NAMES).gain[:, 1])
-    assert f"with {shown} intervals" in printed
-    assert f"({ordered[place]:+.2f} to {ordered[-1 - place]:+.2f})" in printed
+def test_the_intervals_have_the_level_of_the_run(pair, fitted):
+    widths = []
+    for level, shown in ((0.8, "80%"), (0.975, "97.5%")):
+        settings = settings_with(inference={"level": level}, pairing={"days": 2})
+        assess(fitted, settings.pairing, settings.inference, 1)[0].save("model.json")
+        printed = pair(*NAMES, "--model", "model.json")[2]
+        assert f"with {shown} intervals" in printed
+        low, high = re.search(r"False recalls \S+ \((\S+) to (\S+)\)", printed).groups()
+        widths.append(int(high) - int(low))
+    assert widths[1] / widths[0] == pytest.approx(2.24 / 1.28, rel=0.25)
 
 
 def test_a_model_file_without_a_level_gives_95_percent_intervals(pair):
-    path = Path("results/test/pairing_model.json")
-    whole, saved = pair(*NAMES)[1], json.loads(path.read_text())
+    whole, saved = pair(*NAMES)[1], json.loads(Path("results/test/pairing_model.json").read_text())
     del saved["level"]
     Path("model.json").write_text(json.dumps(saved))
     _, table, printed = pair(*NAMES, "--model", "model.json")
@@ -83,15 +94,28 @@ def test_a_model_file_without_a_level_gives_95_percent_intervals(pair):
     assert table.equals(whole)
 
 
-def test_it_says_when_the_run_favours_another_strategy(pair):
-    assert "--strategy similar_fpr" in pair(*NAMES)[2]
-    assert "Caution" not in pair(*NAMES, "--strategy", "similar_fpr")[2]
+def test_it_follows_the_recommendation_and_says_when_it_is_overruled(pair):
+    assert "Why: It spares recalls." in pair(*NAMES)[2]
+    assert "Caution: the run recommends optimal, not similar_fpr" in pair(*NAMES, "--strategy", "similar_fpr")[2]
+    assert pair(*NAMES, choice="similar_fpr")[0] == pair(*NAMES, "--strategy", "similar_fpr")[0] != pair(*NAMES)[0]
+    drawn = [pair(*NAMES[:4], "--day", f"day {day}", choice="random")[0] for day in range(12)]
+    assert len(set(map(frozenset, drawn))) == 3
 
 
-def test_the_spare_reader_changes_from_day_to_day(pair):
-    days = [pair(*NAMES[:5], "--day", f"day {day}")[1] for day in range(12)]
-    spares = [table["reader"][table["partner"].isna()].item() for table in days]
-    assert len(set(spares)) >= 4
+def test_with_no_final_decisions_it_says_that_recalls_are_unknown(pair):
+    _, table, printed = pair(*NAMES, decisions=None, on_final=False)
+    assert table["day_false_recalls_change"].isna().all()
+    assert "cannot be projected" in printed
+
+
+def loads(table, column="share"):
+    return table.melt(column, ["reader", "partner"], value_name="name").groupby("name")[column].sum().to_dict()
+
+
+def test_of_an_odd_number_three_share_and_not_always_the_same_three(pair):
+    days = [pair(*NAMES[:5], "--day", f"day {day}")[1] for day in range(8)]
+    assert all(loads(table) == pytest.approx(dict.fromkeys(NAMES[:5], 0.4)) for table in days)
+    assert len({frozenset(table.query("share < 0.3")["reader"]) for table in days}) > 1
 
 
 def test_rules_are_kept(pair):
@@ -100,9 +124,66 @@ def test_rules_are_kept(pair):
     assert banned not in pairs
     assert len(pairs) == 4
     pairs = pair(*NAMES, "--same-site")[0]
-    assert len(pairs) == 3
+    assert set().union(*pairs) == set(NAMES)
     assert all(len(each & set(NAMES[:3])) != 1 for each in pairs)
+    assert pair(*NAMES, within_pools=True)[0] == pairs != pair(*NAMES, "--any-site", within_pools=True)[0]
     assert len(pair(*NAMES, "--same-site", "--site", "R7", "north")[0]) == 4
+
+
+def test_a_reader_who_left_is_queried_and_counts_as_new_on_coming_back(pair, fitted):
+    left = {"last_read": fitted.last_read | {"R5": "2021-03-01", "R6": "2023-08-01"}}
+    with pytest.raises(InputError, match='"R5" last read on 2021-03-01'):
+        pair("R4", "R5", **left)
+    assert pair("R4", "R6", **left)[0] == {frozenset(("R4", "R6"))}
+    back, new = (pair("R4", "--new", name, **left)[1]["fpr"].item() for name in ("R5", "R9"))
+    assert back == new != pair("R4", "R5")[1]["fpr"].item()
+
+
+def rota(*rows, header="day,reader,role,max_reads"):
+    Path("rota.csv").write_text("\n".join([header, *rows]))
+    return "--rota", "rota.csv"
+
+
+def test_trainees_read_with_seniors_and_readers_of_unequal_capacity_share(pair):
+    rows = "Mon,R4,Senior,200", "Mon,R5,trainee,60", "Mon,R6, Trainee ,80", "Mon,R7,,100", "Mon,NA,,40", "Mon,7,,0"
+    pairs, table, printed = pair(*rota(*rows))
+    assert all("R4" in each for each in pairs if each & {"R5", "R6"})
+    assert loads(table, "reads") == {"R4": 200, "R5": 60, "R6": 80, "R7": 100, "NA": 40}
+    assert table["share"].tolist() == pytest.approx(list(table["reads"] / 240))
+    assert "max_reads is 0: 1" in printed
+
+
+def test_a_role_can_be_given_its_own_rule(pair):
+    given = rota("1,R4,radiographer,", "1,R5,radiographer,", "1,R6,radiologist,", "1,R7,radiologist,")
+    banned = frozenset(("R4", "R5"))
+    assert banned in pair(*given, "--apart", "R4", "R6", "--apart", "R4", "R7")[0]
+    for day in ("optimal", "similar_fpr", "opposite_fpr", "random"):
+        assert banned not in pair(*given, "--reads-with", "Radiographer", "radiologist", "--strategy", day)[0]
+
+
+def test_an_impossible_day_is_named_with_its_cause_and_the_rest_is_saved(pair):
+    rows = "Mon,R4,senior,", "Mon,R5,trainee,", "Tue,R5,,", "Tue,R6,,", "Tue,R7,,", "Wed,R6,,"
+    with pytest.raises(InputError) as refused:
+        pair(*rota(*rows))
+    assert 'Tue: no partner for R5: a "trainee" reads with a "senior", and there is none' in str(refused.value)
+    assert "Wed: no partner for R6: nobody else reads" in str(refused.value)
+    assert read_table("out.csv").dropna(subset="partner")["day"].tolist() == ["Mon", "Tue"]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "message"),
+    [
+        ("day,reader,max_reads", "1,R4,half", "not a whole number"),
+        ("day,reader,max_reads", "1,R4,-5", "not a whole number"),
+        ("day,reader,max_reads", "1,R4,0", "nobody reads"),
+        ("day,reader,max_read", "1,R4,50", 'Did you mean "max_reads"'),
+        ("day,reader,role", "1,R4,trainees", "has no rule"),
+        ("day,reader,role", "1,R4,senior\n2,R4,trainee\n3,R4,", "several roles"),
+    ],
+)
+def test_a_rota_that_could_be_misread_is_refused(pair, header, row, message):
+    with pytest.raises(InputError, match=message):
+        pair(*rota(row, header=header))
 
 
 def test_a_new_reader_must_be_declared(pair):
@@ -113,7 +194,7 @@ def test_a_new_reader_must_be_declared(pair):
 
 def test_a_rota_gives_a_list_for_each_day(pair, tmp_path):
     rows = [
-        f"{day};{name}" for day, names in (("Mon", NAMES[:4]), ("Tue", NAMES[2:]), ("Wed", NAMES[:1])) for name in names
+        f"{day};{name}" for day, names in (("Mon", NAMES[:4]), ("Tue", NAMES[2:]), ("Wed", NAMES[:2])) for name in names
     ]
     (tmp_path / "rota.csv").write_text("\n".join(["Day;Reader", *rows]), encoding="utf-8-sig")
     table = pair("--rota", "rota.csv")[1]

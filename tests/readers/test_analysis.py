@@ -5,15 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from builders import all_pairs, cohort_of, random_readers, read_cases
-from scipy import stats
 
 from doubleread.cohort import Cohort, CohortInfo
 from doubleread.config.load import settings_with
 from doubleread.errors import InputError
-from doubleread.pairing.advice import advise
+from doubleread.pairing.advice import assess
 from doubleread.pairing.comparison import compare_pairings
 from doubleread.readers.analysis import analyse_readers
-from doubleread.readers.audit import funnel_limit
 from doubleread.readers.model_file import FittedReaders
 from doubleread.results.catalogue import tables_of
 from doubleread.results.tables import wide
@@ -47,12 +45,6 @@ def test_the_sample_and_the_audit_equal_plain_counts(reads):
     assert sample.loc["pairs", "count"] == 28
     assert audit["recall_rate"].tolist() == pytest.approx(frame.groupby("reader")["recall"].mean().tolist())
     assert wide(tables["reader_model"]).loc["no_cancer", "r_rate"] > 0.99
-
-
-def test_funnel_limits_lie_within_one_event_of_the_binomial_quantiles():
-    reads = np.array([300, 2000, 50_000])
-    for tail in (0.001, 0.025, 0.975, 0.999):
-        assert funnel_limit(tail, reads, 0.007) * reads == pytest.approx(stats.binom.ppf(tail, reads, 0.007), abs=0.51)
 
 
 def test_the_earlier_period_predicts_the_later_unless_the_readers_change(reads):
@@ -95,7 +87,7 @@ def test_no_note_or_caution_names_a_reader_or_a_site():
     fitted, tables = analysed(cohort_of(reads, site=site), "exact")
     settings = settings_with(pairing={"days": 2})
     tables |= compare_pairings(fitted, settings.pairing, 0.95, 1)
-    tables |= advise(fitted, settings.pairing, settings.inference, 1)[1]
+    tables |= assess(fitted, settings.pairing, settings.inference, 1)[1]
     said = " ".join(note for name in tables if name.endswith("_notes") for note in tables[name]["note"])
     assert "own sites" in said
     assert "none or all" in said
@@ -107,7 +99,9 @@ def test_the_model_file_is_plain_json_that_comes_back_whole(reads, tmp_path):
     fitted.save(path)
     loaded = FittedReaders.load(path)
     assert loaded.posterior.effects == pytest.approx(fitted.posterior.effects, abs=1e-8)
-    assert replace(loaded, model=None, posterior=None) == replace(fitted, model=None, posterior=None)
+    assert loaded.decisions.coefficients == pytest.approx(fitted.decisions.coefficients, abs=1e-8)
+    arrays = dict.fromkeys(("model", "posterior", "decisions"))
+    assert replace(loaded, **arrays) == replace(fitted, **arrays)
     path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 99}))
     with pytest.raises(InputError, match="version 99"):
         FittedReaders.load(path)

@@ -84,7 +84,8 @@ def test_every_reader_is_drawn_whole_even_at_a_rate_of_zero(name, tmp_path):
     reads, rates = np.array([40, 400, 4000, 40000.0]), np.array([0, 0.05, 0, 0.6])
     audit = pd.DataFrame({"reader": [LONG + n for n in "ABCD"], "reads": reads, "effective_reads": reads})
     for metric in ("recall_rate", "detection_rate"):
-        audit = audit.assign(**{metric: rates, f"{metric}_flag": ["within", "within", "low", "high"]})
+        audit = audit.assign(**{f"{metric}_adjusted": rates, f"{metric}_reads": reads})
+        audit[f"{metric}_flag"] = ["within", "within", "low", "high"]
     for metric, values in (("tpr", rates), ("fpr", rates[::-1])):
         audit = audit.assign(**{metric: values, f"{metric}_low": values / 2, f"{metric}_high": values + 0.1})
     limits = {"overall": 0.05, "low_998": 0.02, "low_95": 0.03, "high_95": 0.07, "high_998": 0.08}

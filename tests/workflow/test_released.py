@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from studies import DOUBLEREAD
 
-from doubleread.readers.model_file import FittedReaders
+from doubleread.readers.model_file import VERSION, FittedReaders
 from doubleread.results.tables import read_table
 
 RELEASED = os.environ.get("DOUBLEREAD_RELEASED", "")
@@ -32,8 +32,12 @@ def test_each_stored_model_opens_whole_and_gives_pairs(tmp_path):
     for model in samples("pairing_model.json"):
         stored, again = json.loads(model.read_bytes()), tmp_path / "again.json"
         FittedReaders.load(model).save(again)
-        assert {key: json.loads(again.read_bytes())[key] for key in stored} == stored
+        saved = json.loads(again.read_bytes())
+        assert {key: saved[key] for key in stored} == stored | {"version": VERSION}
+        assert FittedReaders.load(again).choice == saved["choice"]
         readers = stored["model"]["readers"][:6]
-        subprocess.run([DOUBLEREAD, "pair", *readers, "--model", model, "--output", tmp_path / "pairs.csv"], check=True)
-        pairs = read_table(tmp_path / "pairs.csv")
-        assert sorted([*pairs["reader"], *pairs["partner"]]) == readers
+        for strategy in ([], ["--strategy", "optimal"]):
+            options = ["--model", model, "--output", tmp_path / "pairs.csv", *strategy]
+            assert "False recalls" in subprocess.check_output([DOUBLEREAD, "pair", *readers, *options], text=True)
+            pairs = read_table(tmp_path / "pairs.csv")
+            assert sorted([*pairs["reader"], *pairs["partner"]]) == readers

@@ -60,8 +60,11 @@ def draw_rota(fitted: FittedReaders, days: int, per_day: int, across_sites: bool
 
 def plan_pairs(projection: Projection, rota: Rota, goal: str, tpr_weight: float | None = None) -> Plans:
     optimiser, rates = Optimiser(rota, projection.matched_on), projection.fitted.posterior.rates.mean(axis=0)
-    weight = optimiser.tpr_weight_for(goal) if tpr_weight is None else tpr_weight
-    return Plans(paper_schedules(rota, rates) | {"optimal": optimiser.schedule(weight)}, optimiser, weight)
+    if tpr_weight is None:
+        # A cancer found is never given up to spare less than one false recall.
+        at_par = projection.mix[0] / projection.mix[1] * projection.fitted.on_final
+        tpr_weight = max(optimiser.tpr_weight_for(goal), float(at_par))
+    return Plans(paper_schedules(rota, rates) | {"optimal": optimiser.schedule(tpr_weight)}, optimiser, tpr_weight)
 
 
 def summarise(name: str, metric: str, draws: np.ndarray, reference: np.ndarray | None, level: float) -> Row:

@@ -65,8 +65,8 @@ def funnel_figure(results: CohortResults) -> Figure:
     audit, funnel = results.tables["reader_audit"], results.tables["funnel"]
     figure, axes = panels(1, 2, 3.3)
     shown = (
-        ("recall_rate", "Recall rate", "The reader's own flags (% of reads)", 100),
-        ("detection_rate", "Detection rate", "Cancers that the reader flagged (per 1,000 reads)", 1000),
+        ("recall_rate", "Recall rate", "Flags (% of reads)", 100),
+        ("detection_rate", "Detection rate", "Cancers flagged (per 1,000 reads)", 1000),
     )
     for plot, (metric, title, unit, factor) in zip(axes[0], shown, strict=True):
         curves = funnel[funnel["metric"] == metric]
