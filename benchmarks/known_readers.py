@@ -1,9 +1,10 @@
-"""What the advice for each bundled country would really give, on the known readers behind its cohort."""
+"""What pairing on flags would really give in each bundled country, on the known readers behind its cohort."""
 
 import doubleread
 from benchmarks import Result
 from doubleread.config.vocabulary import COUNTRIES
 from doubleread.pairing.advice import draw_rota, plan_pairs
+from doubleread.pairing.projection import Projection
 from doubleread.papers.cohorts.countries import known_readers
 from doubleread.stats.streams import stream
 
@@ -14,7 +15,7 @@ def run() -> list[Result]:
         readers = doubleread.fit_readers(doubleread.load_cohort(country))
         pairing, rng = readers.settings.pairing, stream(readers.settings.seed, country, "advice")
         rota = draw_rota(readers.model, pairing.days, pairing.readers_per_day, pairing.across_sites, rng)
-        plans = plan_pairs(readers.model.posterior, rota, pairing.goal, pairing.tpr_weight)
+        plans = plan_pairs(Projection(readers.model), rota, "fewest_false_positives")
         for basis, either in (("advised", plans.optimiser.either), ("realised", known_readers(country).either)):
             random = plans.schedules["random"].rates(either)
             optimal, similar = (

@@ -11,7 +11,6 @@ import pandas as pd
 import doubleread
 from benchmarks import Result
 from benchmarks.measure import timed
-from doubleread.pairing.advice import advise
 from doubleread.readers.fit import fit_exact
 from doubleread.readers.patterns import Reads
 
@@ -55,8 +54,7 @@ def _against_lme4() -> Result:
 
 def _advice() -> Result:
     norway = doubleread.load_cohort("norway")
-    settings = norway.config.settings
-    seconds = timed(lambda: advise(doubleread.fit_readers(norway).model, settings.pairing, settings.inference, 1), 1)
+    seconds = timed(lambda: doubleread.recommend(norway), 1)
     return "The advice for Norway, with its fits and uncertainty", f"{seconds:.1f} s", "20 s", seconds <= 20
 
 

@@ -200,20 +200,20 @@ def within_sites(site, per_site, rng):
 def audited(case_mix, seed, ratio=1.0, readers=20, reads=5000):
     """The audit of readers who are identical, but for the first, who flags `ratio` times as many.
 
-    First screens, of which readers get 5% to 50%, or else one site's episodes, are flagged about twice as often.
+    First screens, 2% to 45% of a reader's, or else one site's episodes, are flagged nearly three times as often.
     """
     rng, size = np.random.default_rng(seed), readers * reads // 2
     programme, site = Programme.draw(Arbiter(), rng, readers, spread=0).with_outlier(ratio), rng.integers(2, size=size)
     if case_mix.startswith("first screens"):
         seats = within_sites(0 * site, readers, rng)
-        hard, column = rng.random(size) < rng.uniform(0.05, 0.5, readers)[seats].mean(axis=1), "subgroup:round"
+        hard, column = rng.random(size) < rng.uniform(0.05, 0.9, readers)[seats].prod(axis=1), "subgroup:round"
     else:
         seats, hard, column = within_sites(site, readers // 2, rng), site == 1, "site"
     recorded = {} if case_mix.endswith("unrecorded") else {column: pd.Categorical(np.where(hard, "b", "a"))}
-    cohort = programme.cohort(size, rng, 0.4 * hard, seats, **recorded)
+    cohort = programme.cohort(size, rng, 0.6 * hard, seats, **recorded)
     if case_mix.endswith("no partners"):
         twice = programme.cohort(
-            2 * size, rng, 0.4 * np.tile(hard, 2), np.tile(seats, (2, 1)), site=pd.Categorical(np.tile(hard, 2))
+            2 * size, rng, 0.6 * np.tile(hard, 2), np.tile(seats, (2, 1)), site=pd.Categorical(np.tile(hard, 2))
         )
         firsts = 2 * np.arange(2 * size) + (np.arange(2 * size) >= size)
         cohort = replace(twice, reads=twice.reads.iloc[firsts].reset_index(drop=True))

@@ -8,7 +8,7 @@ from scipy.stats import norm
 
 from doubleread.readers import programme, shrunk
 from doubleread.readers.decision_fit import fit_decisions
-from doubleread.readers.decisions import CASE, CERTAIN, Decisions
+from doubleread.readers.decisions import CERTAIN, Decisions
 from doubleread.readers.equations import scale
 from doubleread.readers.model import Posterior
 from doubleread.readers.patterns import Reads
@@ -38,7 +38,7 @@ def test_a_pair_s_chance_of_a_final_recall_equals_a_literal_integral(readers, si
 
 
 @pytest.mark.parametrize("slope", [0, 1])
-def test_the_fit_tells_an_arbiter_who_guesses_from_one_who_sees_what_readers_see(slope):
+def test_the_fit_gives_the_effect_of_pairing_under_an_arbiter_who_guesses_or_sees_what_readers_see(slope):
     rng = np.random.default_rng(0)
     truth, cancer = random_readers(8, rng, sigma=(3, 3), spread=(0.3, 0.3)), np.arange(150_000) < 1500
     seats, case = all_pairs(8)[rng.integers(28, size=len(cancer))], 3 * rng.standard_normal(len(cancer))
@@ -48,8 +48,16 @@ def test_the_fit_tells_an_arbiter_who_guesses_from_one_who_sees_what_readers_see
         truth.readers, np.arange(len(cancer)).repeat(2), seats.ravel(), flags.ravel(), cancer, np.ones(len(cancer))
     )
     cohort = cohort_of(reads, final_recall=np.where(flags[:, 0] == flags[:, 1], flags[:, 0], third).astype(np.int8))
-    fitted = fit_decisions(cohort, reads, shrunk.fit_shrunk(reads, 100, rng), programme.final_recalls(cohort), rng)
-    assert fitted.coefficients[:, 1, 1, CASE].mean() == pytest.approx(slope, abs=0.3)
+    posterior = shrunk.fit_shrunk(reads, 100, rng)
+    fitted = fit_decisions(cohort, reads, posterior, programme.final_recalls(cohort), rng)
+    z, side = np.linspace(-6, 6, 601), np.sign(truth.effects[1] - np.median(truth.effects[1]))
+    flag, weights = expit(truth.effects[1, :, None] + 3 * z), norm.pdf(z) / norm.pdf(z).sum()
+    single = (flag * expit(slope * (truth.effects[1].mean() + 3 * z)) * weights) @ (1 - flag).T
+    double = (flag * weights) @ flag.T
+    # Pairs within the lenient and the strict half, less pairs across them.
+    alike = [side @ left @ right.T @ side for left, right in fitted.factors(posterior, 1)]
+    assert np.mean(alike) == pytest.approx(side @ (single + single.T + double) @ side, abs=3 * np.std(alike))
+    assert np.std(alike) < side @ double @ side / 3
     assert (fitted.coefficients[:, :, [0, 2]] == np.outer([-CERTAIN, CERTAIN], [1, 0, 0, 0])).all()
 
 

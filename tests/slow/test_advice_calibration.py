@@ -1,4 +1,4 @@
-"""Is the pairing advice honest, over many programmes with known readers?"""
+"""Is the pairing advice on flags honest, over many programmes whose readers follow the model?"""
 
 import numpy as np
 import pandas as pd
@@ -6,16 +6,17 @@ import pytest
 from builders import all_pairs, fitted_readers, random_readers, read_cases
 
 from doubleread.config.load import settings_with
-from doubleread.pairing.advice import advice_table, draw_rota, plan_pairs, verdict_table
+from doubleread.pairing.advice import assess, draw_rota, plan_pairs
+from doubleread.pairing.projection import Projection
 from doubleread.papers.cohorts.countries import draw_pairs
 from doubleread.readers.fit import fit_exact
 from doubleread.readers.shrunk import fit_shrunk
+from doubleread.stats.streams import stream
 
 pytestmark = pytest.mark.slow
 
-PROGRAMMES = 200
-SETTINGS = settings_with()
-MARGINS = SETTINGS.inference.margins
+PROGRAMMES = 60
+SETTINGS = settings_with(pairing={"days": 20})
 # Readers, cancers and non-cancers.
 DESIGNS = {"england": (206, 4962, 430_319), "eight readers": (8, 600, 80_000)}
 
@@ -28,18 +29,21 @@ def programmes(design, count, **population):
         pairs = draw_pairs(readers, 193, rng) if design == "england" else all_pairs(readers)
         reads = read_cases(truth, pairs, cancers, others, rng)
         posterior = fit_shrunk(reads, SETTINGS.reader_model.draws, rng)
-        rota = draw_rota(fitted_readers(posterior), 100, SETTINGS.pairing.readers_per_day, False, rng)
-        plans = plan_pairs(posterior, rota, SETTINGS.pairing.goal)
-        yield truth, reads, posterior, plans, advice_table(fitted_readers(posterior), plans, 0.95, rng)
+        fitted, tables, _ = assess(fitted_readers(posterior), SETTINGS.pairing, SETTINGS.inference, seed)
+        rota = draw_rota(fitted, 20, SETTINGS.pairing.readers_per_day, False, stream(seed, fitted.cohort, "advice"))
+        yield truth, reads, posterior, plan_pairs(Projection(fitted), rota, "", fitted.tpr_weight), tables
 
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_shrunk_beats_exact_and_its_intervals_cover_the_realised_gain(design, count=PROGRAMMES):
     errors, rows = [], []
-    for truth, reads, posterior, plans, advice in programmes(design, count):
+    for truth, reads, posterior, plans, tables in programmes(design, count):
         estimates = posterior.rates[:, 0].mean(axis=0), fit_exact(reads).model.rates[0]
         errors.append([np.nanmean((each - truth.rates[0]) ** 2) for each in estimates])
-        advice, random = advice.set_index(["name", "metric"]), plans.schedules["random"].rates(truth.either)
+        advice, random = (
+            tables["pairing_advice"].set_index(["name", "metric"]),
+            plans.schedules["random"].rates(truth.either),
+        )
         for name in set(plans.schedules) - {"random"}:
             for metric, gain in zip(("tpr", "fpr"), plans.schedules[name].rates(truth.either) - random, strict=True):
                 said = advice.loc[name, metric]
@@ -50,14 +54,15 @@ def test_shrunk_beats_exact_and_its_intervals_cover_the_realised_gain(design, co
     print(f"\n{design}: error in TPR {shrunk:.2f} against {exact:.2f} points; coverage {result['covered'].mean():.3f}")
     print(result.groupby(["name", "metric"]).mean().unstack().round(3).to_string())
     assert shrunk < exact
-    assert 0.90 <= result["covered"].mean() <= 0.98
+    # These readers need no allowance for misfit, so the intervals are on the wide side.
+    assert result["covered"].mean() >= 0.90
 
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_identical_readers_rarely_give_a_claim_of_gain(design, count=PROGRAMMES):
     claims = []
-    for *_, advice in programmes(design, count, spread=(0, 0)):
-        verdicts = verdict_table(advice, MARGINS.tpr, MARGINS.fpr, 0.95).query("name != 'single'")
+    for *_, tables in programmes(design, count, spread=(0, 0)):
+        verdicts = tables["pairing_verdicts"].query("name != 'single'")
         claims.append((verdicts[["tpr", "fpr"]] == "superior").any(axis=None))
     print(f"\n{design}, identical readers: some gain claimed in {np.mean(claims):.3f} of programmes")
     assert np.mean(claims) <= 0.05

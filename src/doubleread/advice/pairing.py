@@ -1,4 +1,4 @@
-"""Whether to change who reads with whom: only for a strategy that is safe and worthwhile, allowing for all those tried."""
+"""Whether to change who reads with whom: only for a strategy that is safe and worthwhile, allowing for all tried."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -68,7 +68,8 @@ class _Aim:
         if gain.low <= _ROUNDING:
             return f"no {what} is shown"
         if gain.mean < self.worthwhile * self.today:
-            return f"the {what} of {gain.mean / self.today:.2%} is under the {100 * self.worthwhile:g}% that is worth a change"
+            least = f"{100 * self.worthwhile:g}%"
+            return f"the {what} of {gain.mean / self.today:.2%} is under the {least} that is worth a change"
         for metric, loss in ((CANCERS, "loss of cancers"), (FALSE_RECALLS, "rise in false recalls")):
             if self.gain(changes, metric).mean < -_ROUNDING:
                 return f"a {loss} is expected"

@@ -30,8 +30,8 @@ _FINAL = (
     "single flags into double ones, so fewer flags can mean more final recalls."
 )
 _ON_FLAGS = (
-    "With no final decisions to model, optimal pairing goes by flags, and no strategy gets a verdict. Map final_recall, "
-    "or the arbiter's decision."
+    "With no final decisions to model, optimal pairing goes by flags, and no strategy gets a verdict. Map "
+    "final_recall, or the arbiter's decision."
 )
 _WITHIN = "The advice forms every pair within one site or group, which takes four readers to leave a choice."
 _ACROSS = "As configured, the advice pairs across sites or groups, and so takes their cases to be equally hard."

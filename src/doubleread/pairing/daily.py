@@ -79,7 +79,7 @@ def _allowed(names: list[str], place: np.ndarray, roles: list[str], rules: Rules
     """Who may read with whom, (readers, readers), and for each reader who is left with nobody, the cause."""
     suits = np.array([[other in rules.reads_with.get(role, roles) for other in roles] for role in roles])
     together = np.array([[frozenset((one, other)) not in rules.apart for other in names] for one in names])
-    allowed, causes = ~np.eye(len(names), dtype=bool), {}
+    allowed, causes = ~np.eye(len(names), dtype=bool), dict[str, str]()
     steps = (
         (allowed, "nobody else reads that day"),
         (place[:, None] == place, 'nobody else reads at the site "{site}"'),
@@ -102,7 +102,7 @@ def _schedule(amounts: np.ndarray, numbers: np.ndarray) -> Schedule:
 
 
 def pair_day(team: Team, label: str, shift: Shift, rules: Rules, strategy: str) -> Day:
-    """The pairs of a `strategy`, in which everyone reads whom the `rules` leave a partner. The `label` draws the lots."""
+    """A `strategy`'s pairs, for everyone whom the `rules` leave a partner. The `label` draws the lots."""
     names = sorted(shift.readers)
     if twice := sorted({name for name in names if names.count(name) > 1}):
         raise InputError(f"{label}: {', '.join(twice)} listed twice. List each reader once.")

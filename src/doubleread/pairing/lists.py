@@ -29,7 +29,7 @@ def _rows(team: Team, day: Day) -> Iterator[tuple]:
 
 
 def pairs_table(team: Team, days: list[Day]) -> pd.DataFrame:
-    """A row for each pair, with the day's expected differences from random pairing, and one for each unpaired reader."""
+    """A row for each pair, with the day's expected changes from random pairing, and for each unpaired reader."""
     columns, rows = [*_COLUMNS, *_CHANGES], []
     for day in days:
         rows += [dict(zip(columns, row, strict=True)) for row in _rows(team, day)]
@@ -47,7 +47,8 @@ def _pair_lines(table: pd.DataFrame) -> Iterator[str]:
                 yield f"  No partner for {row.reader}: {row.note}"
             else:
                 amount = f"{row.share:4.0%} of the day" + ("" if pd.isna(row.reads) else f" ({row.reads:,.0f} reads)")
-                yield f"  {f'{row.reader} + {row.partner}':<{width}}   TPR {row.tpr:5.1%}   FPR {row.fpr:5.2%}   {amount}"
+                names = f"{row.reader} + {row.partner}"
+                yield f"  {names:<{width}}   TPR {row.tpr:5.1%}   FPR {row.fpr:5.2%}   {amount}"
 
 
 def _expectation(team: Team, days: list[Day], strategy: str) -> Iterator[str]:

@@ -59,7 +59,7 @@ class Projection:
         return by_rule.get(self.fitted.arbitration, 0 * either)
 
     def _measures(self, flagged: np.ndarray, spread: np.ndarray, arbitrated: np.ndarray, final: list) -> Measures:
-        """From shares of the cancers and of the rest, (2, draws) each. `final` is empty where there is no such model."""
+        """From shares of the cancers and of the rest, (2, draws) each. `final` is empty where it has no model."""
         measures = {"tpr": flagged[0], "fpr": flagged[1]}
         measures["cancers_per_100k"], measures["false_flags_per_100k"] = flagged * self.mix[:, None]
         measures |= {ARBITRATIONS: self.mix @ arbitrated, "tpr_sd": spread[0], "fpr_sd": spread[1]}

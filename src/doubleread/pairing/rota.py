@@ -90,7 +90,7 @@ def read_rota(path: str) -> tuple[dict[str, Shift], int]:
 
 
 def role_rules(shifts: Iterable[Shift], asked: Collection[tuple[str, str]]) -> dict[str, list[str]]:
-    """For each role with a rule, the roles that it reads with. A trainee reads with a senior unless `asked` otherwise."""
+    """For each role with a rule, the roles that it reads with: for a trainee a senior, unless `asked` otherwise."""
     roles = sorted({role for shift in shifts for role in shift.roles.values()})
     rules: dict[str, list[str]] = {}
     for role, partner in asked:

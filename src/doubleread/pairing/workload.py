@@ -15,7 +15,7 @@ def _in_whole_pairs(cost: np.ndarray, allowed: np.ndarray, lottery: np.ndarray) 
 
     None if the rules leave no such way. The `lottery` says who joins a pair, so that it is not always the same reader.
     """
-    pairs = Matcher(len(cost), list(map(tuple, np.argwhere(np.triu(allowed)).tolist()))).match(cost, lottery)
+    pairs = Matcher(len(cost), [(j, k) for j, k in np.argwhere(np.triu(allowed)).tolist()]).match(cost, lottery)
     amounts, spare = dict.fromkeys(pairs, 1.0), np.setdiff1d(range(len(cost)), pairs).tolist()
     if len(spare) != 1:
         return None if spare else amounts
@@ -27,7 +27,7 @@ def _in_whole_pairs(cost: np.ndarray, allowed: np.ndarray, lottery: np.ndarray) 
 
 
 def _in_parts(cost: np.ndarray, allowed: np.ndarray, capacity: np.ndarray) -> Amounts:
-    """Two linear programs: the least used reader is used as fully as can be; then the most is read, at the least cost."""
+    """Two linear programs: use the least used reader as fully as can be; then read the most, at the least cost."""
     from scipy.optimize import linprog  # slow to import, and most days do without
 
     j, k = np.nonzero(np.triu(allowed))

@@ -1,4 +1,4 @@
-"""How many flags a typical colleague would have raised on each reader's own episodes. docs/methods.md has the equations.
+"""How many flags a typical colleague would have raised on each reader's own episodes.
 
 Two readers of one episode have the same site, device, age and subgroups, and the same of all that was never recorded.
 So readers are compared with their partners. The recorded case mix stands in where a read has no partner, and tells
@@ -54,7 +54,7 @@ class CaseMix:
         return cls([each[example] for each in levels], *kind, np.bincount(cell, weight), np.bincount(cell, weight**2))
 
     def usual_rates(self, counted: np.ndarray) -> np.ndarray:
-        """For each cell, the share of reads that are `counted` in its stratum, as a product of one ratio for each factor."""
+        """The share of reads that are `counted` in each cell's stratum, as a product of one ratio for each factor."""
         events, seen = np.bincount(self.stratum, self.count * counted), np.bincount(self.stratum, self.count)
         rate = np.full(len(seen), events.sum() / seen.sum())
         for level in [each[: len(seen)] for each in self.levels] * _SWEEPS:

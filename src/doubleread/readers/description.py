@@ -48,7 +48,7 @@ def model_fit_table(model: ReaderModel, classes: Classes, level: float) -> pd.Da
             tally = patterns.tallies[quantity]
             observed = agresti_coull(tally.share * tally.cases, tally.cases, level)
             j, k = tally.readers.T
-            who = CLASSES[kind], quantity, names[j], np.where(j == k, None, names[k])  # type: ignore[call-overload]
+            who = CLASSES[kind], quantity, names[j], np.where(j == k, None, names[k])
             columns = *who, tally.cases, *observed, expected[quantity][j, k]
             parts.append(pd.DataFrame(dict(zip(TABLES["model_fit"].columns, columns, strict=True))))
     return pd.concat(parts, ignore_index=True).astype({"partner": "str"})

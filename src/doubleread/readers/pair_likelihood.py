@@ -13,10 +13,11 @@ from doubleread.stats.products import pair_matrix, paired_dots
 
 def pair_likelihood(block: Block, coarse: bool) -> Callable[[np.ndarray, float], Expansion]:
     """The log-likelihood as a function of the logit-scale effects and sigma, with its derivatives by those."""
-    groups = []
-    for recalls in product((0, 1), repeat=2):
-        rows = (block.recalls == recalls).all(axis=1)
-        groups.append((*recalls, *np.ascontiguousarray(block.readers[rows].T, dtype=np.int64), block.count[rows]))
+    groups: list[tuple[int, int, np.ndarray, np.ndarray, np.ndarray]] = []
+    for a, b in product((0, 1), repeat=2):
+        rows = (block.recalls == (a, b)).all(axis=1)
+        j, k = np.ascontiguousarray(block.readers[rows].T, dtype=np.int64)
+        groups.append((a, b, j, k, block.count[rows]))
 
     def evaluate(effects: np.ndarray, sigma: float) -> Expansion:
         n, (z, weights) = len(effects), nodes(sigma, 2, coarse)
@@ -35,7 +36,7 @@ def pair_likelihood(block: Block, coarse: bool) -> Callable[[np.ndarray, float],
                 paired_dots(chance[a], rise[b], j, k) / marginal,
             )
             by_sigma = paired_dots(np.hstack([rise[a] * z, chance[a] * z]), both[b], j, k) / marginal
-            value += count @ np.log(marginal)
+            value += float(count @ np.log(marginal))
             gradient[n] += count @ by_sigma
             # The upper triangle, with half of the diagonal.
             hessian.ravel()[j * (n + 1) + k] += count * (paired_dots(rise[a], rise[b], j, k) / marginal - by_j * by_k)

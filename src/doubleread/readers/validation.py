@@ -99,7 +99,7 @@ def validation_tables(cohort: Cohort, reads: Reads, rng: np.random.Generator) ->
 
 
 def failure(validation: pd.DataFrame) -> str | None:
-    """How the model failed on held-out episodes, if it did: under half of what it predicted came true, and not by chance."""
+    """How the model failed on held-out episodes, if under half of what it predicted came true, and not by chance."""
     values = validation.set_index(["name", "metric"])["value"]
     for name in validation["name"].unique():
         slope, error = (values.get((name, metric), np.nan) for metric in ("slope", "slope_error"))

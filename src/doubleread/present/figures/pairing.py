@@ -22,7 +22,7 @@ def pairing_figure(results: CohortResults) -> Figure:
 
 
 class _Plane(NamedTuple):
-    """What the advice is drawn in: across and up, as `metrics` of the advice, columns of the `frontier` and in words."""
+    """What goes across and up: as `metrics` of the advice, as columns of the `frontier`, and in words."""
 
     metrics: tuple[str, str]
     frontier: list[str]

@@ -16,8 +16,8 @@ _MEANING = (
     "A flag means that a reader's rate lies outside the 99.8% limits of chance, against what a typical colleague would "
     "have flagged on the same episodes. That allows for the partner's reads, and for the site, device, age and "
     "subgroups as far as they are recorded. It does not mean that the reader is unsafe or wrong: with many reads even "
-    "a small difference is flagged, one who recalls more may also find more, and a whole site that differs from another "
-    "is not seen. It is a reason to look, not a judgement."
+    "a small difference is flagged, one who recalls more may also find more, and a whole site that differs from "
+    "another is not seen. It is a reason to look, not a judgement."
 )
 
 
