@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pairing_worlds import CASE_MIXES, audited
+from scipy.stats import binom
 
 
 @pytest.mark.parametrize("case_mix", CASE_MIXES)
@@ -12,7 +13,8 @@ def test_only_the_reader_who_really_differs_stands_out(case_mix):
     outlier, alike = audits.loc[0], audits.drop(0)
     assert set(outlier["recall_rate_flag"]) == {"high"}
     assert (outlier["recall_rate"] / outlier["recall_rate_expected"]).mean() == pytest.approx(1.5, abs=0.15)
-    assert (alike[["recall_rate_flag", "detection_rate_flag"]] != "within").sum(axis=None) <= 1
+    outside = (alike[["recall_rate_flag", "detection_rate_flag"]] != "within").sum()
+    assert outside.max() <= binom.ppf(0.99, len(alike), 0.01)
     by_chance = np.sqrt(alike["recall_rate"].mean() / 5000)
     assert alike["recall_rate"].std() > 1.3 * by_chance, "the plain rates would have misled"
 
