@@ -25,3 +25,10 @@ def test_a_full_stop_in_a_quoted_name_ends_no_sentence():
 @pytest.mark.parametrize(("value", "text"), [(-0.004, "0.00"), (-1.5, "−1.50"), (1200, "+1,200.00")])
 def test_signs(value, text):
     assert signed(value, 2) == text
+
+
+def test_the_pairing_advice_comes_with_its_cautions():
+    table = pd.DataFrame([("pairing", "random", "Change nothing. No gain.")], columns=["question", "choice", "reason"])
+    notes = pd.DataFrame([("flags", "Not this."), ("caution", "Mind the sites.")], columns=["name", "note"])
+    (found,) = findings(CohortResults(CohortInfo("c"), {"recommendation": table, "advice_notes": notes}))
+    assert (found.headline, found.detail) == ("Change nothing.", ["No gain.", "Mind the sites."])

@@ -96,11 +96,10 @@ def _changes(measures: Mapping[str, Measures], level: float) -> dict[str, dict[s
     }
 
 
-def _figures(own: Mapping[str, _Change], today: float, level: float, tried: int) -> str:
+def _figures(own: Mapping[str, _Change], today: float) -> str:
     return (
         f"Per 100,000 episodes, against random pairs: false recalls {own[FALSE_RECALLS].text(0)} on today's "
-        f"{today:,.0f}, cancers found {own[CANCERS].text(1)}, and arbitrations {own[ARBITRATIONS].text(0)}. These "
-        f"{100 * level:g}% intervals allow for the {tried} ways of pairing that were tried."
+        f"{today:,.0f}, cancers found {own[CANCERS].text(1)}, and arbitrations {own[ARBITRATIONS].text(0)}."
     )
 
 
@@ -120,17 +119,18 @@ def choose(
     qualified = [name for name in sorted(changes, key="optimal".__ne__) if not aim.shortfall(changes[name])]
     name = max(qualified, key=lambda each: round(aim.gain(changes[each]).mean, 6), default="optimal")
     own, way = changes[name], _WAYS[name] + ", within each site," * fitted.within_pools
-    figures = _figures(own, today[FALSE_RECALLS].mean(), inference.level, len(changes))
+    figures = _figures(own, today[FALSE_RECALLS].mean())
+    tried = f"The {100 * inference.level:g}% intervals allow for the {len(changes)} ways of pairing that were tried."
     if not qualified:
         why = f"No way of pairing is shown to be both safe and worthwhile. For {way.rstrip(',')}, {aim.shortfall(own)}."
-        return Choice(QUESTION, REFERENCE, " ".join([_KEEP, why, figures]))
+        return Choice(QUESTION, REFERENCE, " ".join([_KEEP, why, figures, tried]))
     effect = (
         "more cancers found, with no rise in false recalls expected"
         if metric == CANCERS
         else "fewer false recalls, with no loss of cancers expected"
     )
     lead = f"{way[0].upper()}{way[1:]} would give {aim.gain(own).mean / aim.today:.1%} {effect}."
-    return Choice(QUESTION, name, " ".join([lead, figures, *fitted.assumptions]))
+    return Choice(QUESTION, name, " ".join([lead, figures, *fitted.assumptions, tried]))
 
 
 def advise_pairing(

@@ -63,15 +63,21 @@ def _advice(results: CohortResults) -> View:
     rows = [
         [
             label,
-            *(_value(parts[name], "tpr", ".1%"), _change(parts[name], "tpr", 2)),
-            *(_value(parts[name], "fpr", ".2%"), _change(parts[name], "fpr", 2)),
+            _change(parts[name], "final_false_recalls_per_100k", 0, 1),
+            _change(parts[name], "final_cancers_per_100k", 1, 1),
             _change(parts[name], "arbitrations_per_100k", 0, 1),
-            verdicts.get(name, "reference"),
+            *(_change(parts[name], rate, 2) for rate in ("fpr", "tpr")),
+            verdicts[name],
         ]
         for name, label in labels.STRATEGIES.items()
+        if name in verdicts
     ]
-    header = ["Strategy", "TPR", "Change, points", "FPR", "Change, points", "Arbitrations per 100,000", "Verdict"]
-    return View("Pairing advice", "Changes are against random pairing, before arbitration.", header, rows)
+    header = ["Strategy", "False recalls", "Cancers found", "Arbitrations", "FPR, points", "TPR, points", "Verdict"]
+    about = (
+        "Changes from random pairing, per 100,000 episodes. A verdict rests on false recalls and cancers found, for "
+        "each strategy by itself; the recommendation allows for all that were tried. FPR and TPR count flags."
+    )
+    return View("Pairing advice", about, header, rows)
 
 
 def _validation(results: CohortResults) -> View:
