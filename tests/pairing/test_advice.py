@@ -102,6 +102,7 @@ def test_arbitrations_and_final_recalls_follow_the_programme_s_rule():
     assert change["arbitrations_per_100k"] == pytest.approx(2 * flags)
     every = wide(advised(arbitration="any_recall")[2]["pairing_advice"], "difference").loc["similar_fpr"]
     assert every["arbitrations_per_100k"] == pytest.approx(flags)
+    assert not wide(advised(arbitration="none")[2]["pairing_advice"])["arbitrations_per_100k"].any()
 
 
 @pytest.mark.parametrize("site_is_known", [True, False])

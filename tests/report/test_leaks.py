@@ -21,8 +21,8 @@ SILENT = "READERMARK <i>never recalls</i>"
 def write_people(path):
     write_extract(path, 4000)
     extract = pd.read_csv(path, dtype=str)
-    row, both_clear = extract.index, (extract["recall_1"] == "0") & (extract["recall_2"] == "0")
-    extract.loc[both_clear & (row % 10 == 0), "reader_2"] = SILENT
+    row, cleared = extract.index, extract["recall_2"] == "0"
+    extract.loc[cleared & ((row % 10 == 0) | (extract["recall_1"] == "1")), "reader_2"] = SILENT
     extract.assign(
         number=[f"PATIENTMARK{each % 377}" if each < 1000 else "" for each in row],
         HEADERMARK="FULLNAMEMARK " + extract["reader_1"].str[-1].map(lambda digit: "abcdef"[int(digit)]),

@@ -15,7 +15,7 @@ from doubleread.stats.streams import stream
 
 pytestmark = pytest.mark.slow
 
-PROGRAMMES = 60
+PROGRAMMES = 200
 SETTINGS = settings_with(pairing={"days": 20})
 # Readers, cancers and non-cancers.
 DESIGNS = {"england": (206, 4962, 430_319), "eight readers": (8, 600, 80_000)}

@@ -55,8 +55,8 @@ class Projection:
 
     def arbitrated(self, either: np.ndarray, alone: np.ndarray) -> np.ndarray:
         """The share that goes to an arbiter, from the shares that either reader flags and that the mean one does."""
-        by_rule = {"disagreements": disagreement(either, alone, alone), "any_recall": either}
-        return by_rule.get(self.fitted.arbitration, 0 * either)
+        by_rule = {"disagreements": disagreement(either, alone, alone), "any_recall": either, "none": 0 * either}
+        return by_rule[self.fitted.arbitration]
 
     def _measures(self, flagged: np.ndarray, spread: np.ndarray, arbitrated: np.ndarray, final: list) -> Measures:
         """From shares of the cancers and of the rest, (2, draws) each. `final` is empty where it has no model."""
