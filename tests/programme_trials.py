@@ -1,4 +1,4 @@
-"""A trial of the imputed extra read against a known truth, which the quick tests run small and the slow ones in full."""
+"""A trial of the imputed extra read against a known truth: small in the quick tests, and in full in the slow ones."""
 
 import numpy as np
 import pandas as pd
