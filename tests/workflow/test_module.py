@@ -65,12 +65,17 @@ rule all:
 
 
 def test_a_deployed_copy_plans_its_own_cohorts_alone_and_admits_one_run(tmp_path, config):
+    source = tmp_path / "source"  # a repository, since paths within one have rules of their own
+    for name in ("workflow", "scripts"):
+        shutil.copytree(STUDY / name, source / name)
+    for command in ("init", "add .", "-c user.name=test -c user.email=test@example.org commit -m all", "tag v1"):
+        subprocess.run(["git", *command.split()], cwd=source, check=True, capture_output=True)
     shutil.copytree(STUDY / "profiles", tmp_path / "profiles")
     (tmp_path / "workflow").mkdir()
     (tmp_path / "workflow" / "Snakefile").write_text(f"""
 configfile: "config/config.yaml"
 module doubleread:
-    snakefile: {str(STUDY / "workflow" / "Snakefile")!r}
+    snakefile: gitfile({str(source)!r}, path="workflow/Snakefile", tag="v1")
     config: config
 use rule * from doubleread
 """)
