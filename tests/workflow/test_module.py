@@ -64,18 +64,22 @@ rule all:
     assert not (tmp_path / "results").exists()
 
 
-def test_a_deployed_copy_plans_its_own_cohorts_alone_and_admits_one_run(tmp_path, config):
-    source = tmp_path / "source"  # a repository, since paths within one have rules of their own
+def test_a_deployed_copy_plans_its_own_cohorts_alone_and_admits_one_run(tmp_path, config, monkeypatch):
+    """The Snakefile comes from a hosted repository, which git is told to find in a folder."""
+    source = tmp_path / "host" / "owner" / "doubleread"
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", f"'url.{tmp_path / 'host'}/.insteadOf=https://git.invalid/'")
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     for name in ("workflow", "scripts"):
         shutil.copytree(STUDY / name, source / name)
     for command in ("init", "add .", "-c user.name=test -c user.email=test@example.org commit -m all", "tag v1"):
         subprocess.run(["git", *command.split()], cwd=source, check=True, capture_output=True)
     shutil.copytree(STUDY / "profiles", tmp_path / "profiles")
     (tmp_path / "workflow").mkdir()
-    (tmp_path / "workflow" / "Snakefile").write_text(f"""
+    (tmp_path / "workflow" / "Snakefile").write_text("""
 configfile: "config/config.yaml"
 module doubleread:
-    snakefile: gitfile({str(source)!r}, path="workflow/Snakefile", tag="v1")
+    snakefile: gitlab("owner/doubleread", host="git.invalid", path="workflow/Snakefile", tag="v1")
     config: config
 use rule * from doubleread
 """)
