@@ -1,5 +1,6 @@
 """The stages' declarations, and the source that each one's digest covers."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,7 +12,7 @@ from doubleread.config.locations import PACKAGE, STUDY
 from doubleread.config.settings import Settings
 from doubleread.runner.fingerprints import source_of
 from doubleread.runner.params import CohortPlan
-from doubleread.runner.stages import STAGES, Stage, makers
+from doubleread.runner.stages import STAGES, Stage, makers, wildcard_for
 from doubleread.runner.study import load_study
 
 
@@ -91,3 +92,10 @@ def test_an_incomplete_declaration_is_refused():
             makers([*STAGES.values(), replace(new, **fault)])
     with pytest.raises(TypeError, match="stage that is not declared"):
         makers([STAGES["cohort"]])
+
+
+def test_a_wildcard_matches_just_its_cohorts_and_has_no_backslash_for_windows_to_turn():
+    names = ["north-west 5%", "v1.0", "a+b", "R&D #1"]
+    pattern = wildcard_for(names).removeprefix("{cohort,").removesuffix("}")
+    assert [name for name in (*names, "v1x0", "aab", "") if re.fullmatch(pattern, name)] == names
+    assert "\\" not in pattern

@@ -14,7 +14,7 @@ from doubleread.results.catalogue import FIGURES, READER_FIGURES
 from doubleread.runner.fingerprints import digest_of, source_digest
 from doubleread.runner.params import CohortPlan
 from doubleread.runner.provenance import provenance
-from doubleread.runner.stages import STAGES, paths_of, stages_for, tables_for
+from doubleread.runner.stages import STAGES, paths_of, stages_for, tables_for, wildcard_for
 from doubleread.runner.terminal import escape_unprintable, name_disk_problem
 
 logging.raiseExceptions = False  # on a full disk, each record that misses the log file would print a traceback
@@ -50,8 +50,7 @@ def inputs_of(stage):
 
 def outputs_of(stage):
     """Their wildcard matches only the cohorts that have this stage."""
-    cohorts = "|".join(map(re.escape, cohorts_with(STAGES[stage].analysis))) or "(?!)"
-    return STAGES[stage].outputs(f"{{cohort,{cohorts}}}")
+    return STAGES[stage].outputs(wildcard_for(cohorts_with(STAGES[stage].analysis)))
 
 
 def log_of(stage):

@@ -128,3 +128,9 @@ def tables_for(analyses: Collection[str]) -> list[str]:
 def paths_of(names: Iterable[str], cohort: str = "{cohort}") -> dict[str, str]:
     """Where the outputs of these names are."""
     return {name: MAKERS[name].outputs(cohort)[name] for name in names}
+
+
+def wildcard_for(cohorts: Iterable[str]) -> str:
+    """One that matches just these names. It has no backslash, which on Windows Snakemake would turn into a slash."""
+    pattern = "|".join(cohorts).replace(".", "[.]").replace("+", "[+]")
+    return f"{{cohort,{pattern or '(?!)'}}}"
