@@ -65,8 +65,10 @@ pathways:
     routes: [ai_check_no, ai_check_extra_read]
     search: {goal: most_cancers}
 
-# No default: with `costs` unset, no cost is shown.
-# costs: {read: 9.68, arbitration: 19.36, assessment: 1333, ai_read: 0}
+# No defaults: unset, no money or hours are shown, and the size of a year comes from the dates.
+# costs: {currency: GBP, read: 6, arbitration: 15, assessment: 450, ai_read: {a: 2.5, b: 1.8}, ai_per_year: 40000}
+# minutes: {read: 0.75, arbitration: 3}
+# episodes_per_year: 60000
 
 inference:
   bootstrap: 2000
@@ -112,7 +114,7 @@ cohorts:
   victoria:
     reconstruct: victoria
     programme: {kept_reader: random}
-    costs: {read: 9.68, arbitration: 19.36, assessment: 1333}   # Australian dollars
+    costs: {currency: AUD, read: 9.68, arbitration: 19.36, assessment: 1333}
     pathways:
       # The three operating points of Frazer 2022, under the paper's assumptions, as our search finds them ...
       replacement_mean:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     cohort = saved_cohort(Path(inputs["cohort"]).parent)
-    sections = params | {"costs": params["goal_costs"]}
+    sections: dict[str, Any] = params | {"costs": params["goal_costs"], "minutes": None}
     settings = PathwaySettings(**{name: sections[name] for name in PathwaySettings.model_fields})
     judged = judge(cohort, settings, params["kept_reader"])
     tables, workload = uncosted_tables(judged, settings)

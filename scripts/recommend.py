@@ -1,21 +1,23 @@
-"""Put each analysis's advice for one cohort into one table."""
+"""Put each analysis's advice for one cohort into one table, and scale the results to a year."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
-from doubleread.results.catalogue import TABLES
-from doubleread.results.files import write_text
+from doubleread.advice.summary import summarise
+from doubleread.config.settings import Costs, Minutes
+from doubleread.results.loaded import load_results
+from doubleread.results.tables import write_tables
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    """The parts have the same header, so they are joined as text, which spares this job the import of pandas."""
-    parts = [Path(path).read_text(encoding="utf-8").partition("\n") for path in inputs]
-    header = parts[0][0] if parts else ",".join(TABLES["recommendation"].columns)
-    write_text(outputs["recommendation"], f"{header}\n" + "".join(rows for _, _, rows in parts))
+    (results,) = load_results(inputs)
+    costs = Costs(**params["costs"]) if params["costs"] else None
+    minutes = Minutes(**params["minutes"]) if params["minutes"] else None
+    tables = summarise(results.tables, params["episodes_per_year"], costs, minutes)
+    write_tables(tables, outputs, results.info.synthetic)
 
 
 if __name__ == "__main__":

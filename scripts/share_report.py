@@ -1,4 +1,4 @@
-"""Move the finished drafts of the report, the workbook and the audit to their places."""
+"""Move the finished drafts of the briefs, the report, the workbook and the audit to their places."""
 
 import shutil
 from typing import TYPE_CHECKING, Any

@@ -6,6 +6,7 @@ from typing import Any
 
 from doubleread.advice.pairing import advise_pairing
 from doubleread.advice.pathways import recommend_pathways
+from doubleread.advice.summary import PARTS, summarise
 from doubleread.cohort import Cohort
 from doubleread.config import CohortConfig, Settings
 from doubleread.config.base import suggestion
@@ -19,7 +20,7 @@ from doubleread.pathways.judging import judge
 from doubleread.pathways.routes import ROUTES
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.model_file import FittedReaders
-from doubleread.results.tables import Tables, table_of
+from doubleread.results.tables import Tables
 from doubleread.runner.loading import analyses_of, build_cohort
 from doubleread.runner.study import load_study
 
@@ -93,10 +94,9 @@ def recommend(cohort: LoadedCohort) -> Tables:
     if "pathways" in analyses_of(cohort.config):
         judged = judge(cohort.data, settings, cohort.config.source.programme.kept_reader)
         tables, workload = uncosted_tables(judged, settings)
-        tables |= with_costs(tables, workload, settings.costs, settings.inference.level)
+        tables |= with_costs(tables, workload, settings.costs, settings.minutes, settings.inference.level)
         tables |= recommend_pathways(judged, settings.recommend.worthwhile)
     if "pairing" in analyses_of(cohort.config):
         tables |= _pairing_advice(fit_readers(cohort).model, settings)
-    parts = [tables.pop(name) for name in ("pathway_choice", "pairing_choice") if name in tables]
-    choices = [row for part in parts for row in part.to_dict("records")]
-    return _labelled({"recommendation": table_of("recommendation", choices), **tables}, cohort.data.info.synthetic)
+    summary = summarise(cohort.tables | tables, settings.episodes_per_year, settings.costs, settings.minutes)
+    return _labelled(summary | {name: tables[name] for name in tables if name not in PARTS}, cohort.data.info.synthetic)

@@ -35,7 +35,7 @@ def analysed(cohort, **sections):
 
 
 def test_every_default_pathway_gets_a_result_or_a_reason(defaults):
-    assert set(defaults) == {*tables_of("pathways"), *tables_of("costs")} - {"evidence", "vendors"}
+    assert set(defaults) == {*tables_of("pathways"), *tables_of("costs")} - {"evidence", "vendors", "choices"}
     verdicts = defaults["verdicts"].set_index("name")["verdict"]
     assert list(verdicts.index) == [name for name, each in settings_with().pathways.items() if not each.only_for]
     assert set(defaults["pathways"]["name"]) == {"current", *verdicts.index[~verdicts.isin([NO_POINT, UNSURE])]}
@@ -282,7 +282,7 @@ def test_costs_from_a_saved_workload_equal_those_worked_out_at_once(cohort, tmp_
     priced = settings_with(**sections, costs={"read": 1, "arbitration": 2, "assessment": 100, "ai_read": 5})
     tables, workload = uncosted_tables(judge(two, settings_with(**sections), "random"), settings_with(**sections))
     workload.save(tmp_path / "workload.npz")
-    later = with_costs(tables, Workload.load(tmp_path / "workload.npz"), priced.costs, 0.95)
+    later = with_costs(tables, Workload.load(tmp_path / "workload.npz"), priced.costs, None, 0.95)
     for name, table in later.items():
         pd.testing.assert_frame_equal(table, analyse_pathways(two, priced, "random")[name])
     cost = wide(later["pathways"])["cost"]

@@ -1,21 +1,54 @@
-import pandas as pd
+import numpy as np
 import pytest
+from advised import advised
+from builders import screening
 
-from doubleread.cohort import CohortInfo
+from doubleread.config.load import settings_with
+from doubleread.present.report.cohort import flow_of
 from doubleread.present.report.findings import findings
+from doubleread.present.report.methods import methods_paragraphs
 from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import table_of
 from doubleread.results.wording import sentences, signed
 
+SECTIONS = {
+    "pathways": {"p": {"routes": ["ai_reader_no", "ai_reader_yes"], "thresholds": [1], "arbiter": "pooled"}},
+    "inference": {"bootstrap": 123, "level": 0.9, "margins": {"specificity": 0.004}},
+    "detection": {"found_share": 0.45},
+}
 
-def test_the_advice_is_the_table_s_word_for_word():
-    rows = [
-        ("pathway", "p", "Use p. It loses 1.5 cancers. Take care."),
-        ("pathway_human_sees_all", "current", "Keep the current pathway."),
+
+@pytest.fixture(scope="module")
+def results():
+    return advised(screening(2000, np.random.default_rng(0), prevalence=0.04), **SECTIONS)
+
+
+def test_the_report_gives_each_reason_word_for_word(results):
+    assert [each.reason for each in findings(results)] == results.tables["recommendation"]["reason"].tolist()
+    assert len(findings(results)) == 3
+
+
+def test_the_methods_are_those_of_the_settings(results):
+    config = settings_with(**SECTIONS).model_dump(mode="json", exclude_none=True) | {"development": {"share": 0.3}}
+    text = " ".join(methods_paragraphs(results, config))
+    used = ("123 replicates", "90% intervals", "0.4 points of specificity", "45% counted", "rule pooled", "random 30%")
+    assert [words for words in used if words not in text] == []
+    assert "latent-variable" not in text
+
+
+def test_the_flow_shows_what_each_step_leaves(results):
+    lines = [
+        ("all", "All episodes in the files", 1000, 50, 1000, 50),
+        ("all", "Unknown outcome", 100, 0, 900, 50),
+        ("pairing", "Reader not identified", 30, np.nan, 870, 50),
     ]
-    table = pd.DataFrame(rows, columns=["question", "choice", "reason"])
-    first, second = findings(CohortResults(CohortInfo("c", synthetic=True), {"recommendation": table}))
-    assert (first.headline, first.detail) == ("Use p.", ["It loses 1.5 cancers.", "Take care."])
-    assert (second.headline, second.detail) == ("Keep the current pathway.", [])
+    flow = flow_of(CohortResults(results.info, {**results.tables, "exclusions": table_of("exclusions", lines)}), 10)
+    assert [(step.size, step.left_out) for step in [*flow.trunk, *(branch[0] for branch in flow.branches)]] == [
+        ("1,000 episodes, 50 cancers", []),
+        ("900 episodes, 50 cancers", ["Unknown outcome: 100 episodes, 0 cancers"]),
+        ("870 episodes, 50 cancers", ["Reader not identified: 30 episodes, under 10 cancers"]),
+        ("900 episodes, 50 cancers", []),
+    ]
 
 
 def test_a_full_stop_in_a_quoted_name_ends_no_sentence():
@@ -25,10 +58,3 @@ def test_a_full_stop_in_a_quoted_name_ends_no_sentence():
 @pytest.mark.parametrize(("value", "text"), [(-0.004, "0.00"), (-1.5, "−1.50"), (1200, "+1,200.00")])
 def test_signs(value, text):
     assert signed(value, 2) == text
-
-
-def test_the_pairing_advice_comes_with_its_cautions():
-    table = pd.DataFrame([("pairing", "random", "Change nothing. No gain.")], columns=["question", "choice", "reason"])
-    notes = pd.DataFrame([("flags", "Not this."), ("caution", "Mind the sites.")], columns=["name", "note"])
-    (found,) = findings(CohortResults(CohortInfo("c"), {"recommendation": table, "advice_notes": notes}))
-    assert (found.headline, found.detail) == ("Change nothing.", ["No gain.", "Mind the sites."])

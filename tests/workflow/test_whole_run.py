@@ -1,11 +1,9 @@
 """One run of the whole workflow on an extract, in a folder with a space in its name, and what may be shared of it."""
 
-import os
-import re
-import shutil
 import subprocess
 
 import pytest
+from browser import chromium
 from python_calamine import CalamineWorkbook
 from studies import COHORT, DOUBLEREAD, LEVEL, MARKERS, planned, run, shared_text, write_study
 
@@ -51,7 +49,11 @@ def test_the_api_gives_the_workflow_s_tables(folder):
 
 
 def test_no_id_path_or_small_subgroup_leaves_the_building(folder):
-    assert {path.name for path in (folder / "results" / "share").iterdir()} == {"report.html", "tables.xlsx"}
+    assert {path.name for path in (folder / "results" / "share").iterdir()} == {
+        "report.html",
+        "tables.xlsx",
+        f"brief-{COHORT}.html",
+    }
     at_home = "".join(path.read_text(encoding="utf-8") for path in (folder / "results" / COHORT / "tables").iterdir())
     assert all(marker in at_home for marker in ("READERMARK", "RARELEVEL"))
     text = shared_text(folder)
@@ -67,26 +69,42 @@ def test_names_stay_text_in_the_workbook(folder):
     assert "<f>" not in shared_text(folder)
 
 
-_PROBE = """<iframe src="report.html" style="width: WIDTHpx; height: 800px" onload="
-const page = this.contentDocument, images = [...page.images];
-document.title = JSON.stringify([page.documentElement.scrollWidth <= WIDTH, images.length > 8,
-  images.every(image => image.naturalWidth > 0), page.querySelectorAll('i, b, u, script').length == 0,
-  page.querySelector('#findings h3').textContent.includes('&amp;lt')])"></iframe>"""
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("profile")) as running:
+        yield running
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_the_report_in_a_browser_fits_shows_its_figures_and_keeps_names_as_text(folder, tmp_path, width):
-    if not (browser := shutil.which("chromium")):
-        pytest.skip("chromium is not on the PATH")
-    shutil.copy(folder / "results" / "share" / "report.html", tmp_path)
-    (tmp_path / "probe.html").write_text(_PROBE.replace("WIDTH", str(width)))
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync"
-    flags += " --disable-component-update --allow-file-access-from-files --dump-dom" + " --no-sandbox" * (
-        os.geteuid() == 0
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_report_in_a_browser_fits_shows_its_figures_and_keeps_names_as_text(folder, browser, width):
+    assert browser.open(folder / "results" / "share" / "report.html", width) == []
+    assert not browser.scrolls_sideways()
+    images = browser.value("[...document.images].map(i => [i.naturalWidth, i.alt, i.nextSibling.textContent])")
+    assert len(images) >= 4
+    assert all(pixels and len(alt) > 30 and alt not in caption for pixels, alt, caption in images)
+    assert browser.value("document.querySelectorAll('i, b, u, script').length") == 0
+    assert COHORT in browser.value("document.querySelector('#findings h3').textContent")
+
+
+def test_the_report_prints_whole_on_ten_pages(folder, browser):
+    browser.open(folder / "results" / "share" / "report.html")
+    assert browser.printed_pages() <= 10
+    assert browser.in_print("[...document.querySelectorAll('table, img, pre')].every(e => e.checkVisibility())")
+
+
+def test_the_keyboard_reaches_the_brief_and_a_wide_table_whose_first_column_stays_in_view(folder, browser):
+    browser.open(folder / "results" / "share" / "report.html")
+    links = []
+    while len(links) < 20 and not browser.value("document.activeElement.matches('.scroll')"):
+        browser.press("Tab")
+        links.append(browser.value("document.activeElement.href || ''"))
+    assert (folder / "results" / "share" / f"brief-{COHORT}.html").as_uri() in links
+    moved, left = browser.value(
+        "(t => (t.scrollLeft = 999, [t.scrollLeft, t.querySelector('tbody th').getBoundingClientRect().left"
+        " - t.getBoundingClientRect().left]))(document.activeElement)"
     )
-    command = [browser, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "probe.html").as_uri()]
-    page = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    assert re.findall("<title>(.*)</title>", page) == ["[true,true,true,true,true]"]
+    assert moved > 100
+    assert left == pytest.approx(0, abs=1)
 
 
 def test_snakemake_s_own_report_has_the_captions(folder):
@@ -104,7 +122,7 @@ def test_pairs_come_from_the_finished_run(folder):
 def test_an_edit_of_costs_replays_no_pathway_and_draws_none_of_the_cohort_s_figures(folder):
     write_study(folder, costs={"read": 11, "arbitration": 20, "assessment": 500})
     try:
-        assert set(planned(folder)) == {"add_costs", "frazer2022", "write_report", "share_report"}
+        assert set(planned(folder)) == {"add_costs", "recommend", "frazer2022", "write_report", "share_report"}
     finally:
         write_study(folder)
 

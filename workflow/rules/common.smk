@@ -10,7 +10,7 @@ from doubleread.runner.study import workflow_study
 from doubleread.config.locations import PACKAGE, STUDY
 from doubleread.config.vocabulary import COUNTRIES
 from doubleread.errors import InputError
-from doubleread.results.catalogue import FIGURES, READER_FIGURES
+from doubleread.results.catalogue import FIGURES, READER_FIGURES, tables_of
 from doubleread.runner.fingerprints import digest_of, source_digest
 from doubleread.runner.params import CohortPlan
 from doubleread.runner.provenance import provenance
@@ -103,7 +103,7 @@ def result_names(cohort, analyses=None):
     if analyses is None:
         return ["cohort", *tables_for(PLANS[cohort].analyses)]
     own = tables_for([each for each in PLANS[cohort].analyses if each in analyses])
-    return ["cohort", *(name for name in own if name != "recommendation")]
+    return ["cohort", *(name for name in own if name not in tables_of("recommend"))]
 
 
 def paper_inputs(stage):

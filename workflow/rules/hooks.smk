@@ -12,10 +12,12 @@ STARTED = time.time()
 TIDY = Path(f".snakemake/tidy-{STARTED}")  # there once a full run that has to tidy up has made all its outputs
 ASKED_FOR = set()
 SHARED = STAGES["share_report"].outputs()
+BRIEFS = STAGES["share_report"].briefs(COHORTS)
 # Each job of a full run, as its stage and cohort.
 JOBS = [(stage, name) for name, plan in PLANS.items() for stage in stages_for(plan.analyses)]
 JOBS += [(stage, "") for name, stage in STAGES.items() if not stage.per_cohort and PAPERS.get(name, True)]
 OUTPUTS = [path for stage, name in JOBS if stage.name != "write_report" for path in stage.outputs(name).values()]
+OUTPUTS += BRIEFS.values()
 
 
 def not_of_this_config():
@@ -49,7 +51,7 @@ def begin():
         write_text(
             OUT_OF_DATE,
             f"A run that began on {time.strftime('%Y-%m-%d at %H:%M')} has not made its report.\n"
-            "The report and the workbook here are from an earlier run, whose config or data may differ.\n",
+            "The briefs, the report and the workbook here are from an earlier run, whose config or data may differ.\n",
         )
 
 

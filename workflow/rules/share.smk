@@ -34,6 +34,7 @@ rule write_report:
         audit_figures=[files(cohort, [f"{name}_png" for name in READER_FIGURES]) for cohort in cohorts_with("pairing")],
     output:
         **{name.removeprefix("draft_"): temp(path) for name, path in outputs_of("write_report").items()},
+        **{name: temp(path) for name, path in STAGES["write_report"].briefs(COHORTS).items()},
     log:
         log_of("write_report"),
     conda:
@@ -53,6 +54,7 @@ rule share_report:
         **rules.write_report.output,
     output:
         **outputs_of("share_report"),
+        **BRIEFS,
     log:
         log_of("share_report"),
     localrule: True

@@ -51,6 +51,11 @@ class Criteria:
         """Its estimates meet them, whatever its intervals do."""
         return self.met(Evidence(each.name, *(Estimate(own.value, own.value, own.value) for own in each[1:])))
 
+    def nearness(self, each: Evidence) -> tuple[bool, bool, float]:
+        """How near it comes: promising, worthwhile, and then by how little its worse limit passes its margin."""
+        slack = min(change.low / max(margin, 1e-9) for change, margin in self.harms(each))
+        return self.promising(each), self.worthwhile(each), slack
+
 
 def preference(each: Evidence) -> tuple[bool, float, float]:
     """A shown gain in cancers comes first, then the most reads saved, then the fewest false recalls."""

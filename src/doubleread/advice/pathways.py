@@ -1,9 +1,10 @@
 """Answer the two questions on where an AI should go, each with one pathway or with `current`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from doubleread.advice import reasons
 from doubleread.advice.choice import Choice
@@ -36,6 +37,23 @@ def _as_the_papers(tuned: Tuned) -> bool:
 
 def _human_sees_all(tuned: Tuned) -> bool:
     return all(route.human_sees_all for route in tuned.routes)
+
+
+class Decision(NamedTuple):
+    """A choice with the `sentences` of its reason, and the facts in them that go to the table `choices`."""
+
+    choice: str
+    standing: str
+    sentences: list[str]
+    runner_up: str | None = None
+    close: bool = False
+    unearned: bool = False
+    cancers_needed: float | None = None
+    weak_spots: str | None = None
+
+
+def _keep(standing: str, *sentences: str) -> Decision:
+    return Decision(CURRENT, standing, [_KEEP, *sentences])
 
 
 @dataclass
@@ -74,18 +92,22 @@ class Adviser:
             for metric, now, size in (*measures, (READS, today.reads, sizes.reads))
         )
 
-    def _why(self, name: str, leader: str, rivals: list[Rival], qualified: list[Evidence]) -> Iterator[str]:
-        judged = self.judged
-        yield f"Use {name}. {reasons.route_shares(judged, name)} {reasons.effects(judged, name, self.level)}"
-        yield reasons.assumption(judged, name)
+    def _use(self, name: str, qualified: list[Evidence]) -> Decision:
+        judged, (leader, rivals) = self.judged, self._compare_vendors(name)
         groups = {group: judged.test[column] for group, column in judged.cohort.groupings.items()}
         spots = weak_spots(judged.replayed.course(name), judged.sample.weight, groups, judged.replayed.level)
-        yield from reasons.weak_spots(spots)
-        others = (each.name for each in qualified if each.name != name)
-        if runner_up := next((other for other in others if not self._told_apart(name, other)), None):
-            yield f"The runner-up, {runner_up}, cannot be told apart from it by any worthwhile amount."
-        yield from reasons.vendors(leader, rivals, any(self.tried[each.name].score == leader for each in qualified))
-        yield f"The {judged.replayed.level:.0%} intervals allow for all {len(self.evidence)} that were tried."
+        caution, others = [*reasons.weak_spots(spots)], [each.name for each in qualified if each.name != name]
+        close = next((other for other in others if not self._told_apart(name, other)), None)
+        sentences = [
+            f"Use {name}. {reasons.route_shares(judged, name)} {reasons.effects(judged, name, self.level)}",
+            reasons.assumption(judged, name),
+            *caution,
+            *[f"The runner-up, {close}, cannot be told apart from it by any worthwhile amount."] * bool(close),
+            *reasons.vendors(leader, rivals, any(self.tried[each.name].score == leader for each in qualified)),
+            f"The {judged.replayed.level:.0%} intervals allow for all {len(self.evidence)} that were tried.",
+        ]
+        runner_up = close or next(iter(others), None)
+        return Decision(name, "recommended", sentences, runner_up, bool(close), weak_spots=" ".join(caution) or None)
 
     @cached_property
     def _easiest_loss(self) -> tuple[float, float]:
@@ -94,29 +116,33 @@ class Adviser:
         losses = [easiest_loss(self.judged.cohort, score, self.sizes.reads, least, level) for score in self.scores]
         return min(each.value for each in losses), min(each.low for each in losses)
 
-    def _shortfall(self, tried: list[Tuned], evidence: list[Evidence], what: str) -> str:
+    def _shortfall(self, tried: list[Tuned], evidence: list[Evidence], what: str) -> Decision:
         """What is most to blame where nothing qualifies: the AI, the amount of data, or the settings."""
         judged, criteria, margin = self.judged, self.criteria, self.judged.rules.margins.sensitivity
         episodes = judged.cohort.episodes[["cancer", "development"]][judged.cohort.episodes["in_pathways"]]
         cancers, share = episodes["cancer"].sum(), episodes["development"].mean()
         none = f"no {what} is shown to be safe, worthwhile and owed to the AI."
         if not margin:
-            return f"The margin on cancers is 0, and no amount of data can show that none would be lost: {none}"
+            return _keep(
+                "no margin", f"The margin on cancers is 0, and no data can show that none would be lost: {none}"
+            )
         loss, least_loss = self._easiest_loss
         if least_loss > criteria.cancer_margin:
             lowest = f"Clearing even its lowest {self.sizes.reads:.0%} of scores loses {loss:.1%} of the cancers found."
-            return f"The AI is too weak: {none} {lowest}"
+            return _keep("too weak", f"The AI is too weak: {none} {lowest}")
 
-        def too_few(count: float) -> str:
+        def too_few(count: float, *rest: str) -> Decision:
             more = reasons.roughly(max(count, 1.2 * cancers))
-            return f"The data are too few: {none} Roughly {more} cancers would settle it; the data hold {cancers:,}."
+            why = f"The data are too few: {none} Roughly {more:,} cancers would settle it; the data hold {cancers:,}."
+            return _keep("too few", why, *rest)._replace(cancers_needed=more)
 
         enough, untuned = cancers_to_confirm(margin, self.level) / (1 - share), (SKIPPED, UNSURE)
         if any(each.obstacle in untuned for each in tried) and share * max(cancers, enough) < cancers_to_tune(margin):
-            return (
+            return _keep(
+                "too few",
                 f"The development data are too few: {none} To choose thresholds takes at least "
-                f"{reasons.roughly(cancers_to_tune(margin))} cancers there. Enlarge `development`, or state the "
-                "thresholds as scores."
+                f"{reasons.roughly(cancers_to_tune(margin)):,} cancers there. Enlarge `development`, or state the "
+                "thresholds as scores.",
             )
         needed = {
             each: cancers * times_more(each, criteria, self.level) for each in evidence if criteria.promising(each)
@@ -125,22 +151,25 @@ class Adviser:
         more_to_try = cancers < enough and any(each.obstacle in untuned and not _human_sees_all(each) for each in tried)
         if nearest and needed[nearest] < _BEYOND_REACH and not (more_to_try and enough < needed[nearest]):
             retuned = _RETUNED * self.tried[nearest.name].pathway.searched
-            return f"{too_few(needed[nearest])} The nearest is {nearest.name}: {reasons.estimates(nearest)}.{retuned}"
+            why = f"The nearest is {nearest.name}: {reasons.estimates(nearest)}.{retuned}"
+            return too_few(needed[nearest], why)._replace(runner_up=nearest.name)
         if cancers < enough:
             return too_few(enough)
         if not any(each.pathway.searched for each in tried):
-            return f"Only pathways with no thresholds to search for were tried: {none} {_NO_HELP}"
-        return f"The AI is too weak for what was tried: {none} {_NO_HELP}"
+            return _keep("untried", f"Only pathways with no thresholds to search for were tried: {none} {_NO_HELP}")
+        return _keep("too weak", f"The AI is too weak for what was tried: {none} {_NO_HELP}")
 
-    def _why_not(self, tried: dict[str, Tuned], evidence: list[Evidence], what: str) -> Iterator[str]:
-        yield self._shortfall(list(tried.values()), evidence, what)
-        unearned = [each for each in evidence if self.criteria.safe(each) and self.criteria.worthwhile(each)]
-        if unearned:
+    def _why_not(self, tried: dict[str, Tuned], evidence: list[Evidence], what: str) -> Decision:
+        """Its `runner_up` is the pathway that came nearest."""
+        decision, criteria = self._shortfall(list(tried.values()), evidence, what), self.criteria
+        if unearned := [each for each in evidence if criteria.safe(each) and criteria.worthwhile(each)]:
             best = max(unearned, key=preference)
-            yield (
+            decision.sentences.append(
                 f"{best.name} is safe and worthwhile ({reasons.estimates(best)}), but the same routes with shuffled "
                 "scores are not shown to do clearly worse: that gain may be had without buying an AI."
             )
+        nearest = decision.runner_up or (max(evidence, key=criteria.nearness).name if evidence else None)
+        return decision._replace(runner_up=nearest, unearned=bool(unearned))
 
     def _withheld(self) -> Iterator[str]:
         info = self.judged.cohort.info
@@ -150,21 +179,20 @@ class Adviser:
         for score, month in info.score_shifts.items():
             yield f'The score "{score}" shifts around {month}, so no one threshold suits it. Map `score_version`.'
 
-    def _decide(self, human: bool, what: str) -> tuple[str, Iterable[str]]:
-        """The choice, and the sentences of its reason."""
+    def _decide(self, human: bool, what: str) -> Decision:
         tried = {name: each for name, each in self.tried.items() if _human_sees_all(each) or not human}
         evidence = sorted((each for each in self.evidence if each.name in tried), key=preference, reverse=True)
         qualified = [each for each in evidence if self.criteria.met(each)]
         if self.judged.cohort.info.enriched or not self.scores:
-            return CURRENT, []
+            return _keep("enriched" if self.judged.cohort.info.enriched else "shifted")
         if not tried:
             papers = any(map(_as_the_papers, self.judged.tuned.values()))
             aside = ", but for any under the papers' assumptions, which are never recommended" * papers
-            return CURRENT, [f"No {what} was tried{aside}."]
+            return _keep("untried", f"No {what} was tried{aside}.")
         if not qualified:
             if evidence:
                 self._compare_vendors(max(evidence, key=self.criteria.promising).name)
-            return CURRENT, self._why_not(tried, evidence, what)
+            return self._why_not(tried, evidence, what)
         leader, rivals = self._compare_vendors(qualified[0].name)
         leading = {name: each for name, each in tried.items() if each.score == leader}
         # A stronger score gets bolder thresholds, which fail more often. That is no ground for buying a weaker one.
@@ -172,23 +200,22 @@ class Adviser:
         left = [each for each in qualified if tried[each.name].score not in weaker]
         if not left:
             own = [each for each in evidence if each.name in leading]
-            held_back = reasons.held_back(qualified[0], tried[qualified[0].name].score, leader)
-            return CURRENT, [
-                *self._why_not(leading, own, what.replace("pathway", f'pathway with "{leader}"')),
-                held_back,
-            ]
-        name = next((each.name for each in left if each.name in leading), left[0].name)
-        return name, self._why(name, *self._compare_vendors(name), left)
+            decision = self._why_not(leading, own, what.replace("pathway", f'pathway with "{leader}"'))
+            decision.sentences.append(reasons.held_back(qualified[0], tried[qualified[0].name].score, leader))
+            return decision
+        return self._use(next((each.name for each in left if each.name in leading), left[0].name), left)
 
-    def answer(self, question: str) -> Choice:
-        choice, sentences = self._decide(*QUESTIONS[question])
-        return Choice(question, choice, " ".join([*[_KEEP] * (choice == CURRENT), *sentences, *self._withheld()]))
+    def answer(self, question: str) -> Decision:
+        decision = self._decide(*QUESTIONS[question])
+        return decision._replace(sentences=[*decision.sentences, *self._withheld()])
 
 
 def recommend_pathways(judged: Judged, sizes: Worthwhile) -> Tables:
-    """`pathway_choice`, with the `evidence` on each candidate and the comparison of `vendors` behind it."""
+    """`pathway_choice`, with `choices`, the `evidence` on each candidate and the comparison of `vendors`."""
     adviser = Adviser(judged, sizes)
-    choices, criteria = [adviser.answer(question) for question in QUESTIONS], adviser.criteria
+    decisions, criteria = {question: adviser.answer(question) for question in QUESTIONS}, adviser.criteria
+    choices = [Choice(question, each.choice, " ".join(each.sentences)) for question, each in decisions.items()]
+    margins = {"cancer_margin": criteria.cancer_margin, "recall_margin": criteria.recall_margin}
     standing = (criteria.safe, criteria.worthwhile, criteria.earned)
     evidence = [
         (
@@ -209,6 +236,7 @@ def recommend_pathways(judged: Judged, sizes: Worthwhile) -> Tables:
     ]
     return {
         "pathway_choice": table_of("recommendation", choices),
+        "choices": table_of("choices", ({"question": q} | each._asdict() | margins for q, each in decisions.items())),
         "evidence": table_of("evidence", evidence),
         "vendors": table_of("vendors", vendors),
     }

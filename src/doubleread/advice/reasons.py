@@ -24,10 +24,10 @@ def counted(estimate: Estimate, digits: int = 0) -> str:
     return f"{value} ({low} to {high})"
 
 
-def roughly(count: float) -> str:
+def roughly(count: float) -> int:
     """Rounded up to two figures."""
     step = 10 ** max(int(np.log10(max(count, 1))) - 1, 1)
-    return f"{np.ceil(count / step) * step:,.0f}"
+    return int(np.ceil(count / step) * step)
 
 
 def _percent(share: float) -> str:
@@ -118,7 +118,7 @@ def weak_spots(spots: Iterable[WeakSpot]) -> Iterator[str]:
     worst = sorted(spots, key=lambda spot: (spot.measure != "cancers", -spot.harm))
     where = [f'on {spot.measure} where "{spot.group}" is "{spot.level}"' for spot in worst[:_MOST_SPOTS]]
     if where:
-        more = [f"in {len(worst) - _MOST_SPOTS} more of the table subgroups"] * (len(worst) > _MOST_SPOTS)
+        more = [f"in {len(worst) - _MOST_SPOTS} more groups"] * (len(worst) > _MOST_SPOTS)
         yield f"Take care: it does clearly worse than elsewhere {listed(where + more)}, even allowing for their number."
 
 

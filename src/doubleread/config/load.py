@@ -176,6 +176,19 @@ def _cohort(
     return CohortConfig(name, source, settings, analyses) if source and settings else None
 
 
+def _price_problems(cohorts: Sequence[CohortConfig]) -> list[str]:
+    """Cohorts may share one list of prices, so each vendor in it need be a score of only one of them."""
+    scores = ["ai"]
+    for source in (cohort.source for cohort in cohorts):
+        scores += [*(source.columns.score if source.columns else ()), *([source.images.name] if source.images else ())]
+    priced = (vendor for cohort in cohorts if cohort.settings.costs for vendor in cohort.settings.costs.vendors)
+    return [
+        f'config, costs: "{vendor}" has a price, but no cohort has a score of that name. {suggestion(vendor, scores)}'
+        for vendor in priced
+        if vendor not in scores
+    ]
+
+
 def load_study(
     files: Sequence[str | Path] = (), overrides: Mapping[str, Any] | None = None, routes: Names = ()
 ) -> Study:
@@ -205,7 +218,7 @@ def study_of(layers: Sequence[tuple[Raw, Path]], routes: Names = ()) -> Study:
     problems += _name_problems(list(cohorts))
     shared = config if sound else None
     loaded = [_cohort(name, raw, shared, defaults["pathways"], problems, routes) for name, raw in cohorts.items()]
-    if problems:
+    if problems := problems or _price_problems([cohort for cohort in loaded if cohort]):
         raise InputError(*dict.fromkeys(problems))
     return Study({cohort.name: cohort for cohort in loaded if cohort})
 

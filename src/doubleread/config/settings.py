@@ -139,11 +139,37 @@ class Pathway(Section):
         return self
 
 
+# One price for every AI score, or a price for each by its name.
+Price = Annotated[
+    Annotated[Money, Tag("[all]")] | Annotated[dict[str, Money], Tag("[each]")],
+    Discriminator(lambda given: "[each]" if isinstance(given, dict) else "[all]"),
+]
+
+
 class Costs(Section):
     read: Money
     arbitration: Money
     assessment: Money
-    ai_read: Money = 0
+    ai_read: Price | None = None
+    ai_per_year: Price | None = None
+    currency: Annotated[str, Field(min_length=1, max_length=12)] | None = None
+
+    @property
+    def vendors(self) -> list[str]:
+        """The scores that have a price of their own."""
+        return [name for price in (self.ai_read, self.ai_per_year) if isinstance(price, dict) for name in price]
+
+    def ai_prices(self, score: str) -> tuple[float, float] | None:
+        """For each episode, and for each year. None if neither is stated, or a list of vendors leaves this one out."""
+        stated = self.ai_read, self.ai_per_year
+        each, yearly = (price.get(score) if isinstance(price, dict) else price for price in stated)
+        left_out = self.vendors and score not in self.vendors and each is None
+        return None if left_out or (each is None and yearly is None) else (each or 0, yearly or 0)
+
+
+class Minutes(Section):
+    read: Money
+    arbitration: Money
 
 
 class Margins(Section):
@@ -199,6 +225,7 @@ class PathwaySettings(Section):
     seed: int = Field(ge=0)
     pathways: dict[str, Pathway] = Field(max_length=limits.PATHWAYS)
     costs: Costs | None = None
+    minutes: Minutes | None = None
     inference: Inference
     tuning: Tuning
     detection: Detection
@@ -219,3 +246,4 @@ class Settings(PathwaySettings):
     reader_model: ReaderModelSettings
     pairing: PairingSettings
     min_count: int = Field(ge=0)
+    episodes_per_year: Annotated[float, Field(ge=1)] | None = None

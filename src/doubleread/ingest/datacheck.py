@@ -42,6 +42,14 @@ def _share(weight: np.ndarray, events: np.ndarray, among: np.ndarray | bool = Tr
     return float(weight.sum(where=events & among) / total) if total else np.nan
 
 
+def _per_year(days: np.ndarray, weight: np.ndarray) -> float:
+    """Over the central 98% of the dates, so that a stray one does no harm. It holds for dates that are only years."""
+    first, last = np.quantile(days, [0.01, 0.99], method="nearest")
+    return (
+        round(365.25 * weight[(first <= days) & (days < last)].sum() / (last - first)) if last > first + 27 else np.nan
+    )
+
+
 def _size(cohort: Cohort) -> Figures:
     episodes = cohort.episodes
     weight, cancer = episodes["weight"].to_numpy(), episodes["cancer"].to_numpy()
@@ -53,6 +61,13 @@ def _size(cohort: Cohort) -> Figures:
     if not cohort.reads.empty:
         readers = np.count_nonzero(np.bincount(cohort.reads["reader"].cat.codes))
         figures |= {"readers": readers, "reads_for_pairing": len(cohort.reads)}
+    if "date" in episodes and (dated := episodes["date"].notna().to_numpy()).any():
+        dates = episodes["date"][dated]
+        figures |= {"first_year": dates.min().year, "last_year": dates.max().year}
+        figures["episodes_per_year"] = _per_year(dates.to_numpy("datetime64[D]").astype(int), weight[dated])
+    if "age" in episodes:
+        quartiles = episodes["age"].quantile([0.25, 0.5, 0.75])
+        figures |= dict(zip(("age_lower_quartile", "median_age", "age_upper_quartile"), quartiles, strict=True))
     return figures
 
 
@@ -220,6 +235,7 @@ def check_lines(table: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
         if name == "contradictions" and value == 0 and metric != "episodes":
             continue
         text = f"{value:.2%}" if metric in _PERCENTAGES or metric.endswith("_rate") else f"{value:,.0f}"
+        text = text.replace(",", "") if metric in ("first_year", "last_year") else text
         text = f"{1000 * value:.1f} per 1,000" if metric in _PER_THOUSAND else text
         yield _TITLES[name], _LABELS.get(metric, metric.replace("_", " ")), "" if np.isnan(value) else text
 

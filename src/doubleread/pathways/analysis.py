@@ -10,7 +10,7 @@ from doubleread.config.settings import PathwaySettings
 from doubleread.config.vocabulary import KeptReader
 from doubleread.pathways.arbiter import arbiter_notes, arbiter_tables, extra_read_notes
 from doubleread.pathways.arbiter_fit import arbiter_fit_tables
-from doubleread.pathways.breakdown import decisions_table, runs_table
+from doubleread.pathways.breakdown import bands_table, decisions_table, runs_table
 from doubleread.pathways.costs import Workload, first_score, with_costs
 from doubleread.pathways.detection import detection_table
 from doubleread.pathways.engine import CURRENT, Plan, Replay
@@ -102,15 +102,16 @@ def uncosted_tables(judged: Judged, settings: PathwaySettings) -> tuple[Tables, 
         **reader_threshold_tables(
             cohort, tuner, tuned, test, sample, replayed, settings.tuning.reader_prior_cancers, rng("reader thresholds")
         ),
+        "bands": bands_table(replayed, sample.weight),
         "decisions": decisions_table(replayed),
         "pathway_runs": runs_table(replayed, rng("runs")),
         "pathway_notes": notes_table([*tuning_notes(tuner, tuned, test), *notes]),
     }
-    with_ai = [name for name in plans if tuned[name].uses_ai]
+    with_ai = {name: tuned[name].score for name in plans if tuned[name].uses_ai}
     return tables, Workload({name: replayed.course(name).totals for name in everyone}, with_ai)
 
 
 def analyse_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader = "first") -> Tables:
     """Every table on the pathways."""
     tables, workload = uncosted_tables(judge(cohort, settings, kept_reader), settings)
-    return tables | with_costs(tables, workload, settings.costs, settings.inference.level)
+    return tables | with_costs(tables, workload, settings.costs, settings.minutes, settings.inference.level)

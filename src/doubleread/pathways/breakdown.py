@@ -69,3 +69,19 @@ def runs_table(replay: Replay, rng: np.random.Generator) -> pd.DataFrame:
             spread = runs.std(ddof=1).round(12), *percentile_interval(runs, replay.level)
             rows.append((name, measure.name, runs.mean(), *spread))
     return table_of("pathway_runs", rows)
+
+
+def bands_table(replayed: Replay, weight: np.ndarray) -> pd.DataFrame:
+    """The share of the test set in each band, from the lowest scores up. A last one may hold those with no score."""
+    rows = []
+    for name in replayed.pathways:
+        plan = replayed.plans[name]
+        shares = np.bincount(plan.bands[0], weight, len(plan.routes)) / weight.sum()
+        uses_ai = len(plan.routes) > 2 or plan.routes[0].vote is not None
+        for band, (route, share) in enumerate(zip(plan.routes, shares, strict=True), 1):
+            if share:
+                place = "unscored" if band == len(shares) else str(band)
+                rows.append(
+                    (name, plan.score if uses_ai else None, place, route.name, route.label, route.in_brief, share)
+                )
+    return table_of("bands", rows)

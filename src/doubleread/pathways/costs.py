@@ -1,4 +1,4 @@
-"""What pathways cost. It is worked out from their saved totals, so that new prices replay nothing."""
+"""What pathways cost, in money and in hours. It comes from their saved totals, so new prices replay nothing."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from doubleread.config.settings import Costs
+from doubleread.config.settings import Costs, Minutes
 from doubleread.pathways.metrics import Totals
 from doubleread.results.files import atomic
 from doubleread.results.tables import Tables, metric_table
@@ -18,21 +18,23 @@ COSTED_TABLES = ("pathways", "score_comparison")
 
 @dataclass(frozen=True)
 class Workload:
-    """Each pathway's totals in the sample and its replicates, the current one first, and those that need the AI."""
+    """Each pathway's totals in the sample and its replicates, the current one first; and the score of each that
+    needs an AI.
+    """
 
     totals: dict[str, Totals]
-    with_ai: list[str]
+    with_ai: dict[str, str]
 
     def save(self, path: str | Path) -> None:
         draws = [list(vars(each).values()) for each in self.totals.values()]
         with atomic(path) as scratch, open(scratch, "wb") as file:
-            np.savez(file, names=list(self.totals), draws=draws, with_ai=self.with_ai)
+            np.savez(file, names=list(self.totals), draws=draws, with_ai=list(self.with_ai.items()))
 
     @classmethod
     def load(cls, path: str | Path) -> "Workload":
         with np.load(path) as saved:
             totals = (Totals(*draws) for draws in saved["draws"])
-            return cls(dict(zip(saved["names"].tolist(), totals, strict=True)), saved["with_ai"].tolist())
+            return cls(dict(zip(saved["names"].tolist(), totals, strict=True)), dict(saved["with_ai"].tolist()))
 
 
 def human_cost(totals: Totals, costs: Costs) -> Any:
@@ -45,22 +47,33 @@ def first_score(name: str, names: list[str]) -> str:
     return next(each for each in names if each.partition("@")[0] == name.partition("@")[0])
 
 
-def with_costs(tables: Tables, workload: Workload, costs: Costs | None, level: float) -> Tables:
-    """The `COSTED_TABLES` of these `tables`, with a row `cost` after each name's own if there are `costs`."""
-    if not costs:
-        return {name: tables[name] for name in COSTED_TABLES}
-    names = list(workload.totals)
-    cost = {
-        name: human_cost(totals, costs) + (name in workload.with_ai) * costs.ai_read * totals.episodes
+def _priced(workload: Workload, costs: Costs) -> dict[str, np.ndarray]:
+    """An AI with no price adds nothing, and neither does a yearly fee: `yearly` allows for both."""
+    prices = {name: costs.ai_prices(score) or (0, 0) for name, score in workload.with_ai.items()}
+    return {
+        name: human_cost(totals, costs) + prices.get(name, (0, 0))[0] * totals.episodes
         for name, totals in workload.totals.items()
     }
+
+
+def with_costs(
+    tables: Tables, workload: Workload, costs: Costs | None, minutes: Minutes | None, level: float
+) -> Tables:
+    """The `COSTED_TABLES` of these `tables`, with rows for `cost` and `hours` after each name's own, where known."""
+    names, measures = list(workload.totals), {"cost": _priced(workload, costs)} if costs else {}
+    if minutes:
+        measures["hours"] = {
+            name: (minutes.read * totals.reads + minutes.arbitration * totals.arbitrations) / 60
+            for name, totals in workload.totals.items()
+        }
 
     def estimate(draws: np.ndarray) -> tuple[float, float, float]:
         return draws[0], *wider(percentile_interval(draws[1:], level), (draws[0], draws[0]))
 
     def costed(table: pd.DataFrame, bases: dict[str, str]) -> pd.DataFrame:
         rows = [
-            (name, "cost", *estimate(cost[name]), *(estimate(cost[name] - cost[base]) if base != name else ()))
+            (name, metric, *estimate(of[name]), *(estimate(of[name] - of[base]) if base != name else ()))
+            for metric, of in measures.items()
             for name, base in bases.items()
             if name in set(table["name"])
         ]

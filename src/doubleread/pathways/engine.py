@@ -128,8 +128,8 @@ class Replay:
 
     @property
     def pathways(self) -> list[str]:
-        """The names of all but the current pathway, and but those with a `/`, which serve only to compare with."""
-        return [name for name in self.plans if name != CURRENT and "/" not in name]
+        """The names of all but the current pathway, and but those led by a `/`, which only serve to compare with."""
+        return [name for name in self.plans if name != CURRENT and not name.startswith("/")]
 
     @property
     def side_replicates(self) -> int:

@@ -19,7 +19,7 @@ from doubleread.pathways.verdicts import Rules
 from doubleread.scores.thresholds import Scores
 from doubleread.stats.streams import stream
 
-SHUFFLED = "{}/shuffled"
+SHUFFLED = "/shuffled {}"
 
 
 class Judged(NamedTuple):

@@ -117,6 +117,17 @@ class Route:
         return not self._every_effect[:, UNSEEN].any()
 
     @property
+    def in_brief(self) -> str:
+        """What happens to the mammograms that take it, for a lay reader. Routes that differ by a vote are alike."""
+        if not self.human_sees_all:
+            return f"are {'recalled' if self.vote else 'cleared'} by the AI alone"
+        if self.replaces == "nobody":
+            return "are read as today" if self is STANDARD else "get an extra check"
+        if self.replaces == "the arbiter":
+            return "have their readers' disagreements settled by the AI"
+        return "are read by one person" + " plus the AI" * (self.vote is not None)
+
+    @property
     def imputes(self) -> bool:
         """Whether it can call an arbiter who was never asked, or need an extra read that was not made."""
         return bool(self._every_effect[:, IMPUTED].any())
@@ -185,7 +196,9 @@ AI_READER_NO = Route("ai_reader_no", "One reader, and the AI votes to clear", ai
 AI_READER_YES = Route("ai_reader_yes", "One reader, and the AI votes to recall", ai_reader, True, "a reader")
 _DECLARED = (
     *(CLEAR, RECALL, STANDARD, SINGLE, AI_READER_NO, AI_READER_YES),
-    Route("single_arbitrated", "One reader, whose flags are arbitrated", single_arbitrated, None, "a reader"),
+    Route(
+        "single_arbitrated", "One reader, and the arbiter checks what is flagged", single_arbitrated, None, "a reader"
+    ),
     Route("ai_check_no", "A second reader only if the first flags", ai_check, False, "a reader"),
     Route("ai_check_yes", "A second reader only if the first clears", ai_check, True, "a reader"),
     Route("ai_arbiter_no", "Two readers, and a disagreement is cleared", ai_arbiter, False, "the arbiter"),

@@ -166,6 +166,7 @@ _SPECS = (
         },
         shared=True,
     ),
+    TableSpec("bands", "pathways", {"name score band route label in_brief": NAME, "share": WHOLE}, shared=True),
     TableSpec("operating_points", "pathways", {"name score step split": NAME, "sensitivity specificity": WHOLE}),
     TableSpec("development", "pathways", {"name metric": NAME, "development test": WHOLE}, shared=True),
     TableSpec("search", "pathways", {"name goal against": NAME, "sets qualified": WHOLE}, shared=True),
@@ -253,6 +254,17 @@ _SPECS = (
         {"name leader rival metric": NAME, "difference difference_low difference_high": WHOLE},
         shared=True,
     ),
+    TableSpec(
+        "choices",
+        "pathways",
+        {
+            "question choice standing runner_up close unearned": NAME,
+            "cancer_margin recall_margin cancers_needed": WHOLE,
+            "weak_spots": Meaning.NOTE,
+        },
+        shared=True,
+    ),
+    TableSpec("yearly", "recommend", {"analysis": NAME} | METRICS, shared=True),
     TableSpec("recommendation", "recommend", {"question choice": NAME, "reason": Meaning.NOTE}, shared=True),
 )
 TABLES = {spec.name: spec for spec in _SPECS}
@@ -271,3 +283,9 @@ FIGURES = {
 }
 # Those with a point for each reader, which go to results/private/readers.html.
 READER_FIGURES = ("readers", "funnel", "validation")
+# Those that support an answer, and so go to results/share/report.html.
+REPORT_FIGURES = {
+    "pairing": ("pairing_advice",),
+    "pathways": ("pathways", "arbiter", "subgroups"),
+    "scores": ("ai_reader",),
+}

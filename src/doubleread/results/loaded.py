@@ -20,6 +20,15 @@ class CohortResults:
         return all(name in self.tables and not self.tables[name].empty for name in names)
 
 
+def advised_pathways(results: CohortResults) -> list[str]:
+    """Those that are recommended; or, where none is, the one that came nearest."""
+    if not results.has("choices"):
+        return []
+    choices = results.tables["choices"]
+    recommended = choices["choice"][choices["standing"] == "recommended"]
+    return list(dict.fromkeys(recommended if len(recommended) else choices["runner_up"][:1].dropna()))
+
+
 def load_results(paths: Iterable[str | Path]) -> list[CohortResults]:
     """From files in results/<cohort>/: each cohort's data/cohort.json, and any of its tables."""
     files = [Path(path) for path in paths]

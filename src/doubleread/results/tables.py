@@ -14,7 +14,9 @@ Row = dict[str, Any]
 
 METRIC_COLUMNS = ("name", "metric", "value", "low", "high", "difference", "difference_low", "difference_high")
 # Columns that can hold users' text. They are read back as text, so that `007` and `NA` stay names.
-TEXT_COLUMNS = ("name", "reader", "partner", "score", "group", "level", "device", "score_version", "cohort", "note")
+TEXT_COLUMNS = (
+    "name reader partner score group level device score_version cohort note choice runner_up leader rival band"
+)
 SYNTHETIC_COLUMN = "data"
 # A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe comes first.
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -65,7 +67,7 @@ def write_tables(tables: Tables, paths: Mapping[str, str], synthetic: bool) -> N
 
 def read_table(path: str | Path) -> pd.DataFrame:
     """The table that `write_table` was given."""
-    table = pd.read_csv(path, dtype=dict.fromkeys(TEXT_COLUMNS, str), keep_default_na=False, na_values=[""])
+    table = pd.read_csv(path, dtype=dict.fromkeys(TEXT_COLUMNS.split(), str), keep_default_na=False, na_values=[""])
     for column in table:
         if pd.api.types.is_string_dtype(table[column]) and table[column].notna().any():
             table[column] = table[column].str.removeprefix("'")

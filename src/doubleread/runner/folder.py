@@ -34,7 +34,8 @@ def _cohorts() -> set[str]:
 
 
 def _made(cohort: str) -> set[Path]:
-    return {Path(path) for stage in STAGES.values() for path in (*stage.outputs(cohort).values(), *stage.logs(cohort))}
+    files = ((stage.outputs(cohort) | stage.briefs([cohort]), stage.logs(cohort)) for stage in STAGES.values())
+    return {Path(path) for outputs, logs in files for path in (*outputs.values(), *logs)}
 
 
 def strays(current: Iterable[str | Path]) -> list[Path]:

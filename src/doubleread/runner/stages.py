@@ -22,12 +22,17 @@ class Stage:
     files: Mapping[str, str] = field(default_factory=dict)  # paths in results/, by name
     data: tuple[str, ...] = ()  # other source, as patterns in the study's folder or the package
     figures: tuple[str, ...] = ()
+    brief: str = ""  # a path in results/ that one job writes for every cohort
 
     def outputs(self, cohort: str = "{cohort}") -> dict[str, str]:
         paths = {table: f"{{cohort}}/tables/{table}.csv" for table in tables_of(self.name)} | dict(self.files)
         for kind in ("png", "pdf"):
             paths |= {f"{figure}_{kind}": f"{{cohort}}/figures/{figure}.{kind}" for figure in self.figures}
         return {name: "results/" + path.format(cohort=cohort) for name, path in paths.items()}
+
+    def briefs(self, cohorts: Iterable[str]) -> dict[str, str]:
+        paths = (f"results/{self.brief.format(cohort=name)}" for name in cohorts if self.brief)
+        return {f"brief_{number}": path for number, path in enumerate(paths)}
 
     def inputs_for(self, analyses: Collection[str]) -> list[str]:
         """Those that a cohort with these analyses has."""
@@ -64,9 +69,9 @@ def _drawing(analysis: str, *tables: str) -> Stage:
     )
 
 
-def _across_cohorts(name: str, data: tuple[str, ...], **files: str) -> Stage:
+def _across_cohorts(name: str, data: tuple[str, ...], brief: str = "", **files: str) -> Stage:
     """Its rule says what it reads of which cohorts."""
-    return Stage(name, name, None, (), (), files, data)
+    return Stage(name, name, None, (), (), files, data, brief=brief)
 
 
 _STYLE, _PUBLISHED = ("present/figures/*.mplstyle",), ("config/published/*.yaml",)
@@ -89,8 +94,11 @@ _REPLAY = (
 _UNCOSTED = {f"uncosted_{table}": f"{{cohort}}/data/{table}.csv" for table in tables_of("costs")}
 _TO_PRICE = _UNCOSTED | {"workload": "{cohort}/data/workload.npz"}
 _PATHWAY_CHOICE = {"pathway_choice": "{cohort}/data/pathway_choice.csv"}
+_OF_PATHWAYS, _OF_PAIRING = ("pathway_choice", "pathways", "bands", "evidence"), ("pairing_choice", "pairing_advice")
+_TO_SUMMARISE = ("cohort", "data_check", *_OF_PATHWAYS, *_OF_PAIRING)
 _SHARED = {"report": "share/report.html", "workbook": "share/tables.xlsx"}
 _REPORT = _SHARED | {"audit": "private/readers.html", "summary": "summary.txt"}
+_BRIEF = "share/brief-{cohort}.html"
 _DRAFTS = {f"draft_{name}": f"private/draft/{path}" for name, path in _REPORT.items()}
 _STAGES = (
     # name, script, analysis, sections, inputs, files, data
@@ -101,16 +109,16 @@ _STAGES = (
     Stage("advice", "advise_pairing", "pairing", _ADVISE, _FITTED, _ADVISED),
     Stage("scores", "evaluate_scores", "scores", ("seed", "inference", "tuning"), _COHORT),
     Stage("pathways", "evaluate_pathways", "pathways", _REPLAY, _COHORT, _TO_PRICE | _PATHWAY_CHOICE),
-    Stage("costs", "add_costs", "pathways", ("costs", "level"), ("cohort", *_TO_PRICE)),
-    Stage("recommend", "recommend", None, (), ("pathway_choice", "pairing_choice")),
+    Stage("costs", "add_costs", "pathways", ("costs", "minutes", "level"), ("cohort", *_TO_PRICE)),
+    Stage("recommend", "recommend", None, ("costs", "minutes", "episodes_per_year"), _TO_SUMMARISE),
     _drawing("pairing", *tables_of("check"), *tables_of("readers"), *tables_of("pairing"), *tables_of("advice")),
     _drawing("scores", *tables_of("check"), *tables_of("scores")),
     _drawing("pathways", *tables_of("check"), *tables_of("pathways"), *_UNCOSTED),
     _across_cohorts("gommers2024", _STYLE + _PUBLISHED, gommers="papers/gommers2024"),
     _across_cohorts("frazer2022", _STYLE + _PUBLISHED, frazer="papers/frazer2022"),
     _across_cohorts("reproduction", _PUBLISHED, table="papers/reproduction.csv", page="papers/reproduction.md"),
-    _across_cohorts("write_report", ("workflow/report/*.*", *_PUBLISHED), **_DRAFTS),
-    _across_cohorts("share_report", (), **_REPORT),
+    _across_cohorts("write_report", ("workflow/report/*.*", *_PUBLISHED), f"private/draft/{_BRIEF}", **_DRAFTS),
+    _across_cohorts("share_report", (), _BRIEF, **_REPORT),
 )
 STAGES = {stage.name: stage for stage in _STAGES}
 MAKERS = makers(_STAGES)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 
 import pandas as pd
 
@@ -82,6 +83,8 @@ def shareable(results: CohortResults, rules: Rules, only: Collection[str] = TABL
             for column in spec.meaning(meaning):
                 table = _safe_strata(table, column, [level for group, level in shown if group == grouping])
         for column in spec.meaning(Meaning.NOTE):
-            table[column] = [safe_note(note, allowed, rules.files, rules.min_count) for note in table[column]]
+            table[column] = table[column].map(
+                partial(safe_note, allowed=allowed, files=rules.files, limit=rules.min_count), "ignore"
+            )
         tables[spec.name] = table.reset_index(drop=True)
     return replace(results, tables=tables)

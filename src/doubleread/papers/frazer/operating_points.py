@@ -1,5 +1,6 @@
 """Figure 8: each scenario's thresholds on the AI's ROC curve, and what the whole pathway then achieves."""
 
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from doubleread.papers.frazer.scenarios import under_each_arbiter
 from doubleread.present.figures import style
 from doubleread.present.figures.common import legend_above
 from doubleread.present.figures.names import short
-from doubleread.present.figures.roc import HUMANS, label_roc_axes, plot_curve, plot_points
+from doubleread.present.figures.roc import HUMANS, label_roc_axes, plot_curve, plot_points, score_looks
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import wide
 
@@ -51,10 +52,13 @@ def operating_point_figure(results: CohortResults, names: list[str]) -> Figure:
     arbiters = {name: rows for name in names if len(rows := under_each_arbiter(results, name))}
     figure = Figure(figsize=(style.WIDTH, 5.2), layout="constrained")
     alone, whole, *imputed = figure.subplot_mosaic("AB;AC" if arbiters else "AB").values()
-    for score in thresholds["score"].unique():
-        plot_curve(alone, results, score, color=style.BLACK, linewidth=0.8, zorder=1, scalex=False, scaley=False)
+    scores = thresholds["score"].unique()
+    curve: dict[str, Any] = {"color": style.BLACK, "linewidth": 0.8, "zorder": 1}
+    for score, dashes in zip(scores, cycle(("-", "--", ":", "-."))):
+        label = score_looks(results)[score]["label"]
+        plot_curve(alone, results, score, linestyle=dashes, label=label, scalex=False, scaley=False, **curve)
     _draw_humans(alone, humans)
-    handles = [line for line in alone.lines if line.get_linestyle() == "None"]
+    handles = [line for line in alone.lines if len(scores) > 1 or line.get_linestyle() == "None"]
     consensus = humans[humans["who"] == "consensus"]
     _draw_humans(whole, consensus)
     for name, look in zip(names, LOOKS, strict=False):

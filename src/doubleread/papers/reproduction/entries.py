@@ -28,6 +28,7 @@ class Entry:
 
     `baseline` is what copying the calibrated row `baseline_row` would give. `own_search` is our result at the
     operating point that our search finds, where `ours` is at the published one.
+    `if_missed` becomes the `note` of a miss.
     """
 
     source: str
@@ -41,6 +42,7 @@ class Entry:
     baseline: float = nan
     own_search: float = nan
     note: str | None = None
+    if_missed: str | None = None
 
 
 def lookup(results: CohortResults, table: str, column: str = "value", **keys: Any) -> float:

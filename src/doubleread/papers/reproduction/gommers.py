@@ -32,6 +32,11 @@ _AVERAGES = {
     "pair_fpr": ("Pairs' mean FPR, %", "pairs", "fpr", 100, Tolerance.RATE[1]),
     "disagreement": ("Disagreement within pairs, %", "pairs", "disagreement", 100, Tolerance.RATE[1]),
 }
+_AGAINST_TABLE_2 = {
+    "pair_fpr": "The paper's Table 2 gives random pairs another FPR, and the cohort is rebuilt to match that.",
+    "disagreement": "The paper's Table 2 implies more: twice the gap between random pairs and single reading.",
+}
+_ASTERISK = "It marks intervals that do not overlap, which a shift well within the tolerance can change."
 _CORRELATIONS = {
     "tpr": ("readers' TPR", "cancer", "r_rate"),
     "fpr": ("readers' FPR", "no_cancer", "r_rate"),
@@ -48,7 +53,8 @@ def _table_1(results: CohortResults, table: Facts) -> Iterator[Entry]:
     sample = partial(lookup, results, "sample")
     for kind, role, rows in (("sample", CALIBRATED, _INPUTS), ("mean rate", HELD_OUT, _AVERAGES)):
         for key, (words, name, metric, unit, tolerance) in rows.items():
-            yield Entry("Table 1", kind, words, table[key], unit * sample(name=name, metric=metric), tolerance, role)
+            both = table[key], unit * sample(name=name, metric=metric)
+            yield Entry("Table 1", kind, words, *both, tolerance, role, if_missed=_AGAINST_TABLE_2.get(key))
     quartiles = {"age_q1": "Lower quartile of age", "age_median": "Median age", "age_q3": "Upper quartile of age"}
     for (metric, words), age in zip(quartiles.items(), table["age_quartiles"], strict=True):
         yield Entry("Table 1", "sample", words, age, sample(metric=metric), 0, CALIBRATED)
@@ -77,7 +83,8 @@ def _strategy(results: CohortResults, facts: Facts, strategy: str, kind: int) ->
         rows, starred = marked(results.tables["pairing"], "random"), facts["asterisks"][kind]
         apart = rows.loc[(rows["name"] == strategy) & (rows["metric"] == metric), "apart"].astype(float).max()
         copy = float(copied in starred) if copied else nan
-        yield entry("asterisk", f"{words} has an asterisk (1 is yes)", strategy in starred, apart, 0, baseline=copy)
+        asterisk = f"{words} has an asterisk (1 is yes)", strategy in starred, apart
+        yield entry("asterisk", *asterisk, 0, baseline=copy, if_missed=_ASTERISK)
 
 
 def table_2_entries(results: CohortResults, country: str) -> Iterator[Entry]:

@@ -12,6 +12,7 @@ from doubleread.papers.reproduction.gommers import country_entries
 from doubleread.present.footnotes import Cohorts
 
 _ROUNDING = 1e-9
+_NO_CAUSE = "We know of no cause but chance in rebuilding the cohort: other seeds miss other numbers."
 
 
 def _within(table: pd.DataFrame, column: str) -> pd.Series:
@@ -26,7 +27,8 @@ def judged(entries: Iterable[Entry]) -> pd.DataFrame:
     table = table.astype(dict.fromkeys(["published", "ours", "tolerance", "baseline", "own_search"], float))
     table.insert(table.columns.get_loc("role") + 1, "agrees", _within(table, "ours"))
     table.insert(table.columns.get_loc("baseline") + 1, "baseline_agrees", _within(table, "baseline"))
-    return table
+    reasons = table.pop("if_missed").astype(object).fillna(table["note"]).fillna(_NO_CAUSE)
+    return table.assign(note=table["note"].astype(object).where(table["agrees"].fillna(True), reasons))
 
 
 def reproduction_table(cohorts: Cohorts, rebuilds: Mapping[str, str]) -> pd.DataFrame:

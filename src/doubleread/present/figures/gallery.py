@@ -55,7 +55,9 @@ DRAWINGS = {
     "arbiter": Drawing(pathways.arbiter_figure, ("tipping", "arbiter", "verdicts"), (), "no decision is imputed"),
     "detection": Drawing(pathways.detection_figure, ("detection", "verdicts")),
     "frontier": Drawing(pathway_detail.frontier_figure, ("frontier", "development"), (), "no threshold was searched"),
-    "subgroups": Drawing(pathway_detail.subgroups_figure, ("subgroups",), (), "no subgroup, device or site is given"),
+    "subgroups": Drawing(
+        pathway_detail.subgroups_figure, ("subgroups", "choices"), (), "no subgroup, device or site is given"
+    ),
     "interaction": Drawing(
         pathway_detail.interaction_figure,
         ("interaction", "pathways"),

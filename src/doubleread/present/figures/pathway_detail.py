@@ -5,15 +5,14 @@ import textwrap
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from doubleread.present.figures.common import MEASURES, forest, legend_above, name_lines
 from doubleread.present.figures.names import short
-from doubleread.present.figures.style import BLACK, BLUE, GREEN, GREY, VERMILLION, tiles
-from doubleread.results.loaded import CohortResults
+from doubleread.present.figures.style import BLACK, BLUE, GREEN, GREY, VERMILLION, panels, tiles
+from doubleread.results.loaded import CohortResults, advised_pathways
 
 _INTERACTIONS = {"positive": (GREEN, "-"), "neutral": (BLUE, "--"), "negative": (VERMILLION, ":")}
-_MOST_LINES = 400
+_MOST_LINES = 50
 
 
 def _titles(table: pd.DataFrame, width: int) -> list[str]:
@@ -60,40 +59,32 @@ def _level_labels(levels: pd.DataFrame) -> list[str]:
 
 
 def subgroups_figure(results: CohortResults) -> Figure:
-    """A panel for each pathway, with a line for each level."""
+    """For the advised pathways, or else the first, with a line for each level."""
     table = results.tables["subgroups"]
-    pathways, abreast = table["name"].nunique(), 4
+    names = [name for name in advised_pathways(results) if name in set(table["name"])] or [table["name"].iloc[0]]
+    table = table[table["name"].isin(names)]
     every = table[["group", "level"]].drop_duplicates()
     every = every.iloc[np.argsort(pd.factorize(every["group"])[0], kind="stable")]
-    levels = every[: _MOST_LINES // -(-pathways // abreast)]
-    extent = np.fmax(table["difference_low"].abs(), table["difference_high"].abs()).groupby(table["metric"])
-    reach = extent.quantile(0.9).combine(table["difference"].abs().groupby(table["metric"]).max(), max)
-    zoom = max(n for n in (1, 2, 5, 10, 20) if n == 1 or n * reach.get("specificity", 0) <= reach.max())
-    looks = {"sensitivity": (VERMILLION, "o", -0.17, 1, "upper"), "specificity": (BLUE, "s", 0.17, zoom, "lower")}
-    edge = 110 * reach.max() + 0.1
-    ticks = [tick for tick in MaxNLocator(4, symmetric=True).tick_values(-edge, edge) if abs(tick) < edge]
+    levels = every[:_MOST_LINES]
+    placed = table.merge(levels.assign(line=range(len(levels))))
     between_groups = np.flatnonzero(~levels["group"].duplicated())[1:] - 0.5
 
-    figure, axes = tiles(pathways, abreast, 0.55 + 0.115 * len(levels), 0.7)
-    placed = table.merge(levels.assign(line=range(len(levels))), how="left").groupby("name", sort=False)
-    for (plot,), (_, rows), title in zip(axes, placed, _titles(table, 20), strict=True):
-        plot.set(xlim=(-edge, edge), xticks=ticks, ylim=(len(levels) - 0.4, -0.6), yticks=[])
+    figure, (axes,) = panels(1, 2, 1.3 + 0.135 * max(len(levels), 4), sharey=True)
+    for plot, measure in zip(axes, MEASURES, strict=True):
+        rows = placed[placed["metric"] == measure]
+        reach = np.fmax(rows["difference_low"].abs(), rows["difference_high"].abs()).quantile(0.9)
+        edge = 110 * np.nanmax([0, reach, rows["difference"].abs().max()]) + 0.1
+        plot.set(xlim=(-edge, edge), title=measure.capitalize(), xlabel="Change from the current pathway (points)")
         plot.axvline(0, color="black", linewidth=0.6)
         plot.hlines(between_groups, -edge, edge, color=GREY, linewidth=0.4)
-        for measure, (colour, marker, shift, factor, scale) in looks.items():
-            part, label = rows[rows["metric"] == measure], f"{measure.capitalize()} ({scale} scale)"
-            look: dict = {"color": colour, "marker": marker, "markersize": 2, "linewidth": 0.6, "label": label}
-            forest(plot, part, part["line"] + shift, 100 * factor, **look)
-        plot.set_title(title, fontsize=6)
-        plot.tick_params(axis="x", labelsize=6, labelcolor=VERMILLION)
-        below = plot.get_xaxis_text1_transform(14)[0]
-        for tick in ticks:
-            text = f"{tick / zoom:g}".replace("-", "−")
-            plot.text(tick, 0, text, transform=below, size=6, color=BLUE, ha="center", va="top")
-    for (plot,) in axes[::abreast]:
-        name_lines(plot, _level_labels(levels))
-    cut = f"; the first {len(levels)} levels" if len(levels) < len(every) else ""
-    legend_above(figure, axes[0, 0], title=f"Change from the current pathway by subgroup, in points{cut}")
+        looks = zip(names, short(names), (BLUE, VERMILLION), "os", strict=False)
+        for place, (name, label, colour, marker) in enumerate(looks):
+            own, shift = rows[rows["name"] == name], 0.36 * (place - (len(names) - 1) / 2)
+            forest(plot, own, own["line"] + shift, color=colour, marker=marker, markersize=2.6, label=label)
+    name_lines(axes[0], _level_labels(levels))
+    axes[1].tick_params(axis="y", left=False)
+    cut = f"The first {len(levels)} levels of {len(every)}" if len(levels) < len(every) else None
+    legend_above(figure, list(axes[0].lines[1:]), title=cut)
     return figure
 
 

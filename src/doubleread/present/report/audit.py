@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from doubleread.present.report.page import Section, pictures, render
+from doubleread.present.report.page import Section, pictures
 from doubleread.present.report.views import View
+from doubleread.present.templates import render
 from doubleread.results.catalogue import READER_FIGURES
 from doubleread.results.files import write_text
 from doubleread.results.loaded import CohortResults
@@ -58,7 +59,7 @@ def write_audit(cohorts: Iterable[CohortResults], figures: Iterable[str], path: 
     for results in cohorts:
         if results.has("reader_audit"):
             audit, name = results.tables["reader_audit"], results.info.name
-            own = pictures({file.stem: file for file in files if file.parents[1].name == name}, READER_FIGURES)
+            own = pictures(results, {file.stem: file for file in files if file.parents[1].name == name}, READER_FIGURES)
             views = [_outliers(audit, results.tables["funnel"]), _everyone(audit)]
             audits.append((results.info, Section(name, list(own), views, [])))
     write_text(path, render("readers.html.j2", audits=audits))

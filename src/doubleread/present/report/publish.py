@@ -7,22 +7,35 @@ from typing import Any
 
 import pandas as pd
 
+from doubleread.present.brief.page import brief_page
 from doubleread.present.report.comparison import compare_with_papers
-from doubleread.present.report.page import Chapter, chapter, render
+from doubleread.present.report.findings import area_finding
+from doubleread.present.report.page import chapter
 from doubleread.present.report.workbook import stacked, write_workbook
+from doubleread.present.templates import render
+from doubleread.results import labels
 from doubleread.results.files import write_text
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import SYNTHETIC_COLUMN
+from doubleread.results.wording import sentences
 from doubleread.sharing.disclosure import Rules, shareable
 
 
-def _summary(chapters: list[Chapter]) -> Iterator[str]:
-    for each in chapters:
-        yield each.name + " (synthetic data)" * each.synthetic
-        for finding in each.findings:
-            text = " ".join([finding.question, finding.headline, *finding.detail[:2]])
+def _last_lines(results: CohortResults) -> Iterator[str]:
+    for row in results.tables["recommendation"].itertuples():
+        yield " ".join([labels.QUESTIONS[row.question], *sentences(row.reason)[:3]])
+    if results.has("ai_reader"):
+        yield "{0.question} {0.headline}".format(area_finding(results))
+
+
+def _summary(cohorts: list[CohortResults]) -> Iterator[str]:
+    for results in cohorts:
+        yield results.info.name + " (synthetic data)" * results.info.synthetic
+        for text in _last_lines(results):
             yield textwrap.fill(text, 110, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False)
-    yield "\nReport:                 results/share/report.html"
+    only = cohorts[0].info.name if len(cohorts) == 1 else "<cohort>"
+    yield f"\nBrief for the board:    results/share/brief-{only}.html"
+    yield "Report:                 results/share/report.html"
     yield "Reader audit (private): results/private/readers.html"
     yield "Tables and figures:     results/<cohort>/ and results/papers/"
 
@@ -39,15 +52,16 @@ def publish(
     """Each of `figure_folders` is `<cohort>/<folder>`. `reproduction` is that table and its summary by role."""
     files = [file for folder in figure_folders for file in Path(folder).glob("[!.]*.png")]
     shared, chapters = [], []
-    for results in cohorts:
+    for number, results in enumerate(cohorts):
         name = results.info.name
         shared.append(shareable(results, rules[name]))
         figures = {file.stem: file for file in files if file.parents[1].name == name}
         chapters.append(chapter(shared[-1], figures, made_from[name]))
+        write_text(outputs[f"brief_{number}"], brief_page(shared[-1], made_from[name]["settings"]))
     sheets = stacked(shared)
     if reproduction is not None:
         sheets["reproduction"] = reproduction[0].assign(**{SYNTHETIC_COLUMN: "synthetic"})
     write_workbook(sheets, outputs["workbook"], any(each.synthetic for each in chapters))
     comparison = compare_with_papers(*reproduction, shared) if reproduction else None
     write_text(outputs["report"], render("report.html.j2", chapters=chapters, comparison=comparison, versions=versions))
-    write_text(outputs["summary"], "\n".join(_summary(chapters)) + "\n")
+    write_text(outputs["summary"], "\n".join(_summary(shared)) + "\n")

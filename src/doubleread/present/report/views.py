@@ -5,21 +5,21 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from doubleread.ingest.datacheck import check_lines
 from doubleread.results import labels
-from doubleread.results.loaded import CohortResults
-from doubleread.results.wording import change, signed
+from doubleread.results.loaded import CohortResults, advised_pathways
+from doubleread.results.wording import change, listed, signed
+
+_MOST_ROWS = 24
 
 
 @dataclass(frozen=True)
 class View:
-    """`folded` tables are closed on screen until they are asked for."""
+    """A row with one cell is a heading."""
 
     title: str
     about: str
     header: list[str]
     rows: list[list[str]]
-    folded: bool = False
 
 
 def _number(value: float, pattern: str, blank: str = "") -> str:
@@ -36,25 +36,6 @@ def _value(rows: pd.DataFrame, metric: str, pattern: str) -> str:
 
 def _change(rows: pd.DataFrame, metric: str, digits: int, factor: float = 100) -> str:
     return change(rows.loc[metric], digits, factor) if metric in rows.index else ""
-
-
-def data_views(results: CohortResults, min_count: int) -> Iterator[View]:
-    hidden, tables = f"under {min_count}", results.tables
-    about = f"Counts of a part of the cohort are rounded to multiples of {min_count}."
-    about = about if min_count > 1 else "Small counts are not withheld anywhere in this report, as the config asks."
-    rows = [[title, label, figure or hidden] for title, label, figure in check_lines(tables["data_check"])]
-    rows = [[title * (not i or rows[i - 1][0] != title), *rest] for i, (title, *rest) in enumerate(rows)]
-    yield View("Data check", "The programme should recognise these figures. " + about, ["", "Figure", "Value"], rows)
-    flow = [*tables["exclusions"].itertuples()]
-    flow += (
-        tables["model_exclusions"].assign(analysis="paper estimator").itertuples()
-        if "model_exclusions" in tables
-        else ()
-    )
-    rows = [
-        [r.reason, r.analysis, _number(r.episodes, ",.0f", hidden), _number(r.cancers, ",.0f", hidden)] for r in flow
-    ]
-    yield View("Exclusions", about, ["Reason", "Analysis", "Episodes", "Cancers"], rows)
 
 
 def _advice(results: CohortResults) -> View:
@@ -93,9 +74,7 @@ def _validation(results: CohortResults) -> View:
         for name, part in _rows_by_name(results.tables["validation"])
     ]
     header = ["Check", "Predicted", "Observed", "Correlation", "Error", "Error if readers were alike"]
-    return View(
-        "Does the model hold?", "Predictions for episodes that the model was not fitted on.", header, rows, True
-    )
+    return View("Does the model hold?", "Predictions for episodes that the model was not fitted on.", header, rows)
 
 
 def _outliers(results: CohortResults) -> View:
@@ -110,45 +89,30 @@ def _outliers(results: CohortResults) -> View:
 def _pathways(results: CohortResults) -> View:
     verdicts, parts = results.tables["verdicts"]["verdict"], dict(_rows_by_name(results.tables["pathways"]))
     verdicts, today = verdicts.set_axis(results.tables["verdicts"]["name"]), parts.pop("current")["value"]
+    tests = results.tables["evidence"].set_index("name")[["safe", "worthwhile", "earned"]]
+    failed = {name: ", ".join("not " + row.index[~row.astype(bool)]) or "met" for name, row in tests.iterrows()}
     changes = {"cancers_found": "Cancers found", "fp": "False recalls", "human_reads": "Human reads"}
     rows = [
         [
             *(name, _value(part, "cancers_lost", ",.0f"), _value(part, "cancers_gained", ",.0f")),
             *(_change(part, metric, 0, 1) for metric in ("cancers_found", "fp")),
-            *(signed(100 * part.loc["human_reads", "difference"] / today["human_reads"], 0) + "%", verdicts[name]),
+            signed(100 * part.loc["human_reads", "difference"] / today["human_reads"], 0) + "%",
+            *(verdicts[name], failed.get(name, "no candidate")),
         ]
         for name, part in parts.items()
     ]
-    rows.insert(0, ["current", "", "", *(f"{today[metric]:,.0f}" for metric in changes), "reference"])
-    rows += [[name, *[""] * 5, why] for name, why in verdicts.items() if name not in parts]
+    rows.insert(0, ["current", "", "", *(f"{today[metric]:,.0f}" for metric in changes), "reference", ""])
+    unjudged = verdicts[~verdicts.index.isin(parts)]
     weighted = " under the sampling weights" * ("weighted_episodes" in set(results.tables["data_check"]["metric"]))
     about = (
         f"Changes from the current pathway in the test set's {today[['tp', 'fp', 'fn', 'tn']].sum():,.0f} "
         f"episodes{weighted}. A verdict is on accuracy alone, at the worse end of the arbiter's range, so a pathway "
-        "that is recommended for the reads that it saves may be worse within the margins."
+        "that is recommended for the reads that it saves may be worse within the margins. Only one that is shown to be "
+        "safe, worthwhile and earned may be recommended."
     )
-    return View("Pathways", about, ["Pathway", "Cancers lost", "Gained", *changes.values(), "Verdict"], rows)
-
-
-def _evidence(results: CohortResults) -> View:
-    def percent(row: pd.Series, gain: str, sign: int, digits: int) -> str:
-        ends = sorted(sign * row[f"{gain}_{end}"] for end in ("low", "high"))
-        value, low, high = (signed(100 * each, digits) for each in (sign * row[gain], *ends))
-        return f"{value} ({low} to {high})"
-
-    rows = [
-        [
-            *(row["name"], percent(row, "cancers", 1, 1), percent(row, "spared", -1, 0)),
-            *("yes" if row[test] else "no" for test in ("safe", "worthwhile", "earned")),
-        ]
-        for _, row in results.tables["evidence"].iterrows()
-    ]
-    about = (
-        "Changes are at the worse end of the arbiter's range and at the cautious found share, and their intervals hold "
-        "for all these pathways at once. Only one that is safe, worthwhile and earned may be recommended."
-    )
-    header = ["Pathway", "Cancers found, %", "False recalls, %", "Safe", "Worthwhile", "Earned"]
-    return View("What the recommendation rests on", about, header, rows)
+    about += "".join(f" No result for {listed([*part.index])}: {why}." for why, part in unjudged.groupby(unjudged))
+    header = ["Pathway", "Cancers lost", "Gained", *changes.values(), "Verdict", "Criteria"]
+    return View("Pathways", about, header, rows)
 
 
 def _vendors(results: CohortResults) -> View:
@@ -162,95 +126,31 @@ def _vendors(results: CohortResults) -> View:
 
 
 def _arbiter_fit(results: CohortResults) -> View:
-    table = results.tables["arbiter_fit"]
+    """For the score of the advised pathway."""
+    table, bands = results.tables["arbiter_fit"], results.tables["bands"]
+    table = table[table["score"].isin(bands["score"][bands["name"].isin(advised_pathways(results)[:1])])]
     rows = [
-        [score, kind.replace("_", " "), pattern, *map("{} / {}".format, *counts)]
-        for (score, kind, pattern), part in table.groupby(["score", "class", "pattern"], sort=False)
-        for bands in [part.set_index("band").reindex(table["band"].unique())]
-        for counts in [[[_number(each, ",.0f", "few") for each in bands[side]] for side in ("recorded", "modelled")]]
+        [f"{kind.replace('_', ' ').capitalize()}: {pattern}", *map("{} / {}".format, *counts)]
+        for (kind, pattern), part in table.groupby(["class", "pattern"], sort=False)
+        for cells in [part.set_index("band").reindex(table["band"].unique())]
+        for counts in [[[_number(each, ",.0f", "few") for each in cells[side]] for side in ("recorded", "modelled")]]
     ]
-    header = ["Score", "Class", "Pattern", *(f"{band.capitalize()} scores" for band in table["band"].unique())]
-    return View("Does the arbiter's model fit?", "Episodes as recorded / as modelled.", header, rows, True)
-
-
-def _arbiters(results: CohortResults) -> View:
-    verdicts = results.tables["arbiter_verdicts"]
-    judged = dict(zip(verdicts["name"] + "/" + verdicts["arbiter"], verdicts["verdict"], strict=True))
-    rows = [
-        [
-            *(*name.rsplit("/", 1), _value(part, "cancers_lost", ",.0f"), _value(part, "cancers_gained", ",.0f")),
-            *(_change(part, "specificity", 2), judged[name]),
-        ]
-        for name, part in _rows_by_name(results.tables["arbiter"])
-        if part.loc["imputed_share", "value"] > 0
-    ]
-    header = ["Pathway", "Arbiter", "Cancers lost", "Gained", "Specificity, points", "Verdict"]
-    return View("Each arbiter", "The same thresholds under each way to impute the arbiter.", header, rows, True)
-
-
-def _tipping(results: CohortResults) -> View:
-    rows = [
-        [
-            *(
-                r["name"],
-                r["class"].replace("_", " "),
-                f"{r['assumed_rate']:.1%}",
-                _number(r["tipping_rate"], ".1%", "none"),
-            ),
-            *(r["verdict_below"], r["verdict_above"]),
-        ]
-        for _, r in results.tables["tipping"].iterrows()
-    ]
-    header = ["Pathway", "Imputed for", "Assumed recall rate", "Tipping point", "Verdict below", "Verdict above"]
-    return View("Tipping points", "The imputed arbiter's recall rate at which a verdict changes.", header, rows, True)
-
-
-def _development(results: CohortResults) -> View:
-    metrics = {"found_sensitivity": ".1%", "specificity": ".2%", "reads_per_episode": ".2f"}
-    rows = [
-        [
-            name,
-            *(
-                _number(part.loc[metric, split], form)
-                for metric, form in metrics.items()
-                for split in ("development", "test")
-            ),
-        ]
-        for name, part in _rows_by_name(results.tables["development"])
-    ]
-    header = [
-        "Pathway",
-        *(f"{m.replace('_', ' ').capitalize()}, {s}" for m in metrics for s in ("development", "test")),
-    ]
-    return View(
-        "Development and test", "Thresholds were chosen on the first and judged on the second.", header, rows, True
-    )
+    header = ["Pattern", *(f"{band.capitalize()} scores" for band in table["band"].unique())]
+    return View("Does the arbiter's model fit?", "Episodes as recorded / as modelled.", header, rows)
 
 
 def _thresholds(results: CohortResults) -> View:
     table = results.tables["thresholds"]
-    rows = [
-        [
-            name,
-            device if version == "all" else f"{device}, version {version}",
-            " < ".join([*(f"{r.below} ≤ {r.threshold:.4g}" for r in part.itertuples()), part["above"].iloc[-1]]),
-            part["source"].iloc[0],
-        ]
-        for (name, device, version), part in table.groupby(["name", "device", "score_version"], sort=False)
-    ]
+    table = table[table["name"].isin(advised_pathways(results))]
+    rows = []
+    for name, own in table.groupby("name", sort=False):
+        rows.append([f"{name}: {' < '.join([*own.drop_duplicates('step')['below'], own['above'].iloc[-1]])}"])
+        for (device, version), part in own.groupby(["device", "score_version"], sort=False):
+            thresholds = ", ".join(f"{threshold:.4g}" for threshold in part["threshold"])
+            rows.append([device, version, thresholds, part["source"].iloc[0]])
     about = "Routes from the lowest scores up. Withheld devices appear only together, where their thresholds agree."
-    return View("Thresholds", about, ["Pathway", "Device", "Bands", "Source"], rows, True)
-
-
-def _reader_thresholds(results: CohortResults) -> View:
-    rows = [
-        [*name.rsplit("/", 1), _change(part, "cancers_found", 1, 1), _change(part, "fp", 0, 1)]
-        for name, part in _rows_by_name(results.tables["reader_threshold_gain"])
-    ]
-    about = "The test-set change when the AI's threshold is tuned to each human, against one common threshold."
-    return View(
-        "A threshold for each reader", about, ["Pathway", "Arbiter", "Cancers found", "False recalls"], rows, True
-    )
+    about += " The workbook has the other devices." * (len(rows) > _MOST_ROWS)
+    return View("Thresholds", about, ["Device", "Version", "Between the routes", "Source"], rows[:_MOST_ROWS])
 
 
 def _scores(results: CohortResults) -> View:
@@ -263,21 +163,16 @@ def _scores(results: CohortResults) -> View:
         ]
         for _, r in results.tables["ai_reader"].iterrows()
     ]
-    return View("The AI alone", "", ["Score", "Measure", "Value", "Difference from the first score"], rows, True)
+    return View("The AI alone", "", ["Score", "Measure", "Value", "Difference from the first score"], rows)
 
 
 _VIEWS: dict[str, dict[str, Callable[[CohortResults], View]]] = {
     "pairing": {"pairing_advice": _advice, "validation": _validation, "funnel_summary": _outliers},
     "pathways": {
         "pathways": _pathways,
-        "evidence": _evidence,
         "vendors": _vendors,
         "arbiter_fit": _arbiter_fit,
-        "arbiter": _arbiters,
-        "tipping": _tipping,
-        "development": _development,
         "thresholds": _thresholds,
-        "reader_threshold_gain": _reader_thresholds,
     },
     "scores": {"ai_reader": _scores},
 }

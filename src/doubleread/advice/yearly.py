@@ -1,0 +1,88 @@
+"""What each option would change in one year at this programme: the results, scaled to its size."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from doubleread.config.settings import Costs, Minutes
+from doubleread.results.tables import METRIC_COLUMNS, table_of, wide
+
+NOMINAL = 100_000  # episodes, where the size of a year is unknown
+_ESTIMATES = list(METRIC_COLUMNS[2:])
+_OF_PATHWAYS = ("cancers_found", "cancers_lost", "cancers_gained", "fp", "human_reads", "arbitrations", "hours")
+_OF_PAIRING = {
+    "cancers_found": "final_cancers_per_100k",
+    "fp": "final_false_recalls_per_100k",
+    "arbitrations": "arbitrations_per_100k",
+}
+Estimates = dict[str, np.ndarray]  # each metric's `_ESTIMATES`
+
+
+def _by_name(table: pd.DataFrame, scale: float) -> Iterator[tuple[str, Estimates]]:
+    for name, rows in table.groupby("name", sort=False):
+        yield name, dict(zip(rows["metric"], scale * rows[_ESTIMATES].to_numpy(), strict=True))
+
+
+def _without_limits(value: float, difference: float = np.nan) -> np.ndarray:
+    return np.array([value, np.nan, np.nan, difference, np.nan, np.nan])
+
+
+def _money(cost: np.ndarray, prices: tuple[float, float] | None, episodes: float, known: bool) -> Estimates:
+    """An AI with no price, or with a yearly fee where the size of a year is not `known`, has no net cost."""
+    each, fee = prices or (0, 0)
+    priced = prices is not None and (known or not fee)
+    change, low, high = cost[3:] + fee * priced
+    pays_up_to = each - np.array([change, high, low, np.nan, np.nan, np.nan]) / episodes
+    return {"break_even_price": pays_up_to} | ({"cost": cost + fee} if priced else {})
+
+
+def _pathways(
+    tables: Mapping[str, pd.DataFrame], episodes: float, known: bool, costs: Costs | None
+) -> Iterator[tuple[str, Estimates]]:
+    bands, today = tables["bands"], wide(tables["pathways"]).loc["current"]
+    scale, evidence = episodes / today[["tp", "fp", "fn", "tn"]].sum(), tables["evidence"].set_index("name")
+    scores = bands.dropna(subset="score").groupby("name")["score"].first()
+    for name, own in _by_name(tables["pathways"], scale):
+        kept = {metric: own[metric] for metric in _OF_PATHWAYS if metric in own}
+        if costs:
+            prices = costs.ai_prices(scores[name]) if name in scores else None
+            kept |= _money(own["cost"], prices, episodes, known) if name in scores else {"cost": own["cost"]}
+        if name in evidence.index:
+            for metric, worst in (("cancers_found", evidence["cancers_low"]), ("fp", -evidence["spared_low"])):
+                kept[f"{metric}_at_worst"] = scale * today[metric] * _without_limits(1 + worst[name], worst[name])
+        for band in bands[bands["name"] == name].itertuples():
+            kept[f"band_{band.band}"] = _without_limits(episodes * band.share)
+        yield name, kept
+
+
+def _pairing(
+    advice: pd.DataFrame, episodes: float, costs: Costs | None, minutes: Minutes | None
+) -> Iterator[tuple[str, Estimates]]:
+    """Sums add their parts' limits, so their intervals are a little wide."""
+    reads = 2 * episodes * np.repeat([1, 0], 3)
+    for name, per_100k in _by_name(advice[advice["name"] != "single"], episodes / 100_000):
+        own = {metric: per_100k[theirs] for metric, theirs in _OF_PAIRING.items() if theirs in per_100k}
+        arbitrations = own["arbitrations"]
+        own["human_reads"] = reads + arbitrations
+        if minutes:
+            own["hours"] = (minutes.read * reads + minutes.arbitration * arbitrations) / 60
+        if costs and "fp" in own:
+            assessments = own["cancers_found"] + own["fp"]
+            own["cost"] = costs.read * reads + costs.arbitration * arbitrations + costs.assessment * assessments
+        yield name, own
+
+
+def yearly_table(
+    tables: Mapping[str, pd.DataFrame], stated: float | None, costs: Costs | None, minutes: Minutes | None
+) -> pd.DataFrame:
+    """The first row has the episodes of a year: as `stated`, or else by the dates, or else a `NOMINAL` number."""
+    by_dates = wide(tables["data_check"]).loc["cohort"].dropna().get("episodes_per_year")
+    basis, episodes = ("stated", stated) if stated else ("dates", by_dates) if by_dates else ("nominal", NOMINAL)
+    options = []
+    if "pathways" in tables:
+        options += [("pathways", *each) for each in _pathways(tables, episodes, basis != "nominal", costs)]
+    if "pairing_advice" in tables:
+        options += [("pairing", *each) for each in _pairing(tables["pairing_advice"], episodes, costs, minutes)]
+    rows = [(analysis, name, metric, *each) for analysis, name, own in options for metric, each in own.items()]
+    return table_of("yearly", [("year", basis, "episodes", *_without_limits(episodes)), *rows])

@@ -1,0 +1,98 @@
+"""The recommendation in one plain sentence for each question, and its main risk. Nothing is decided here."""
+
+from collections.abc import Iterator
+from itertools import takewhile
+
+import pandas as pd
+
+from doubleread.present.brief.options import Option, Options, amount
+from doubleread.results.wording import sentences
+
+# For each `standing` of the table `choices`, where the choice is the current pathway.
+_WHY_NOT = {
+    "too weak": "Change nothing: {ai} not good enough to be both safe and worthwhile here.",
+    "too few": "Change nothing yet: there is too little data to tell whether an AI would be safe and worthwhile here.",
+    "enriched": "Change nothing yet: these records hold far more cancers than screening does, so they cannot show what "
+    "an AI would do here.",
+    "shifted": "Change nothing yet: the AI's scores changed partway through the records, so they cannot show what it "
+    "would do now.",
+    "no margin": "Change nothing: no data can show that an AI would never lose a cancer, and that is the limit set.",
+    "untried": "Change nothing yet: no use of an AI that could be recommended was tried.",
+}
+
+
+def in_lay_words(sentence: str) -> str:
+    return sentence.replace("false recalls", "needless recalls").replace(", even allowing for their number", "")
+
+
+def with_ai(options: Options, option: Option) -> str:
+    return f"the AI “{option.vendor}”" if options.several_vendors else "the AI"
+
+
+def pathway_answer(options: Options, question: str = "pathway") -> str:
+    if question not in options.answers:
+        return "These records cannot say: that needs both the readers' decisions and an AI's scores."
+    if chosen := options.chosen(question):
+        return f"Bring in {with_ai(options, chosen)} after a trial, so that {chosen.described}."
+    return _WHY_NOT[options.detail(question)["standing"]].format(
+        ai="the AIs are" if options.several_vendors else "the AI is"
+    )
+
+
+def pairing_answer(options: Options) -> str:
+    if "pairing" not in options.answers:
+        return "These records cannot say: that needs to know which two readers read each mammogram."
+    first = in_lay_words(sentences(options.answers["pairing"].reason)[0])
+    return f"Change the pairs: {first[0].lower()}{first[1:]}" if options.chosen("pairing") else first
+
+
+def why_not_pairs(options: Options) -> str:
+    """The start of the reason, up to its figures."""
+    if "pairing" not in options.answers or options.chosen("pairing"):
+        return ""
+    why = takewhile(lambda each: "100,000" not in each, sentences(options.answers["pairing"].reason)[1:3])
+    return in_lay_words(" ".join(why))
+
+
+def answer(options: Options, question: str) -> str:
+    return pairing_answer(options) if question == "pairing" else pathway_answer(options, question)
+
+
+def _at_worst(option: Option, per: str) -> Iterator[str]:
+    fewer, more = -option.change("cancers_found_at_worst"), option.change("fp_at_worst")
+    harms = [f"find {amount(fewer)} fewer cancers"] * (fewer > 0)
+    harms += [f"recall {amount(more)} more women needlessly"] * (more > 0)
+    if harms:
+        yield f"With bad luck and the least favourable assumptions, the programme could {' and '.join(harms)} {per}."
+
+
+def _pathway_risk(options: Options, option: Option, lead: str = "") -> Iterator[str]:
+    per = options.per
+    if option.change("cancers_lost") > 0:
+        loss = f"about {option.ranged('cancers_lost')} cancers {per} that are found today would be missed."
+    else:
+        most = option.figures["cancers_lost"].difference_high
+        doubt = f", though up to {amount(most)} {per} cannot be ruled out" if most > 0 else ""
+        loss = f"in the records, no cancer that is found today would be missed{doubt}."
+    yield lead + loss if lead else loss[0].upper() + loss[1:]
+    if option.change("cancers_gained") > 0:
+        yield (
+            f"About {option.ranged('cancers_gained')} that are missed today might be found, but that is less certain, "
+            "because those women were never examined further."
+        )
+    yield from _at_worst(option, per)
+
+
+def main_risk(options: Options) -> str:
+    if chosen := options.chosen():
+        spots = options.detail()["weak_spots"]
+        return " ".join([*_pathway_risk(options, chosen), *([in_lay_words(spots)] if pd.notna(spots) else [])])
+    if pairs := options.chosen("pairing"):
+        low = pairs.figures["cancers_found"].difference_low
+        loss = f", and a loss of up to {amount(low)} cancers {options.per} is not ruled out" if low < 0 else ""
+        return f"Readers may read differently with a new partner, or drift over time{loss}."
+    if nearest := options.runner_up:
+        forgone = options.detail()["standing"] == "too few"
+        lead = "Waiting may forgo a real gain, but acting now has its own risk. " * forgone
+        return lead + " ".join(_pathway_risk(options, nearest, "Even with the most promising use of an AI, "))
+    return "Changing nothing adds no risk for the women screened. It may forgo a gain that these records cannot show."

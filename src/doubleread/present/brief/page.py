@@ -1,0 +1,95 @@
+"""results/share/brief-<cohort>.html, from results that have been through `disclosure.shareable`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from doubleread.present.brief import answers, caveats, pictures
+from doubleread.present.brief.options import Option, Options, amount
+from doubleread.present.footnotes import title
+from doubleread.present.templates import render
+from doubleread.results.loaded import CohortResults
+
+_ROWS = {
+    "cancers_found": "Cancers found",
+    "cancers_lost": "… lost: found today, then missed",
+    "cancers_gained": "… gained: missed today, then found",
+    "fp": "Women recalled needlessly",
+    "human_reads": "Reads by people",
+    "hours": "Readers' hours",
+    "cost": "Cost{currency}",
+    "break_even_price": "Highest AI price per examination that pays{currency}",
+}
+_ONLY_CHANGES = ("cancers_lost", "cancers_gained", "break_even_price")
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    range: str = ""
+
+
+def _change(option: Option, metric: str) -> Cell:
+    if metric == "cost" and metric not in option.figures and "break_even_price" in option.figures:
+        return Cell(range="no AI price given")
+    if not (row := option.figures.get(metric)) or (metric == "break_even_price" and "cost" in option.figures):
+        return Cell()
+    if metric == "break_even_price":
+        value, low, high = (f"{max(each, 0):,.2f}" for each in (row.value, row.low, row.high))
+        return Cell(value, f"{low} to {high}") if row.value > 0 else Cell("none", "it costs more even if free")
+    value, low, high = (
+        amount(each, metric not in _ONLY_CHANGES) for each in (row.difference, row.difference_low, row.difference_high)
+    )
+    return Cell(value, f"{low} to {high}" if low != high else "")
+
+
+def _columns(options: Options) -> Iterator[tuple[str, Option, str]]:
+    """Each option's heading, and what it is."""
+    if chosen := options.chosen():
+        yield "AI, as advised", chosen, ""
+    if other := options.runner_up:
+        safe = options.results.tables["evidence"].set_index("name").loc[other.name, ["safe", "worthwhile", "earned"]]
+        heading = "Runner-up" if chosen else "Most promising use of an AI"
+        caution = "" if safe.all() else " It is not advised."
+        close = " The records cannot tell it from the advice." * bool(chosen and options.detail()["close"])
+        yield heading, other, f"{heading}: with {answers.with_ai(options, other)}, {other.described}.{caution}{close}"
+    if pairs := options.pairs:
+        advised = options.chosen("pairing")
+        alone = "New pairs are judged without an AI, so the two changes cannot be added up." * bool(chosen or other)
+        yield ("New pairs" if advised else "Best pairs (not advised)"), pairs, alone
+
+
+def _rows(today: Option, shown: list[Option]) -> Iterator[tuple[str, list[Cell]]]:
+    for metric, label in _ROWS.items():
+        now = today.figures.get(metric) if metric not in _ONLY_CHANGES else None
+        cells = [Cell(amount(now.value) if now else ""), *(_change(option, metric) for option in shown)]
+        if any(cell.text for cell in cells):
+            yield label, cells
+
+
+def brief_page(shared: CohortResults, settings: dict[str, Any]) -> str:
+    options, currency = Options(shared), settings.get("costs", {}).get("currency")
+    columns = list(_columns(options)) if options.today else []
+    rows = _rows(options.today, [option for _, option, _ in columns]) if options.today else ()
+    chosen, with_people = options.chosen(), options.chosen("pathway_human_sees_all")
+    apart = "pathway" in options.answers and (chosen and chosen.name) != (with_people and with_people.name)
+    return render(
+        "brief.html.j2",
+        name=title(shared),
+        synthetic=shared.info.synthetic,
+        ai=answers.pathway_answer(options),
+        with_people=answers.pathway_answer(options, "pathway_human_sees_all") if apart else "",
+        pairing=answers.pairing_answer(options),
+        why_not_pairs=answers.why_not_pairs(options),
+        risk=answers.main_risk(options),
+        period=options.period,
+        headings=[heading for heading, _, _ in columns],
+        notes=[note for _, _, note in columns if note],
+        rows=[(label.format(currency=f", {currency}" if currency else ""), cells) for label, cells in rows],
+        level=settings["inference"]["level"],
+        flow=pictures.flow(options),
+        balance=pictures.balance(options),
+        assumed=list(caveats.assumed(options)),
+        would_change=list(caveats.would_change(options, currency)),
+        next_step=list(caveats.next_step(options)),
+    )

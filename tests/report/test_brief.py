@@ -1,0 +1,197 @@
+"""The brief for each kind of answer, as a browser shows and prints it."""
+
+import re
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from advised import QUICK, advised
+from browser import chromium
+from builders import with_columns
+from pairing_worlds import ARBITERS, Programme
+from worlds import World
+
+from doubleread.config.load import settings_with
+from doubleread.pathways.routes import ROUTES
+from doubleread.present.brief.page import brief_page
+from doubleread.results import labels
+from doubleread.results.catalogue import TABLES
+from doubleread.results.specs import Meaning
+from doubleread.sharing.disclosure import Rules, shareable
+
+PRICED = {
+    "costs": {"currency": "GBP", "read": 6, "arbitration": 15, "assessment": 450, "ai_read": 2.5},
+    "minutes": {"read": 0.75, "arbitration": 3},
+    "episodes_per_year": 60_000,
+}
+UNPRICED = PRICED | {"costs": PRICED["costs"] | {"ai_read": None}}
+FEW = {"pathways": dict.fromkeys(["normal_triage", "band_pass", "triage_to_single", "ai_check"])}
+AWKWARD = "<i>Vendor</i> with a long name & more"
+
+
+def scored(size, **aucs):
+    return World(prevalence=0.025).cohort(size, np.random.default_rng(0), aucs, share=0.3)
+
+
+def paired(size):
+    rng = np.random.default_rng(0)
+    return Programme.draw(ARBITERS["a third reader"], rng, readers=12, spread=0.4).cohort(size, rng)
+
+
+def crowded():
+    """All that can lengthen the page: twelve bands, long names, weak spots, unscored episodes and pairs."""
+    cohort = paired(80_000)
+    episodes, rng = cohort.episodes, np.random.default_rng(1)
+    site = pd.Categorical([f"A screening centre with a long name, number {i}" for i in rng.integers(8, size=80_000)])
+    score = 6 * episodes["cancer"] + rng.standard_normal(80_000) + 0.8 * (site.codes < 4)
+    columns = {f"score:{AWKWARD}": score.mask(rng.random(80_000) < 0.02), "score:b": score / 3 + rng.random(80_000)}
+    cohort = with_columns(cohort, site=site, in_pathways=True, development=rng.random(80_000) < 0.2, **columns)
+    return replace(cohort, info=replace(cohort.info, name="A programme with a long name " * 2 + "in the north"))
+
+
+MANY = ["clear", "single", "ai_reader_no", "ai_check_no", "single_arbitrated", "ai_arbiter_no", "standard"]
+MANY += ["ai_check_yes", "ai_arbiter_yes", "safety_net", "ai_reader_yes", "recall"]
+SHARES = [0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.97, 0.975, 0.98, 0.985, 0.99]
+OWN = {"pathways": {f"my_way_{n}": {"routes": MANY, "thresholds": {"quantile": SHARES}} for n in (1, 2)}}
+LENIENT = {"inference": {"bootstrap": 200, "margins": {"sensitivity": 0.1, "false_recalls": 1}}}
+CASES = {
+    "a recommendation": (lambda: scored(60_000, ai=0.94), PRICED | FEW, "Bring in the AI after a trial"),
+    "no price": (lambda: scored(60_000, ai=0.94), UNPRICED | FEW, "Bring in the AI after a trial"),
+    "a weak AI": (lambda: scored(40_000, ai=0.55), UNPRICED | FEW, "Change nothing: the AI is not good enough"),
+    "a small cohort": (lambda: scored(3000, ai=0.94), FEW, "Change nothing yet: there is too little data"),
+    "three vendors": (lambda: scored(60_000, x=0.7, y=0.94, z=0.8), PRICED | FEW, "Bring in the AI “y”"),
+    "pairing alone": (lambda: paired(80_000), PRICED, "These records cannot say"),
+    "crowded": (crowded, UNPRICED | OWN | LENIENT, f"Bring in the AI “{AWKWARD}”"),
+}
+WORDS = """document.querySelector('main').innerHTML.replace(/<[^>]*>/g, ' ')"""
+every_case = pytest.mark.parametrize("case", CASES)
+
+
+@cache
+def made(case):
+    """The shared results, the settings and the page."""
+    cohort, sections, _ = CASES[case]
+    shared = shareable(advised(cohort(), **sections), Rules(10))
+    settings = settings_with(**QUICK | sections).model_dump(mode="json", exclude_none=True)
+    return shared, settings, brief_page(shared, settings)
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("profile")) as running:
+        yield running
+
+
+@pytest.fixture
+def page(case, browser, tmp_path):
+    (tmp_path / "brief.html").write_text(made(case)[2], encoding="utf-8")
+    assert browser.open(tmp_path / "brief.html") == [], "it works offline"
+    return browser
+
+
+def numbers(text):
+    """Each with half of its last digit."""
+    found = re.findall(r"[−+]?\d[\d,]*(?:\.(\d+))?", text), re.finditer(r"[−+]?\d[\d,]*(?:\.\d+)?", text)
+    return [
+        (float(whole[0].replace(",", "").replace("−", "-")), 0.5001 * 10 ** -len(decimals))
+        for decimals, whole in zip(*found, strict=True)
+    ]
+
+
+@every_case
+def test_it_leads_with_the_answer_prints_on_two_pages_and_fits_a_phone(case, page):
+    assert page.value("document.querySelector('dd').textContent").startswith(CASES[case][2])
+    assert page.value("[...document.querySelectorAll('svg[aria-label]')].length") == 2
+    assert page.value("document.querySelectorAll('i, script').length") == 0
+    assert not page.scrolls_sideways()
+    assert page.printed_pages() <= 2
+    page.press("Tab")
+    assert page.value("document.activeElement.getAttribute('href')") == "report.html"
+
+
+@every_case
+def test_it_holds_no_internal_name_and_says_that_it_is_synthetic(case, page):
+    text = page.value("document.body.textContent")
+    names = {*ROUTES, *labels.STRATEGIES, *made(case)[1]["pathways"]}
+    assert [name for name in names if "_" in name and name in text] == []
+    assert (
+        re.findall(r"(?i)\w_\w|@|sensitivity|specificity|threshold|imput|\b[FT]PR\b|\bnan\b|None|episode", text) == []
+    )
+    assert "Synthetic data" in text
+
+
+@every_case
+def test_each_cell_of_its_table_is_that_of_the_table_yearly(case, page):
+    tables = made(case)[0].tables
+    yearly, choice = tables["yearly"].set_index(["analysis", "name", "metric"]), tables["recommendation"]
+    choice = choice.set_index("question")["choice"]
+    runner_up = tables["choices"]["runner_up"][0] if "choices" in tables else None
+    columns = {
+        "Today": ("pathways", "current") if "pathway" in choice else ("pairing", "random"),
+        "AI, as": ("pathways", choice.get("pathway")),
+        **dict.fromkeys(["Runner-up", "Most promising"], ("pathways", runner_up)),
+        "New pairs": ("pairing", choice.get("pairing")),
+        "Best pairs": ("pairing", "optimal"),
+    }
+    rows = {"Cancers found": "cancers_found", "… lost": "cancers_lost", "… gained": "cancers_gained", "Women": "fp"}
+    rows |= {"Reads": "human_reads", "Readers' hours": "hours", "Cost, GBP": "cost", "Highest": "break_even_price"}
+    header, *body = page.value("[...document.querySelectorAll('tr')].map(r => [...r.cells].map(c => c.textContent))")
+    compared = 0
+    for label, *cells in body:
+        (metric,) = (metric for start, metric in rows.items() if label.startswith(start))
+        for heading, cell in zip(header[1:], cells, strict=True):
+            (option,) = (option for start, option in columns.items() if heading.startswith(start))
+            own = heading == "Today" or metric == "break_even_price"
+            keys = ["value", "low", "high"] if own else ["difference", "difference_low", "difference_high"]
+            for (shown, half), key in zip(numbers(cell), keys, strict=False):
+                assert shown == pytest.approx(yearly.loc[(*option, metric), key], abs=half), (label, heading)
+                compared += 1
+    assert compared >= 8
+
+
+@every_case
+def test_every_other_number_is_in_a_shared_table(case, page):
+    """A percentage is a share, a margin, or a change over today's figure."""
+    tables = made(case)[0].tables
+    yearly = tables["yearly"]
+    today = yearly[yearly["name"].isin(["current", "random"])].groupby("metric")["value"].first()
+    known = [yearly.select_dtypes("number"), tables["data_check"].query("name == 'cohort'")["value"]]
+    third, episodes = today["arbitrations"], yearly["value"][0]
+    known.append(pd.Series([episodes - third, 95, 100_000]))
+    shares = [yearly["difference"] / yearly["metric"].map(today), pd.Series([third, episodes - third]) / episodes]
+    if "bands" in tables:
+        known.append(tables["choices"]["cancers_needed"].astype(float))
+        shares += [tables["bands"]["share"], tables["bands"].groupby(["name", "in_brief"])["share"].sum()]
+        shares += [tables["choices"][["cancer_margin", "recall_margin"]]]
+        shares += [tables["verdicts"][["found_share", "cautious_share", "imputed_share"]]]
+    known, shares = (np.abs(np.concatenate([np.ravel(part) for part in parts])) for parts in (known, shares))
+    quoted = [
+        number
+        for reason in tables["recommendation"].query("question == 'pairing'")["reason"]
+        for number in numbers(reason)
+    ]
+    text = re.sub(r'"[^"]*"|\d+ more groups|under 0.1%|95%', "", page.value(WORDS))
+    for words in re.findall(r"\d[\d,]*(?:\.\d+)?%?", text):
+        ((shown, half),) = numbers(words)
+        among = 100 * shares if words.endswith("%") else known
+        assert (shown, half) in quoted or (np.abs(among - shown) <= half).any(), words
+
+
+def test_with_no_price_it_shows_no_saving_but_the_price_that_pays():
+    priced, unpriced = (made(case)[2] for case in ("a recommendation", "no price"))
+    saving = made("a recommendation")[0].tables["yearly"].query("metric == 'cost'")["difference"].min()
+    assert f"{-saving:,.0f}" in priced
+    cost_row = re.search(r"Cost, GBP</th>.*", unpriced)[0]
+    assert len(numbers(cost_row)) == 1
+    assert "Highest AI price" in unpriced
+    assert "Highest AI price" not in priced
+
+
+def test_it_takes_nothing_from_a_table_by_level_so_the_attack_on_the_workbook_covers_it():
+    shared, settings, text = made("crowded")
+    by_level = {name for name, spec in TABLES.items() if spec.meaning(Meaning.LEVEL, Meaning.DEVICE, Meaning.PART)}
+    assert {"subgroups", "thresholds"} <= by_level & set(shared.tables)
+    fewer = replace(shared, tables={name: table for name, table in shared.tables.items() if name not in by_level})
+    assert brief_page(fewer, settings).partition("<footer")[0] == text.partition("<footer")[0]
