@@ -43,10 +43,13 @@ def find_layout(path: Path, wanted: Wanted, stated: str | None) -> Layout:
         raise InputError(f"{path.name} is UTF-8, but `encoding` is {stated}. Save all files as UTF-8, and unset it.")
 
     tables = {}
-    for delimiter in _DELIMITERS:
+    for delimiter in _DELIMITERS + " ":
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         tables[delimiter] = [(reader.line_num, row) for row in islice(reader, HEADER_SEARCH_ROWS)]
     fits = {delimiter: header_row([row for _, row in rows], wanted) for delimiter, rows in tables.items()}
+    # R separates by spaces. They also stand inside headers, so they count only where nothing else parts the cells.
+    if max(fits[each][0][1] for each in _DELIMITERS) > 1:
+        del fits[" "]
     delimiter = max(fits, key=lambda each: (fits[each][0], -fits[each][1]))
     (matched, filled), place = fits[delimiter]
     if not filled:
@@ -59,6 +62,9 @@ def find_layout(path: Path, wanted: Wanted, stated: str | None) -> Layout:
     if len(widths) == 1 and not any("".join(row[len(headers) :]).strip() for row in body):
         width = widths.pop()
         headers = headers if any(headers[width:]) else (headers + [""] * width)[:width]
+    # R writes each row's name first, with no header above it.
+    elif widths == {len(headers) + 1} and len(names := [row[0] for row in body if row]) == len(set(names)):
+        headers = ["", *headers]
     return Layout(encoding, delimiter, headers, tables[delimiter][place][0])
 
 

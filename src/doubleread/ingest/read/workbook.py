@@ -13,7 +13,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from doubleread.errors import InputError
 from doubleread.ingest.read.headers import HEADER_SEARCH_ROWS, Wanted, header_row, locate
@@ -67,7 +67,8 @@ def read_columns(path: Path, wanted: Wanted, chosen: str | None) -> tuple[list[s
             if not (found := matches(chosen, names) or numbered):
                 raise InputError(f'{path.name}: no sheet "{chosen}". Set `sheet` to one of: {", ".join(names)}.')
             names = [names[found[0]]]
-        sheets = {name: book.get_sheet_by_name(name) for name in names}
+        tables = {sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet}
+        sheets = {name: book.get_sheet_by_name(name) for name in names if name in tables}
     fits = {}
     for name, sheet in sheets.items():
         start = [list(map(cell_text, row)) for row in sheet.to_python(nrows=HEADER_SEARCH_ROWS)]
@@ -75,12 +76,12 @@ def read_columns(path: Path, wanted: Wanted, chosen: str | None) -> tuple[list[s
         if filled:
             fits[name] = (matched if wanted else filled, place)
     if not fits:
-        raise InputError(f"{path.name}: the sheet is empty. Export it again, or set `sheet`.")
+        raise InputError(f"{path.name}: the sheet is empty, or is a chart. Export it again, or set `sheet`.")
     name, *rivals = (name for name in fits if fits[name][0] == max(fits.values())[0])
     if rivals:
         raise InputError(
             f"{path.name}: the sheets {', '.join([name, *rivals])} fit equally well. Set `sheet` to the one to read; "
-            "to read several, or in `join` and `images`, save each as a file of its own."
+            "to stack several, or in `images`, save each as a file of its own."
         )
 
     first = (sheets[name].start or (0, 0))[0] + 1
