@@ -11,7 +11,7 @@ from doubleread.config import Source
 def test_an_unknown_code_is_named_with_its_place_and_remedy(folder):
     rows = table()
     rows.loc[[6, 40], "recall_2"] = ["TR", " tr"]
-    assert folder.refusal(rows) == (
+    assert folder.refusal(rows).splitlines()[0] == (
         'extract.csv, column "recall_2", 2 rows (first: line 8): "TR" is not in codes.recall. '
         "Add it under recall, clear or exclude."
     )
@@ -97,8 +97,8 @@ def test_numbers(folder, written, keys, expected):
 @pytest.mark.parametrize(
     ("written", "delimiter", "advice"),
     [
-        (["1,234", "2"], ",", "Set `decimal`"),
-        (["1.234", "2"], ";", "Set `decimal`"),
+        (["1,234", "2"], ",", "Set `decimal: point`"),
+        (["1.234", "2"], ";", "Set `decimal: point`"),
         (["1.5", "2,5"], ";", "not a number"),
         (["50%"], ",", "not a number"),
         (["inf"], ",", "not a finite number"),
@@ -132,12 +132,12 @@ def test_dates(folder, written):
 
 def test_dates_that_go_both_ways_need_the_setting(folder):
     rows = table(date=["01/02/2019", "03/04/2019"])
-    assert "Set `date_order` to day_first or month_first" in folder.refusal(rows)
+    assert "Set `date_order: day_first` or `date_order: month_first`" in folder.refusal(rows)
     assert folder.episodes(rows, date_order="month_first")["date"]["e000"] == pd.Timestamp("2019-01-02")
     assert folder.episodes(table(date=["01/02/2019", "13/04/2019"]))["date"]["e000"] == pd.Timestamp("2019-02-01")
 
 
-@pytest.mark.parametrize("written", [["2019-02-30"], ["1900-01-01"], ["2019"], ["now"], ["13/01/2019", "01/13/2019"]])
+@pytest.mark.parametrize("written", [["2019-02-30"], ["1900-01-01"], ["2019", "2019-02-01"], ["now"], ["13/01/2019", "01/13/2019"]])
 def test_what_is_no_date_is_refused(folder, written):
     assert 'column "date"' in folder.refusal(table(date=written))
 

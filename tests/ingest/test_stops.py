@@ -79,7 +79,7 @@ def test_a_mapped_arbitration_goes_before_the_rule(folder):
     ],
 )
 def test_records_that_suggest_any_recall_need_the_rule_stated(folder, rows):
-    assert "Set `programme.arbitration`" in folder.refusal(rows)
+    assert "Set `programme: {arbitration: any_recall}`" in folder.refusal(rows)
     assert folder.read(rows, programme={"arbitration": "any_recall"}).episodes["arbitrated"].sum() == 30
     assert "only disagreements" in folder.read(rows, programme={"arbitration": "disagreements"}).info.notes[0]
 

@@ -12,6 +12,7 @@ from doubleread.errors import InputError
 def check(config: Path) -> None:
     """Validate CONFIG and its extracts, and print the data check. Nothing is written."""
     from doubleread.ingest.datacheck import data_check, describe_check
+    from doubleread.ingest.extract import problems_in_cells
     from doubleread.pathways.tuning import threshold_warnings
     from doubleread.runner.loading import analyses_of, build_cohort
     from doubleread.runner.study import load_study
@@ -19,11 +20,15 @@ def check(config: Path) -> None:
     problems: list[str] = []
     for name, cohort in load_study([config]).cohorts.items():
         try:
+            analyses = analyses_of(cohort)
+        except InputError as error:
+            problems += [*error.problems, *(problems_in_cells(cohort.source) if cohort.source.file else ())]
+            continue
+        try:
             data = build_cohort(cohort)
         except InputError as error:
             problems += error.problems
             continue
-        analyses = analyses_of(cohort)
         click.secho(f"== {name} (analyses: {', '.join(analyses)})", bold=True)
         click.echo(f"\n{describe_check(data_check(data))}\n")
         for warning in threshold_warnings(data, cohort.settings.pathways) if "pathways" in analyses else ():

@@ -58,10 +58,13 @@ def _with_absolute_paths(section: Any, folder: Path) -> Any:
     def absolute(path: Any) -> Any:
         if isinstance(path, list):
             return [absolute(each) for each in path]
+        if isinstance(path, dict):
+            return _with_absolute_paths(path, folder)
         return str((folder / Path(path).expanduser()).resolve()) if isinstance(path, str) else path
 
     paths = {key: absolute(section[key]) for key in ("file", "join") if key in section}
-    nested = {key: _with_absolute_paths(section[key], folder) for key in ("development", "images") if key in section}
+    inner = [key for key in ("development", "images", "cancers") if key in section]
+    nested = {key: _with_absolute_paths(section[key], folder) for key in inner}
     return section | paths | nested
 
 

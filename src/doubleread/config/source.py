@@ -34,35 +34,65 @@ def _whole_date(given: Any) -> Any:
     return given
 
 
+def _different(headers: list[str]) -> list[str]:
+    if len(set(headers)) < len(headers):
+        raise ValueError("A header is named twice. Name it once.")
+    return headers
+
+
+def _lone(given: Any) -> Any:
+    return given[0] if isinstance(given, list) and len(given) == 1 else given
+
+
+# One header, or several: the parts of a key, or a column per breast. Messages leave out a tag that is in brackets.
+Headers = Annotated[
+    Annotated[str, Tag("[one]")] | Annotated[list[str], Field(min_length=1), AfterValidator(_different), Tag("[more]")],
+    Discriminator(lambda given: "[more]" if isinstance(given, list) else "[one]"),
+    BeforeValidator(_lone),
+]
+
+
+def each_of(headers: str | list[str] | None) -> list[str]:
+    return [headers] if isinstance(headers, str) else headers or []
+
+
+def _by_name(scores: Any) -> Any:
+    return {"ai": scores} if isinstance(scores, str | int | list) and scores != [] else scores or {}
+
+
 class Columns(Section):
     """Our name: the file's header."""
 
-    episode: str | None = None
-    outcome: str | None = None
+    episode: Headers | None = None
+    outcome: Headers | None = None
     reader_1: str | None = None
-    recall_1: str | None = None
+    recall_1: Headers | None = None
     reader_2: str | None = None
-    recall_2: str | None = None
-    recall_3: str | None = None
-    extra_read: str | None = None
+    recall_2: Headers | None = None
+    recall_3: Headers | None = None
+    extra_read: Headers | None = None
     reader: str | None = None
-    recall: str | None = None
+    recall: Headers | None = None
+    reads: Annotated[Texts, AfterValidator(_different)] = []
     position: str | None = None
     arbitrated: str | None = None
-    final_recall: str | None = None
+    final_recall: Headers | None = None
     side: str | None = None
     attempt: str | None = None
-    client: str | None = None
+    client: Headers | None = None
     date: str | None = None
     age: str | None = None
     weight: str | None = None
     device: str | None = None
     site: str | None = None
     score_version: str | None = None
-    score: Annotated[dict[str, str], BeforeValidator(lambda v: {"ai": v} if isinstance(v, str | int) else v or {})] = {}
+    score: Annotated[dict[str, Headers], BeforeValidator(_by_name)] = {}
 
 
 class RecallCodes(Section):
+    """A number that no list has is a rating, and a recall from `at_least` on."""
+
+    at_least: float | None = None
     recall: Texts = []
     clear: Texts = []
     exclude: Texts = []
@@ -108,6 +138,41 @@ class Codes(Section):
     position: PositionCodes | None = None
     arbitrated: YesNoCodes | None = None
     breast_cancer: YesNoCodes | None = None
+    score: YesNoCodes | None = None
+
+
+class Join(Section):
+    """A joined file with headers of its own for `episode` and `side`, or with a worksheet to name."""
+
+    file: str
+    episode: Headers | None = None
+    side: str | None = None
+    sheet: str | None = None
+
+
+Joins = Annotated[
+    list[
+        Annotated[
+            Annotated[str, Tag("[path]")] | Annotated[Join, Tag("[keys]")],
+            Discriminator(lambda given: "[keys]" if isinstance(given, dict | Join) else "[path]"),
+        ]
+    ],
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+]
+
+
+def as_join(entry: str | Join) -> Join:
+    return Join(file=entry) if isinstance(entry, str) else entry
+
+
+class Cancers(Section):
+    """A cancer registry's diagnoses, one to a row. `client` defaults to the header that `columns` has for it."""
+
+    file: Texts = Field(min_length=1)
+    client: Headers | None = None
+    date: str
+    where: Where = {}
+    sheet: str | None = None
 
 
 class Programme(Section):
@@ -123,7 +188,7 @@ class Development(Section):
     before: Annotated[date | None, BeforeValidator(_whole_date)] = None
     where: Where | None = None
     file: Texts = []
-    join: Texts = []
+    join: Joins = []
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
@@ -160,7 +225,7 @@ _FollowUp = Annotated[
 class ImageColumns(Section):
     """`score` is one column, or a list with a column for each model."""
 
-    episode: str = "episode"
+    episode: Headers = "episode"
     side: str = "side"
     view: str = "view"
     model: str | None = None
@@ -185,7 +250,8 @@ class Images(Section):
 class Source(Section):
     reconstruct: Bundled | None = None
     file: Texts = []
-    join: Texts = []
+    join: Joins = []
+    cancers: Cancers | None = None
     images: Images | None = None
     where: Where = {}
     columns: Columns | None = None
@@ -223,8 +289,9 @@ class Source(Section):
     @property
     def files(self) -> list[str]:
         """Every file that the cohort is read from."""
-        images = self.images.file if self.images else []
-        return list(dict.fromkeys([*self.file, *self.join, *self.development.file, *self.development.join, *images]))
+        extracts = [as_join(entry).file for part in (self, self.development) for entry in (*part.file, *part.join)]
+        others = [path for section in (self.images, self.cancers) if section for path in section.file]
+        return list(dict.fromkeys([*extracts, *others]))
 
     def as_params(self) -> dict[str, Any]:
         """The keys that were set, as plain data from which `Source(**params)` is this source again."""

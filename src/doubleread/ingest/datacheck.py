@@ -9,6 +9,7 @@ import pandas as pd
 
 from doubleread.cohort import NO_READ, Cohort
 from doubleread.config.vocabulary import calls_arbiter
+from doubleread.ingest.assemble.linkage import LINKAGE
 from doubleread.ingest.spelling import in_quotes
 from doubleread.results.tables import Tables, metric_table, notes_table
 
@@ -21,6 +22,7 @@ _TITLES = {
     "programme": "The programme's own figures",
     "split": "Development and test set of the AI analyses",
     "contradictions": "Contradictory records (kept as they are)",
+    "linkage": "Diagnoses in the cancer registry",
     "files": "Set aside or filled in while reading",
 }
 # With every other `_rate`.
@@ -33,6 +35,7 @@ _LABELS = {
     "clients_in_both": "clients in both sets",
     "unscored_episodes": "episodes of both sets with no AI score",
     "unscored_cancers": "cancers among those",
+    "episodes_after_a_diagnosis": "episodes after a diagnosis (kept)",
     "rows_not_selected": "rows not selected by `where`",
 }
 
@@ -208,7 +211,7 @@ def _notes(cohort: Cohort, figures: dict[str, Figures]) -> list[str]:
 
 def data_check(cohort: Cohort) -> Tables:
     """The tables `data_check`, `exclusions` and `data_notes`."""
-    outcomes = cohort.episodes["outcome"].value_counts(sort=False)
+    outcomes, checks = cohort.episodes["outcome"].value_counts(sort=False), cohort.info.checks
     figures = {
         "cohort": _size(cohort),
         "outcomes": outcomes[outcomes > 0].to_dict(),
@@ -216,7 +219,8 @@ def data_check(cohort: Cohort) -> Tables:
         "programme": _programme(cohort),
         "split": _split(cohort),
         "contradictions": _contradictions(cohort),
-        "files": cohort.info.checks,
+        "linkage": {name.removeprefix(LINKAGE): n for name, n in checks.items() if name.startswith(LINKAGE)},
+        "files": {name: count for name, count in checks.items() if not name.startswith(LINKAGE)},
     }
     rows = ({"name": name, "metric": m, "value": v} for name, part in figures.items() for m, v in part.items())
     return {

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import get_args
 
-from doubleread.config.source import Columns, FollowUp, Source
+from doubleread.config.source import Columns, FollowUp, Source, as_join, each_of
 from doubleread.config.vocabulary import Analysis
 from doubleread.errors import InputError
 from doubleread.ingest.spelling import header_key, matches
@@ -30,10 +30,10 @@ def columns_of(source: Source) -> Columns:
         return source.columns
     from doubleread.ingest.read.formats import read_headers
 
-    ours = list(Columns.model_fields)
+    ours = [role for role in Columns.model_fields if role not in ("reads", "outcome" if source.cancers else "")]
     headers = read_headers(source.file[0], ours, source.encoding, source.sheet)
-    for path in source.join:
-        headers += read_headers(path, ours, source.encoding, None)
+    for join in map(as_join, source.join):
+        headers += read_headers(join.file, ours, source.encoding, join.sheet)
     return Columns.model_validate({role: role for role in ours if matches(role, headers)})
 
 
@@ -67,6 +67,40 @@ def _programme_problems(source: Source, columns: Columns) -> list[str]:
     return problems
 
 
+def _outcome_problems(source: Source, columns: Columns) -> list[str]:
+    if not source.cancers:
+        advice = "Add `outcome: HEADER` under `columns`, or `cancers: {file: FILE, client: HEADER, date: HEADER}`."
+        return [] if columns.outcome else [f"No column is mapped as `outcome`. {advice}"]
+    problems = [
+        f"`cancers` is linked by woman and date. Add `{role}: HEADER` under `columns`."
+        for role in ("client", "date")
+        if not getattr(columns, role)
+    ]
+    if columns.outcome:
+        problems.append("`cancers` gives the outcomes. Take `outcome` out of `columns`.")
+    if not isinstance(source.follow_up, FollowUp):
+        problems.append(
+            "`cancers` needs the last day for which the registry is complete, and the months between screens. Set "
+            "`follow_up: {until: YYYY-MM-DD, months: 24}` to yours."
+        )
+    return problems
+
+
+def _key_problems(source: Source, columns: Columns) -> list[str]:
+    joins = [as_join(entry) for entry in (*source.join, *source.development.join)]
+    if (joins or source.images) and not columns.episode:
+        return ["`join` and `images` are matched on `episode`. Add `episode: HEADER` under `columns`."]
+    keys = [("join", "episode", join.episode) for join in joins]
+    keys += [("images.columns", "episode", source.images.columns.episode)] if source.images else []
+    keys += [("cancers", "client", source.cancers.client)] if source.cancers else []
+    return [
+        f"`columns.{role}` has {len(ours)} of the key's columns, and `{role}` under `{section}` has "
+        f"{len(each_of(theirs))}. Name the same parts in the same order."
+        for section, role, theirs in keys
+        if theirs and (ours := each_of(getattr(columns, role))) and len(ours) != len(each_of(theirs))
+    ]
+
+
 def _layout_problems(source: Source, columns: Columns) -> list[str]:
     mapped = {role: header for role, header in columns if header and role != "score"}
     if set(mapped) & set(PER_READ) and set(mapped) & set(PER_EPISODE):
@@ -74,9 +108,11 @@ def _layout_problems(source: Source, columns: Columns) -> list[str]:
             f"The columns mix one row per read ({', '.join(role for role in PER_READ if role in mapped)}) with one row "
             f"per episode ({', '.join(role for role in PER_EPISODE if role in mapped)}). Map one layout."
         ]
-    problems = [] if columns.outcome else ["No column is mapped as `outcome`. Add it under `columns`."]
+    if columns.reads and (others := [role for role in (*PER_READ, *PER_EPISODE) if role in mapped]):
+        return [f"`reads` is a column per reader, which leaves no place for {', '.join(others)}. Map one layout."]
+    problems = _outcome_problems(source, columns) + _key_problems(source, columns)
     problems += [
-        f"`{role}` needs `{other}` as well. Add it under `columns`."
+        f"`{role}` needs `{other}` as well. Add `{other}: HEADER` under `columns`."
         for role, others in _COMPANIONS.items()
         for other in others
         if role in mapped and other not in mapped
@@ -87,8 +123,6 @@ def _layout_problems(source: Source, columns: Columns) -> list[str]:
             "reading, map it as `recall_1`."
         )
     problems += _programme_problems(source, columns)
-    if (source.join or source.development.join or source.images) and not columns.episode:
-        problems.append("`join` and `images` are matched on `episode`. Add it under `columns`.")
     if source.development.before and not columns.date:
         problems.append("`development.before` needs `date` under `columns`.")
     if isinstance(source.follow_up, FollowUp) and not columns.date:
@@ -99,9 +133,12 @@ def _layout_problems(source: Source, columns: Columns) -> list[str]:
     if columns.score_version and not score_names(source, columns):
         problems.append("`score_version` needs `score` as well. Add it under `columns`.")
     first_role: dict[str, str] = {}
-    for role in ("outcome", *PER_READ, *PER_EPISODE, "final_recall", "extra_read"):
-        if role in mapped and (other := first_role.setdefault(mapped[role], role)) != role:
-            problems.append(f'"{mapped[role]}" is mapped as both `{other}` and `{role}`. Give each its own column.')
+    for role in ("outcome", *PER_READ, *PER_EPISODE, "final_recall", "extra_read", "reads"):
+        problems += [
+            f'"{header}" is mapped as both `{other}` and `{role}`. Give each its own column.'
+            for header in each_of(mapped.get(role))
+            if (other := first_role.setdefault(header, role)) != role
+        ]
     return problems
 
 
@@ -114,7 +151,8 @@ def _name_problems(source: Source, columns: Columns) -> list[str]:
     ]
     if len(set(scores)) < len(scores):
         problems.append(f'Two scores are called "{scores[-1]}". Set `images.name`.')
-    identifying = {header_key(header) for header in (columns.client, columns.episode) if header}
+    # Of a key of several columns, only the woman's id identifies; a year or a site may well be a subgroup.
+    identifying = {header_key(header) for header in (columns.client, columns.episode) if isinstance(header, str)}
     problems += [
         f'"{header}" identifies people, so it cannot be a subgroup, a device, a site or a version. Take it out.'
         for header in (*source.subgroups, columns.device, columns.site, columns.score_version)
@@ -126,6 +164,8 @@ def _name_problems(source: Source, columns: Columns) -> list[str]:
 def _lacking(analysis: Analysis, source: Source, columns: Columns) -> list[str]:
     """The columns that `analysis` needs and does not have."""
     if analysis == "pairing":
+        if columns.reads:
+            return []
         if columns.recall:
             return [] if columns.reader else ["reader"]
         return [role for role in ("reader_1", "recall_1", "reader_2", "recall_2") if not getattr(columns, role)]

@@ -1,5 +1,6 @@
 """Spellings that mean the same: letter case, spaces, `1.0` for `1`, and the marks for a missing value."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -32,6 +33,14 @@ def matches(header: str, headers: Sequence[str]) -> list[int]:
     """Where `header` stands among a file's headers. An exact match goes before those that are spelled otherwise."""
     exact = [index for index, found in enumerate(headers) if found.strip() == header]
     return exact or [index for index, found in enumerate(headers) if header_key(found) == header_key(header)]
+
+
+def as_yaml(value: str | Sequence[str]) -> str:
+    """A value or a list as a config must have it, whatever it holds."""
+    if not isinstance(value, str):
+        return f"[{', '.join(map(as_yaml, value))}]"
+    plain = re.fullmatch(r"(-(?=\d))?[\w./][\w./-]*( [\w./-]+)*", value) and value.lower() != "null"
+    return value if plain else json.dumps(value, ensure_ascii=not value.isprintable())
 
 
 def in_quotes(value: str) -> str:

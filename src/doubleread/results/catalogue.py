@@ -18,7 +18,7 @@ _SPECS = (
         METRICS,
         shared=True,
         sections={"cohort": WHOLE, "programme": WHOLE, "levels": Meaning.GROUP}
-        | dict.fromkeys(("cohort/reads_for_pairing", "outcomes", "split", "contradictions", "files"), PART),
+        | dict.fromkeys(("cohort/reads_for_pairing", "outcomes", "split", "contradictions", "linkage", "files"), PART),
     ),
     TableSpec(
         "exclusions",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from doubleread.config import CohortConfig
+from doubleread.config.source import each_of
 from doubleread.runner.fingerprints import file_digests
 
 _PACKAGES = ("doubleread", "snakemake", "numpy", "scipy", "pandas", "pyarrow", "matplotlib", "rustworkx")
@@ -16,8 +17,9 @@ def _numbered(section: dict[str, Any], labels: dict[str, str]) -> dict[str, Any]
     numbered = dict(section)
     for key, value in section.items():
         if key in ("file", "join"):
-            numbered[key] = [labels[path] for path in value]
-        elif key in ("development", "images") and value:
+            entries = [value] if isinstance(value, str) else value
+            numbered[key] = [labels[each] if isinstance(each, str) else _numbered(each, labels) for each in entries]
+        elif key in ("development", "images", "cancers") and value:
             numbered[key] = _numbered(value, labels)
     return numbered
 
@@ -36,10 +38,11 @@ def disclosure_params(config: CohortConfig) -> dict[str, Any]:
     """The fields of `disclosure.Rules`."""
     source = config.source
     scores = source.columns.score if source.columns else {}
+    headers = [header for named in scores.values() for header in each_of(named)]
     return {
         "min_count": config.settings.min_count,
         "files": [Path(path).name for path in source.files],
-        "scores": [*scores, *scores.values(), source.images.name if source.images else "ai"],
+        "scores": [*scores, *headers, source.images.name if source.images else "ai"],
     }
 
 

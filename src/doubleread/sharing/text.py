@@ -16,9 +16,10 @@ _ECHOED = (
     "encoding|decimal|date_order|development.(share|before)|images.(name|columns)|(development.|images.)?(file|join)",
     "codes.(recall|recall_3|final_recall|extra_read|outcome|breast_cancer)",
     "columns.(episode|client|outcome|reader|reader_1|reader_2|recall|position|arbitrated|final_recall|side|attempt)",
+    "cancers.(file|client|date)|join.(file|episode|side)",
     "columns.(date|age|weight|device|site|score|score_version)",
 )
-_SECTIONS = ("columns", "codes", "development", "images")
+_SECTIONS = ("columns", "codes", "development", "images", "cancers")
 
 
 def safe_note(note: str, allowed: Collection[str], files: Collection[str], limit: int) -> str:
@@ -37,6 +38,8 @@ def safe_source(source: Mapping[str, Any], personal: Collection[str], within: st
     for key, value in source.items():
         if key == "subgroups":
             safe[key] = [WITHHELD if name in personal else name for name in value]
+        elif key == "join":
+            safe[key] = [each if isinstance(each, str) else safe_source(each, personal, "join.") for each in value]
         elif key in _SECTIONS and value and not within:
             safe[key] = safe_source(value, personal, f"{key}.")
         else:

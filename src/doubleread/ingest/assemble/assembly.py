@@ -8,28 +8,18 @@ import numpy as np
 import pyarrow as pa
 
 from doubleread.cohort import SCORE
-from doubleread.config.vocabulary import OUTCOMES
-from doubleread.ingest.hashing import hash_text
+from doubleread.ingest.assemble.findings import Repeated, repeats
+from doubleread.ingest.hashing import hash_text, mix
+from doubleread.ingest.parse.breasts import differs_by_breast, most_suspicious
 from doubleread.ingest.parse.cells import distinct
-from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
-from doubleread.ingest.parse.rows import WHERE, Rows, blanks, is_missing
+from doubleread.ingest.parse.codebook import BLANK
+from doubleread.ingest.parse.parts import headers_of
+from doubleread.ingest.parse.values import WHERE, Rows, blanks, is_missing
 from doubleread.ingest.roles import PER_READ
+from doubleread.ingest.spelling import as_yaml
 
 NO_MATCH = "no id matches an episode. Ids are compared as text, so 007 is not 7: write them alike."
-# What an episode takes from its breasts: the value that comes last. A blank outranks a clear breast, since the
-# unrecorded one may have been recalled; an arbiter, though, records only the breast in doubt.
-_EITHER_BREAST = (0, BLANK, EXCLUDED, 1)
-_ARBITERS_BREAST = (BLANK, 0, EXCLUDED, 1)
-_BREAST_RANKS = {
-    **dict.fromkeys(("recall", "recall_1", "recall_2", "final_recall"), _EITHER_BREAST),
-    **dict.fromkeys(("recall_3", "arbitrated", "extra_read"), _ARBITERS_BREAST),
-    "outcome": (
-        *map(OUTCOMES.index, ("normal", "no_cancer", "no_abnormality", "benign")),
-        BLANK,
-        EXCLUDED,
-        *map(OUTCOMES.index, ("next_round", "interval", "cancer", "screen_detected")),
-    ),
-}
+_MOST_DUPLICATES = 0.05
 
 
 @dataclass(frozen=True)
@@ -44,33 +34,12 @@ class Gathered:
     reads: dict[str, np.ndarray]
 
 
-def repeats(key: np.ndarray) -> np.ndarray:
-    """Which rows have the key of an earlier row."""
-    repeated = np.zeros(len(key), bool)
-    ordered = key if (key[1:] >= key[:-1]).all() else np.sort(key)
-    if (ordered[1:] == ordered[:-1]).any():
-        repeated[:] = True
-        repeated[np.unique(key, return_index=True)[1]] = False
-    return repeated
-
-
 def _numbered(columns: Sequence[pa.ChunkedArray], once_each: bool) -> tuple[pa.Array, np.ndarray]:
     """`distinct` for ids. Where each is expected once, sorting their hashes shows that quicker than a hash table."""
     ids = pa.chunked_array([chunk for column in columns for chunk in column.chunks]).cast(pa.large_string())
     if once_each and not repeats(hash_text(ids)).any():
         return ids.combine_chunks(), np.arange(len(ids), dtype=np.int32)
     return distinct(ids)
-
-
-def _differs_by_breast(role: str) -> bool:
-    return role in _BREAST_RANKS or role.startswith(SCORE)
-
-
-def _highest_ranked(values: np.ndarray, groups: np.ndarray, size: int, ranked: Sequence[int]) -> np.ndarray:
-    result = blanks(size, values)
-    for value in ranked:
-        result[groups[values == value]] = value
-    return result
 
 
 class Assembler:
@@ -81,7 +50,9 @@ class Assembler:
     ) -> None:
         self._headers, self._problems, self._counts = headers, problems, counts
         self._negated = [SCORE + name for name in negated]
-        self._size, self._sides, self._breasts = 0, 1, np.zeros(0, bool)
+        self._size, self._sides, self._breasts = 0, 1, np.zeros((0, 1), bool)
+        # False once so much is wrong that the episodes are not worth a further look.
+        self.sound = True
 
     def _agreed(self, rows: Rows, role: str, groups: np.ndarray, size: int) -> np.ndarray:
         """The one value that the rows of each group hold; some of them may be blank."""
@@ -90,7 +61,7 @@ class Assembler:
         values, filled_groups = (values, groups) if filled.all() else (values[filled], groups[filled])
         result[filled_groups[::-1]] = values[::-1]
         if (result[filled_groups] != values).any():
-            advice = ", or map `side` if rows are breasts" if _differs_by_breast(role) and "side" not in rows else ""
+            advice = ", or map `side` if rows are breasts" if differs_by_breast(role) and "side" not in rows else ""
             self._problems += rows.problems(
                 self._headers[role],
                 filled & (result[groups] != rows[role]),
@@ -99,7 +70,15 @@ class Assembler:
         return result
 
     def _breast(self, rows: Rows) -> np.ndarray:
-        return rows["episode"].astype(np.int64) * self._sides + rows["side"]
+        """A row with no side is about the whole episode, which takes the first of its places."""
+        return rows["episode"].astype(np.int64) * self._sides + rows["side"] + 1
+
+    def _expected(self, breast: np.ndarray) -> np.ndarray:
+        """These breasts, and those of the main files unless a row speaks for their whole episode."""
+        found = np.zeros((self._size, self._sides), bool)
+        found.ravel()[breast] = True
+        found[:, 1:] |= self._breasts[:, 1:] & ~found[:, :1]
+        return np.flatnonzero(found)
 
     def _per_episode(self, rows: Rows, role: str) -> np.ndarray:
         """One value for each episode. A breast of the main files with no row among `rows` counts as blank."""
@@ -108,23 +87,18 @@ class Assembler:
             earliest = blanks(size, rows[role])
             np.fmin.at(earliest, rows["episode"], rows[role])
             return earliest
-        if "side" not in rows or not _differs_by_breast(role):
+        if "side" not in rows or not differs_by_breast(role):
             return self._agreed(rows, role, rows["episode"], size)
-        breast, expected = self._breast(rows), self._breasts.copy()
-        expected[breast] = True
-        present = np.flatnonzero(expected)
+        breast = self._breast(rows)
+        present = self._expected(breast)
         values = self._agreed(rows, role, breast, size * sides)[present]
-        if role in _BREAST_RANKS:
-            return _highest_ranked(values, present // sides, size, _BREAST_RANKS[role])
-        sign = -1 if role in self._negated else 1
-        highest = blanks(size, values)
-        np.fmax.at(highest, present // sides, sign * values)
-        highest[present[np.isnan(values)] // sides] = np.nan
-        return sign * highest
+        return most_suspicious(role, values, present // sides, size, role in self._negated)
 
     def _last_attempts(self, rows: Rows, main: Rows) -> Rows:
         """The `rows` of the attempt that is the last in `main`; of each breast, since one may be repeated alone."""
-        of_rows, of_main = (self._breast(each) if "side" in rows else each["episode"] for each in (rows, main))
+        of_rows, of_main = (
+            self._breast(each) if "side" in rows and "side" in main else each["episode"] for each in (rows, main)
+        )
         last = np.full(self._size * self._sides, np.nan)
         np.fmax.at(last, of_main, main["attempt"])
         attempt, latest = rows["attempt"], last[of_rows]
@@ -134,26 +108,55 @@ class Assembler:
         self._counts["rows_of_other_attempts"] += int((~counted).sum())
         return rows.keep(counted)
 
+    def _settled(self, rows: Rows, key: np.ndarray) -> bool:
+        """Whether the rows that share a `key` are a breast's images or findings. If so, they now agree."""
+        groups = Repeated(rows, key)
+        if not groups.are_images_or_findings():
+            return False
+        roles = [role for role in rows.values if differs_by_breast(role)]
+        self._counts["breasts_whose_rows_differ"] += groups.settle(roles, self._negated)
+        return True
+
+    def _remedy(self, rows: Rows, key: np.ndarray, repeated: np.ndarray) -> str:
+        """For duplicates: a longer key if one tells most of them apart, and otherwise all that might."""
+        known = headers_of("episode", self._headers)
+        for roles in (["client"], ["date"], ["client", "date"]) if 2 * repeated.sum() > len(rows) / 10 else ():
+            if all(role in rows for role in roles):
+                longer = key.astype(np.uint64)
+                for role in roles:
+                    longer = mix(longer, np.nan_to_num(rows[role]).astype(np.int64))
+                if repeats(longer).sum() < _MOST_DUPLICATES * repeated.sum():
+                    more = [header for role in roles for header in headers_of(role, self._headers)]
+                    return f"The {' and '.join(roles)} tell them apart, so set `episode: {as_yaml([*known, *more])}`."
+        further = [
+            advice
+            for role, advice in (("side", "`side` if rows are breasts"), ("attempt", "`attempt` if they are repeats"))
+            if role not in rows
+        ]
+        return (
+            f"Delete it or choose rows with `where`{', or map ' + ' or '.join(further) if further else ''}. If it is "
+            f"another episode, add what tells them apart: `episode: {as_yaml([*known, 'HEADER'])}`."
+        )
+
     def _without_duplicates(self, rows: Rows) -> Rows:
         seat = "position" if "position" in rows else "reader" if "recall" in rows else None
         parts = [role for role in (seat, "side") if role and role in rows]
         key = rows["episode"].astype(np.int64)
         for role in parts:
             key = key * (int(rows[role].max(initial=0)) + 2) + rows[role] + 1
-        repeated = repeats(key)
         if seat == "reader":
-            repeated &= rows["reader"] != BLANK
-        further = [
-            advice
-            for role, advice in (("side", "`side` if rows are breasts"), ("attempt", "`attempt` if they are repeats"))
-            if role not in rows
-        ]
+            key = np.where(rows["reader"] == BLANK, -1 - np.arange(len(key)), key)
+        if not (repeated := repeats(key)).any():
+            return rows
+        if self._settled(rows, key):
+            self._counts["further_images_or_findings"] += int(repeated.sum())
+            return rows
+        self.sound &= bool(repeated.mean() < _MOST_DUPLICATES)
         self._problems += rows.problems(
             self._headers.get("episode"),
             repeated,
             f"a duplicate {'read' if seat else 'episode'}: an earlier row has the same "
-            f"{' and '.join(['episode', *parts])}. Delete it or choose rows with `where`"
-            f"{', or map ' + ' or '.join(further) if further else ''}.",
+            f"{' and '.join(['episode', *parts])}. {self._remedy(rows, key, repeated)}",
         )
         return rows.keep(~repeated)
 
@@ -172,11 +175,11 @@ class Assembler:
     @staticmethod
     def _study_reads(rows: Rows) -> dict[str, np.ndarray]:
         episode, reader, recall = rows["episode"], rows["reader"], rows["recall"]
-        if "side" in rows:
-            key = episode.astype(np.int64) * (int(reader.max(initial=0)) + 2) + reader + 1
+        key = episode.astype(np.int64) * (int(reader.max(initial=0)) + 2) + reader + 1
+        if "side" in rows or repeats(key[reader != BLANK]).any():
             _, first, read = np.unique(key, return_index=True, return_inverse=True)
             episode, reader = episode[first], reader[first]
-            recall = _highest_ranked(recall, read, len(first), _EITHER_BREAST)
+            recall = most_suspicious("recall", recall, read, len(first))
         return {"episode": episode, "reader": reader, "recall": recall}
 
     def _selected(self, rows: Rows) -> tuple[Rows, Rows]:
@@ -186,20 +189,22 @@ class Assembler:
             if role.startswith(WHERE):
                 chosen &= rows[role] == 1
         self._counts["rows_not_selected"] += int((~chosen).sum())
-        left_out = rows.keep(~chosen, "episode", "outcome")
-        for role in ("side", "position"):
-            if role in rows:
-                chosen &= rows[role] != BLANK
+        left_out = rows.keep(~chosen, "episode", "outcome", "client", "date")
+        if "position" in rows:
+            chosen &= rows["position"] != BLANK
         return rows.keep(chosen), left_out
 
     def _join(self, values: dict[str, np.ndarray], rows: Rows, main: Rows) -> None:
         matched = rows["episode"] < self._size
         self._counts["joined_rows_without_episode"] += int((~matched).sum())
         if not matched.any():
-            self._problems += rows.problems(self._headers["episode"], ~matched, NO_MATCH)
+            self._problems += rows.problems(None, ~matched, NO_MATCH)
+            self.sound = False
         rows, _ = self._selected(rows.keep(matched))
         if "attempt" in rows:
             rows = self._last_attempts(rows, main)
+        if "side" in rows and repeats(breast := self._breast(rows)).any():
+            self._settled(rows, breast)
         settled = {"episode", "side", "attempt", *(role for role in main.values if role.startswith(WHERE))}
         for role in sorted(rows.values.keys() - settled):
             found = self._per_episode(rows, role)
@@ -222,8 +227,8 @@ class Assembler:
         else:
             main.values["episode"] = np.arange(len(main), dtype=np.int32)
         size = self._size = int(main["episode"].max()) + 1
-        self._sides = 1 + max(
-            (int(rows["side"].max(initial=0)) for rows in (main, *joins) if "side" in rows), default=0
+        self._sides = 2 + max(
+            (int(rows["side"].max(initial=0)) for rows in (main, *joins) if "side" in rows), default=-1
         )
 
         rows, left_out = self._selected(main)
@@ -232,8 +237,9 @@ class Assembler:
         if "attempt" in rows:
             rows = self._last_attempts(rows, rows)
         rows = self._without_duplicates(rows)
+        self._breasts = np.zeros((size, self._sides), bool)
         if "side" in rows:
-            self._breasts = np.bincount(self._breast(rows), minlength=size * self._sides) > 0
+            self._breasts.ravel()[self._breast(rows)] = True
 
         of_rows = ("episode", "side", "attempt", *PER_READ)
         values = {role: self._per_episode(rows, role) for role in rows.values if role not in of_rows}
@@ -247,8 +253,13 @@ class Assembler:
             selected &= values.pop(role) == 1
         if len(left_out) and "outcome" in left_out:
             # The exclusion flow counts the cancers of the episodes that `where` leaves out, too.
-            theirs = _highest_ranked(left_out["outcome"], left_out["episode"], size, _BREAST_RANKS["outcome"])
+            theirs = most_suspicious("outcome", left_out["outcome"], left_out["episode"], size)
             values["outcome"] = np.where(selected | (theirs == BLANK), values["outcome"], theirs)
+        for role in {"client", "date"} & left_out.values.keys() if len(left_out) else ():
+            # A diagnosis that followed one of those episodes must not be linked to an earlier one.
+            theirs = blanks(size, left_out[role])
+            theirs[left_out["episode"]] = left_out[role]
+            values[role] = np.where(selected | ~is_missing(values[role]), values[role], theirs)
         if "weight" in values:
             unweighted = (selected & np.isnan(values["weight"]))[rows["episode"]]
             self._problems += rows.problems(self._headers["weight"], unweighted, "no sampling weight. Fill it in.")

@@ -8,14 +8,16 @@ import pandas as pd
 
 from doubleread.cohort import SCORE
 from doubleread.config.source import ImageColumns
-from doubleread.ingest.assemble.assembly import NO_MATCH, repeats
+from doubleread.ingest.assemble.assembly import NO_MATCH
+from doubleread.ingest.assemble.findings import repeats
 from doubleread.ingest.parse.cells import Levels
 from doubleread.ingest.parse.codebook import BLANK
-from doubleread.ingest.parse.rows import Rows
+from doubleread.ingest.parse.parts import parts_of
+from doubleread.ingest.parse.values import Rows
 
 
 def image_headers(columns: ImageColumns) -> dict[str, str]:
-    named = {role: header for role, header in columns if header and role != "score"}
+    named = {part: h for role, named in columns if role != "score" for part, h in parts_of(role, named).items()}
     return named | {SCORE + header: header for header in sorted(columns.score)}
 
 
@@ -26,7 +28,7 @@ def combine(images: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     over the models. Where a model has no score for a breast, neither the breast nor its episode has one.
     """
     # In a fixed order, the sums come out the same to the last digit whatever the order of the file.
-    images = images.sort_values(["episode", "side", "model", "view"])
+    images = images.sort_values(["episode", "side", "model", "view", "score"])
     breasts = images.groupby(["episode", "side", "model"])["score"].mean().unstack("model")
     complete = breasts.notna().all(axis="columns").groupby("episode").all()
     episodes = breasts.groupby("episode").max().mean(axis="columns").where(complete)
@@ -49,7 +51,7 @@ def score_episodes(
     matched = rows["episode"] != BLANK
     counts["image_rows_without_episode"] += int((~matched).sum())
     if not matched.any():
-        problems += rows.problems(columns.episode, ~matched, NO_MATCH)
+        problems += rows.problems(None, ~matched, NO_MATCH)
         return np.full(episodes, np.nan), pd.DataFrame()
     rows = rows.keep(matched)
 
@@ -60,12 +62,16 @@ def score_episodes(
     if (sides := keys.loc[keys["side"] != BLANK, "side"].nunique()) > 2:
         text = f"{sides} different sides. Write left and right in one way each."
         problems += rows.problems(columns.side, np.ones(len(rows), bool), text)
-    problems += rows.problems(
-        columns.view,
-        repeats(keys.groupby(list(keys)).ngroup().to_numpy()),
-        "a duplicate image: an earlier row has the same episode, side, view and model. Map `model` if rows are "
-        "models; if a view was taken twice, map a column that tells the images apart as `view`.",
-    )
+    # A view is taken again now and then, or a large breast in parts. If most are, the rows are something else.
+    again = repeats(image := keys.groupby(list(keys)).ngroup().to_numpy())
+    counts["views_taken_again"] += int(again.sum())
+    if 2 * len(np.unique(image[again])) > (~again).sum():
+        problems += rows.problems(
+            columns.view,
+            again,
+            "a duplicate image: an earlier row has the same episode, side, view and model. Map `model` if rows are "
+            "models; if most views were taken twice, map a column that tells the images apart as `view`.",
+        )
 
     scores = [role for role in rows.values if role.startswith(SCORE)]
     long = pd.concat(keys.assign(model=keys["model"] + n, score=sign * rows[role]) for n, role in enumerate(scores))

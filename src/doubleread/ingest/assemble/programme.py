@@ -114,16 +114,16 @@ def doubts(values: Decisions, stated: Arbitration | None, kept: np.ndarray) -> t
     if "recall_2" not in values:
         sign = _signs_of_an_arbiter(values, kept) or _signs_of_a_second_reader(values, kept)
         said = "one reader decides"
-        advice = "more than one reader. Map `recall_2`, or set `programme.arbitration: none` if there is only one"
+        advice = "more than one reader. Map `recall_2`, or set `programme: {arbitration: none}` if there is one"
     elif rule == "none":
         sign, said, advice = _signs_of_an_arbiter(values, kept), "any flag is a recall", ""
     elif sign := _signs_of_no_arbiter(values, kept):
         said = "an arbiter decides"
-        advice = "that any flag is a recall. Set `programme.arbitration` to none or to disagreements"
+        advice = "that any flag is a recall. Set `programme: {arbitration: none}`, or else to disagreements"
     else:
         sign = _signs_of_any_recall(values, kept) if rule == "disagreements" else None
         said = "only disagreements are arbitrated"
-        advice = "that any recall is arbitrated. Set `programme.arbitration` to any_recall or to disagreements"
+        advice = "that any recall is arbitrated. Set `programme: {arbitration: any_recall}`, or else to disagreements"
     if not sign:
         return [], []
     return (

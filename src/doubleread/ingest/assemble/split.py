@@ -10,12 +10,12 @@ from doubleread.config.source import Development
 from doubleread.ingest.hashing import hash_text, mix
 from doubleread.ingest.parse.cells import Levels
 from doubleread.ingest.parse.codebook import BLANK
-from doubleread.ingest.parse.rows import DEVELOPMENT
+from doubleread.ingest.parse.values import DEVELOPMENT
 
 
 def content_hashes(values: Mapping[str, np.ndarray], levels: Mapping[str, Levels]) -> np.ndarray:
     """A hash of what each row holds."""
-    keys = np.zeros(len(values["outcome"]), np.uint64)
+    keys = np.zeros(len(values["selected"]), np.uint64)
     for role in sorted(values):
         column = values[role]
         if role.startswith("reader"):

@@ -1,5 +1,6 @@
 """The cohort's tables. `order` lists the episodes of the files that they hold."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from doubleread.cohort import DECISIONS, NO_READ
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.ingest.parse.cells import Levels
 from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
-from doubleread.ingest.parse.rows import Values
+from doubleread.ingest.parse.values import READ, Values
 
 MISSING_LEVEL = "missing"
 
@@ -78,6 +79,16 @@ def row_numbers(order: np.ndarray, size: int) -> np.ndarray:
     rows = np.full(size, BLANK, np.int32)
     rows[order] = np.arange(len(order))
     return rows
+
+
+def reads_of_columns(values: Values, readers: Levels, counts: Counter[str]) -> Values:
+    """A column per reader as a reader study's reads. A blank cell is a case that the reader was not given."""
+    roles = [role for role in values if role.startswith(READ)]
+    readers.names = [role.removeprefix(READ) for role in roles]
+    cells = np.column_stack([values.pop(role) for role in roles])
+    counts["blank_cells_under_readers"] += int((cells[values["selected"]] == BLANK).sum())
+    episode, reader = np.nonzero(cells != BLANK)
+    return {"episode": episode, "reader": reader, "recall": cells[episode, reader]}
 
 
 def study_reads(reads: Values, rows: np.ndarray, readers: Levels) -> pd.DataFrame:

@@ -9,7 +9,8 @@ from doubleread.cohort import SCORE, Exclusion
 from doubleread.config.source import Acceptable, FollowUp, Source
 from doubleread.config.vocabulary import Analysis
 from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
-from doubleread.ingest.parse.rows import Values
+from doubleread.ingest.parse.dates import only_years
+from doubleread.ingest.parse.values import Values
 
 MOST_EPISODES = 0.05
 # A loss that falls on cancers distorts sensitivity long before it reaches 5% of episodes.
@@ -17,6 +18,7 @@ MOST_CANCERS = 0.10
 _FEWEST_CANCERS = 10
 # An AI fails on some episodes, and more often on cancers. Beyond these shares, a join is likelier to have failed.
 _MOST_UNSCORED, _MOST_UNSCORED_CANCERS = 0.2, 0.5
+_TO_NEW_YEARS_EVE = 183  # days from 1 July
 
 REASONS: dict[Acceptable, tuple[str, str]] = {
     "unknown_outcome": ("Unknown outcome", "Fill in the outcomes, or keep the years with follow-up by `where`"),
@@ -57,26 +59,33 @@ class Flow:
         if line.episodes:
             self._unasked.append((reason, line))
 
-    def problems(self, running: Collection[str], accepted: Collection[str]) -> list[str]:
-        """A stop for each `running` analysis that would lose too much for reasons that are not `accepted`."""
+    def problems(self, running: Collection[Analysis], accepted: Collection[str], known: Collection[str]) -> list[str]:
+        """A stop for each `running` analysis that would lose too much for reasons that are not `accepted`.
+
+        The reasons that are `known` follow from a problem that is reported already.
+        """
         problems: dict[tuple[str, ...], str] = {}
-        for analysis in running:
+        # The scores are judged on the episodes of the pathways.
+        names = {"pairing": "pairing", "pathways": "pathways" if "pathways" in running else "scores"}
+        names = {lines: name for lines, name in names.items() if name in running}
+        for analysis, name in names.items():
             unasked = [(reason, line) for reason, line in self._unasked if line.analysis in ("all", analysis)]
-            kept = self.kept[analysis]
+            kept = self.kept.get(analysis, self.kept["all"])
             episodes = int(kept.sum()) + sum(line.episodes for _, line in unasked)
             cancers = int((kept & self._cancer).sum()) + sum(line.cancers for _, line in unasked)
-            lost = {reason: line for reason, line in unasked if reason not in accepted}
+            lost = {reason: line for reason, line in unasked if reason not in (*accepted, *known)}
             lost_episodes = sum(line.episodes for line in lost.values())
             lost_cancers = sum(line.cancers for line in lost.values())
             too_many_cancers = lost_cancers >= _FEWEST_CANCERS and lost_cancers > MOST_CANCERS * cancers
             if lost_episodes > MOST_EPISODES * episodes or too_many_cancers:
                 details = " ".join(f"{line.reason}: {line.episodes:,}. {REASONS[r][1]}." for r, line in lost.items())
-                if len(running) > 1 and all(line.analysis == analysis for line in lost.values()):
-                    details += f" Or leave {analysis} out of `analyses`."
+                if len(names) > 1 and all(line.analysis == analysis for line in lost.values()):
+                    others = [each for each in running if (each == "pairing") != (analysis == "pairing")]
+                    details += f" Or leave {name} out, with `analyses: [{', '.join(others)}]`."
                 problems.setdefault(
                     tuple(lost),
                     f"{lost_episodes:,} of {episodes:,} episodes ({lost_episodes / episodes:.1%}), with "
-                    f"{lost_cancers:,} of {cancers:,} cancers, would be left out of the {analysis} analysis. {details} "
+                    f"{lost_cancers:,} of {cancers:,} cancers, would be left out of the {name} analysis. {details} "
                     f"To go on without them, set `accept_exclusions: [{', '.join([*accepted, *lost])}]`.",
                 )
         return list(problems.values())
@@ -127,12 +136,13 @@ def too_many_unscored(values: Values, accepted: Collection[str]) -> list[str]:
     ]
 
 
-def exclude(values: Values, possible: Collection[Analysis], source: Source) -> Flow:
+def exclude(values: Values, possible: Collection[Analysis], running: Collection[Analysis], source: Source) -> Flow:
     flow = Flow(values["cancer"])
     flow.asked("all", "Not selected by `where`", ~values["selected"])
     if isinstance(source.follow_up, FollowUp):
         last_day = np.datetime64(source.follow_up.last_day, "D").astype(int)
-        flow.asked("all", "Too recent for full follow-up", values["date"] > last_day)
+        latest = values["date"] + _TO_NEW_YEARS_EVE * only_years(values["date"])
+        flow.asked("all", "Too recent for full follow-up", latest > last_day)
         flow.unasked("all", "no_date", np.isnan(values["date"]), "No date to judge follow-up by")
     flow.asked("all", "Outcome excluded by its code", values["outcome"] == EXCLUDED)
     reads = [values[role] for role in ("recall_1", "recall_2") if role in values]
@@ -146,7 +156,7 @@ def exclude(values: Values, possible: Collection[Analysis], source: Source) -> F
         flow.unasked("pairing", "missing_reader", (values["reader_1"] == BLANK) | (last == BLANK))
     if "reader_2" in values:
         flow.unasked("pairing", "same_reader", values["reader_1"] == values["reader_2"])
-    if "pathways" in possible:
+    if "pathways" in running:
         flow.asked("pathways", "Final decision excluded by its code", values["final_recall"] == EXCLUDED)
         flow.unasked("pathways", "no_final_decision", values["final_recall"] == BLANK)
     if "scores" in possible:

@@ -13,7 +13,7 @@ from doubleread.ingest.check.chance import reversed_scores, scores_near_chance
 from doubleread.ingest.check.follow_up import Fall, fall_in_missed
 from doubleread.ingest.parse.cells import na_advice
 from doubleread.ingest.parse.codebook import BLANK
-from doubleread.ingest.parse.rows import Values
+from doubleread.ingest.parse.values import Values
 from doubleread.ingest.spelling import MISSING_MARKS
 
 _FEWEST_MISSED = 0.03

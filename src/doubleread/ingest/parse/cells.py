@@ -1,5 +1,7 @@
 """Columns of codes, names and ids. Each distinct value is interpreted once; `BLANK` stands for a missing one."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -7,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from doubleread.ingest.parse.codebook import BLANK, Codebook
+from doubleread.ingest.parse.labels import shared_labels, told_apart
+from doubleread.ingest.parse.ratings import doubtful_ratings, rating
 from doubleread.ingest.read.sheet import Sheet, may_hold
-from doubleread.ingest.spelling import MISSING_MARKS, code_key, tidy
+from doubleread.ingest.spelling import MISSING_MARKS, as_yaml, code_key, tidy
 
 # A column with more values than this may hold ids, so a message does not quote them.
 MOST_QUOTED = 20
@@ -16,7 +20,9 @@ _MOST_INTERPRETED = 100_000
 _PADDING = " \t\r\n\u00a0\u200b\ufeff"
 # As in #REF!, #DIV/0!, the German #BEZUG! and LibreOffice's Err:502. #N/A is a missing value.
 _FORMULA_ERROR = r"^(#[¡¿]?[\p{Lu}/0]+[!?]|Err:\d+)$"
-_SIDES = {"l": "left", "r": "right"}
+# Both breasts are as no side.
+_SIDES = {"l": "left", "r": "right", "b": "", "both": "", "bilateral": ""}
+_VERSION = re.compile(r"\d+\.\d*[1-9]\d*|\d+(\.\d+){2,}")
 
 
 def distinct(column: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
@@ -32,7 +38,7 @@ def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def or_missing(header: str, value: str = "VALUE") -> str:
-    return f"Correct it, or if it stands for no value, set `missing: {{{header}: [{value}]}}`."
+    return f"Correct it, or if it stands for no value, set `missing: {{{as_yaml(header)}: [{value}]}}`."
 
 
 def report_formula_errors(sheet: Sheet, header: str, listed: Collection[str]) -> None:
@@ -56,7 +62,8 @@ def report_rounded_ids(sheet: Sheet, header: str) -> None:
 
 
 def na_advice(header: str, setting: str) -> str:
-    return f"If NA is a code, add it under {setting}; if it stands for no value, set `missing: {{{header}: [NA]}}`."
+    missing = f"`missing: {{{as_yaml(header)}: [NA]}}`"
+    return f"If NA is a code, add it under {setting}; if it stands for no value, set {missing}."
 
 
 def _spellings(sheet: Sheet, header: str) -> tuple[list[tuple[str, str]], np.ndarray]:
@@ -75,31 +82,59 @@ def _spellings(sheet: Sheet, header: str) -> tuple[list[tuple[str, str]], np.nda
     return [("", ""), *((labels.get(v, v), v) for v in values.take(present).to_pylist())], renumbered[places]
 
 
-def coded(sheet: Sheet, header: str, book: Codebook, missing: Collection[str]) -> tuple[np.ndarray, bool]:
-    """The number of each row's code, and whether an `NA` among them could be a code that the config forgot.
+def _key(label: str, value: str, stated: Collection[str], book: Codebook, label_is_shared: bool) -> str:
+    """What a labelled value is looked up by: its label, and then itself."""
+    if value in book.listed and (label_is_shared or label not in stated):
+        return value
+    # A label such as "missing" goes before what its value usually means.
+    return label if label in stated or label in MISSING_MARKS else value
 
-    A labelled value is looked up by its label, and then by itself.
-    """
+
+def _report_ratings(sheet: Sheet, header: str, ratings: dict[int, float], places: np.ndarray, setting: str) -> None:
+    sizes = np.bincount(places if sheet.selected is None else places[sheet.selected], minlength=max(ratings) + 1)
+    rows = Counter[float]()
+    for place, value in ratings.items():
+        rows[value] += sizes[place]
+    for value, text in doubtful_ratings(+rows, setting):
+        sheet.report(header, np.isin(places, [place for place in ratings if ratings[place] == value]), text)
+
+
+def coded(sheet: Sheet, header: str, book: Codebook, missing: Collection[str]) -> tuple[np.ndarray, bool]:
+    """The number of each row's code, and whether an `NA` among them could be a code that the config forgot."""
     spellings, places = _spellings(sheet, header)
-    stated = dict.fromkeys(map(code_key, missing), BLANK) | book.numbers
+    marks, shared = dict.fromkeys(map(code_key, missing), BLANK), shared_labels(sheet.labels.get(header, {}))
+    pairs = [(code_key(label), code_key(value)) for label, value in spellings]
+    as_found = {label if label in book.numbers else value for label, value in pairs}
+    book = book.fitting(as_found - MISSING_MARKS - marks.keys())
+    stated = marks | book.numbers
     numbers = np.full(len(spellings), BLANK, np.int8)
     unknown: dict[str, list[int]] = {}
-    for place, spelling in enumerate(spellings):
-        label, value = map(code_key, spelling)
-        # A label such as "missing" goes before what its value usually means, but not before what the config says.
-        key = label if label in stated or (label in MISSING_MARKS and value not in book.listed) else value
+    ratings: dict[int, float] = {}
+    for place, (label, value) in enumerate(pairs):
+        key = _key(label, value, stated, book, spellings[place][0] in shared)
         if key in stated:
             numbers[place] = stated[key]
+            if key in book.numbers:
+                book.met.setdefault(key, tidy(spellings[place][key != label]))
+        elif book.at_least is not None and (found := rating(key)) is not None:
+            numbers[place], ratings[place] = found >= book.at_least, found
         elif key not in MISSING_MARKS:
             unknown.setdefault(label, []).append(place)
+    if ratings:
+        _report_ratings(sheet, header, ratings, places, book.setting)
+    rated = "recall" in book.meanings and len(unknown) > 2 and all(rating(key) is not None for key in unknown)
+    if_rated = f" If these are ratings, set `codes: {{{book.setting[6:]}: {{at_least: LOWEST_RECALLED}}}}`." * rated
     if len(unknown) > MOST_QUOTED:
         rows = np.isin(places, [place for found in unknown.values() for place in found])
-        sheet.report(header, rows, f"{len(unknown):,} different values are not in {book.setting}. Map another column.")
+        text = f"{len(unknown):,} different values are not in {book.setting}. Map another column."
+        sheet.report(header, rows, text + if_rated)
     else:
         choices = f"{', '.join(book.meanings[:-1])} or {book.meanings[-1]}"
-        for found in unknown.values():
-            text = f"{quoted(spellings[found[0]][0])} is not in {book.setting}. Add it under {choices}."
-            sheet.report(header, np.isin(places, found), text)
+        for key, found in unknown.items():
+            rows, value = np.isin(places, found), spellings[found[0]][0]
+            if (sheet.selected is None or (rows & sheet.selected).any()) and may_be_shown(value):
+                book.met.setdefault(key, tidy(value))
+            sheet.report(header, rows, f"{quoted(value)} is not in {book.setting}. Add it under {choices}.{if_rated}")
     na = [place for place, (label, _) in enumerate(spellings) if code_key(label) == "na" and numbers[place] == BLANK]
     doubtful = bool(na) and book.abbreviated and "na" not in stated
     if doubtful and ("", "") in spellings[1:]:
@@ -108,10 +143,14 @@ def coded(sheet: Sheet, header: str, book: Codebook, missing: Collection[str]) -
     return numbers[places], doubtful
 
 
+def may_be_shown(value: str) -> bool:
+    """A long run of digits could be a client's id in the wrong column."""
+    return sum(map(str.isdigit, tidy(value))) <= 4
+
+
 def quoted(value: str) -> str:
-    """A cell as a message may show it. A long run of digits could be a client's id in the wrong column."""
-    value = tidy(value)
-    return "a value with many digits" if sum(map(str.isdigit, value)) > 4 else f'"{value[:40]}"'
+    """A cell as a message may show it."""
+    return f'"{tidy(value)[:40]}"' if may_be_shown(value) else "a value with many digits"
 
 
 def among(sheet: Sheet, header: str, wanted: Sequence[str]) -> tuple[np.ndarray, set[str]]:
@@ -123,11 +162,15 @@ def among(sheet: Sheet, header: str, wanted: Sequence[str]) -> tuple[np.ndarray,
     return np.array([bool(hit) for hit in hits])[places], {value for value in wanted if code_key(value) in occurring}
 
 
+def looks_like_versions(header: str, values: Sequence[str]) -> bool:
+    return "version" in header.casefold() or any(_VERSION.fullmatch(value.strip()) for value in values)
+
+
 class Levels:
     """The names that one role takes in all of a cohort's files, numbered as they come.
 
     Ids are `exact`: `NA` is a name and letter case matters. Other names are one level whatever their case.
-    `versions` keep their zeros, so `2.0` is not renamed `2`.
+    `versions` keep their zeros, so `2.0` is not renamed `2`; so does a column that looks like one of versions.
     """
 
     def __init__(self, exact: bool = False, sides: bool = False, versions: bool = False) -> None:
@@ -143,6 +186,8 @@ class Levels:
             key = key.rstrip(".")
         if self._sides:
             name = key = _SIDES.get(key, key)
+            if not key:
+                return BLANK
         number = self._numbers.setdefault(key, len(self.names))
         if number == len(self.names):
             self.names.append(name)
@@ -154,8 +199,12 @@ class Levels:
     def read(self, sheet: Sheet, header: str, missing: Collection[str]) -> np.ndarray:
         spellings, places = _spellings(sheet, header)
         marks = set(map(code_key, missing))
+        names = told_apart(sheet.labels.get(header, {})) if self._exact else {}
+        self._versions |= not self._exact and looks_like_versions(header, [label for label, _ in spellings])
         numbers = [
-            BLANK if marks & {code_key(label), code_key(value)} else self._number(tidy(label, self._versions))
+            BLANK
+            if marks & {code_key(label), code_key(value)}
+            else self._number(tidy(names.get(value, label), self._versions))
             for label, value in spellings
         ]
         return np.array(numbers, np.int16 if len(self.names) < 2**15 else np.int32)[places]
@@ -164,7 +213,7 @@ class Levels:
 def identifiers(sheet: Sheet, header: str, missing: Collection[str]) -> pa.ChunkedArray:
     """Ids as text, so `007` is not `7`; only `7.0` is. A missing one is ""."""
     column = sheet.columns[header]
-    if labels := sheet.labels.get(header):
+    if labels := told_apart(sheet.labels.get(header, {})):
         column = pc.coalesce(pa.array(labels.values()).take(pc.index_in(column, pa.array(labels))), column)
     column = trimmed(column)
     if may_hold(column, b".,"):

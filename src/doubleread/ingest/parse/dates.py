@@ -1,4 +1,7 @@
-"""Columns of dates, as days since 1970. The time of day and its zone are ignored; a missing date is NaN."""
+"""Columns of dates, as days since 1970. The time of day and its zone are ignored; a missing date is NaN.
+
+In a column of years each stands for its 1 July, and in one of months for its 15th.
+"""
 
 from collections.abc import Collection
 
@@ -25,6 +28,26 @@ _FORMATS: dict[DateOrder, tuple[str, ...]] = {
 _SPREADSHEET_EPOCH, _SPREADSHEET_DAYS = 25_569, (32_874, 58_439)
 
 
+# What a column holds throughout if its dates are incomplete, and the middle of that period.
+_PERIODS = {r"^(\d{4})$": r"\1-07-01", r"^(\d{4})[-/m](\d\d?)$": r"\1-\2-15", r"^(\d\d?)[-/](\d{4})$": r"\2-\1-15"}
+_FEWEST_MONTHS = 6
+
+
+def _known(days: np.ndarray) -> pd.DatetimeIndex:
+    return pd.to_datetime(pd.unique(days), unit="D").dropna()
+
+
+def only_years(days: np.ndarray) -> bool:
+    known = _known(days)
+    return len(known) > 0 and bool(((known.month == 7) & (known.day == 1)).all())
+
+
+def only_months(days: np.ndarray) -> bool:
+    """Also true where a registry hides the day by giving every date the same."""
+    known = _known(days)
+    return len(known) >= _FEWEST_MONTHS and known.day.nunique() == 1
+
+
 def _days(texts: pd.Series, order: DateOrder) -> np.ndarray:
     serial = texts.str.extract(r"^([0-9]{5})(?:[.,]\d+)?$", expand=False).astype(float)
     days = serial.where(serial.between(*_SPREADSHEET_DAYS)) - _SPREADSHEET_EPOCH
@@ -45,14 +68,19 @@ def dates(sheet: Sheet, header: str, stated: DateOrder | None, missing: Collecti
         return np.full(len(places), np.nan, np.float32)
     texts = pd.Series(map(code_key, values.to_pylist()), dtype="str")
     blank = texts.isin([*MISSING_MARKS, *map(code_key, missing)]).to_numpy()
-    readings = {order: _days(texts.mask(blank, ""), order) for order in ([stated] if stated else _FORMATS)}
+    texts = texts.mask(blank, "")
+    for period, middle in _PERIODS.items():
+        if texts[~blank].str.fullmatch(period).all():
+            texts = texts.str.replace(period, middle, regex=True)
+    readings = {order: _days(texts, order) for order in ([stated] if stated else _FORMATS)}
     failures = {order: np.isnan(days).sum() for order, days in readings.items()}
     best, *rivals = (order for order in readings if failures[order] == min(failures.values()))
     days = readings[best]
     rivals = [order for order in rivals if not np.array_equal(readings[order], days, equal_nan=True)]
     if rivals:
         open_to_doubt = ~blank & (readings[rivals[0]] != days)
-        text = f"the dates can be read in more than one way. Set `date_order` to {' or '.join([best, *rivals])}."
+        choices = " or ".join(f"`date_order: {order}`" for order in (best, *rivals))
+        text = f"the dates can be read in more than one way. Set {choices}."
         sheet.report(header, open_to_doubt[places], text)
     else:
         text = f"not a date{f' in the order {stated}' if stated else ''}, as 2019-06-27 is. {or_missing(header)}"

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from doubleread.ingest.parse.cells import MOST_QUOTED, or_missing, quoted, trimmed
 from doubleread.ingest.read.sheet import Sheet, may_hold
-from doubleread.ingest.spelling import MISSING_MARKS, code_key
+from doubleread.ingest.spelling import MISSING_MARKS, as_yaml, code_key
 
 _MARKS = {"point": ".", "comma": ","}
+_INFINITY = r"(?i:inf|infinity|∞|1[.,]#inf)"
 # Numbers that registries commonly write where they have no value.
 _STAND_INS = (-9999, -999, -99, -9, -1, 99, 888, 999, 9999, 99999)
 
@@ -42,7 +43,7 @@ def _parsed(text: pa.ChunkedArray, sheet: Sheet, header: str, decimal: str | Non
         either = (readings["."] < readings[","]) | (readings["."] > readings[","])
         if sheet.decimal_point:
             either &= pc.match_substring(text, ",").fill_null(False).to_numpy()
-        advice = "numbers such as 1,234 and 1.234 can be read in two ways. Set `decimal` to point or comma."
+        advice = "numbers such as 1,234 and 1.234 can be read in two ways. Set `decimal: point` or `decimal: comma`."
         sheet.report(header, either, advice)
     bad = text.is_valid().to_numpy() & np.isnan(readings[mark]) & (True if sheet.selected is None else sheet.selected)
     wrong = text.filter(bad).unique()
@@ -51,13 +52,23 @@ def _parsed(text: pa.ChunkedArray, sheet: Sheet, header: str, decimal: str | Non
     return readings[mark]
 
 
-def numbers(sheet: Sheet, header: str, decimal: str | None, missing: Collection[str]) -> np.ndarray:
+def numbers(
+    sheet: Sheet, header: str, decimal: str | None, missing: Collection[str], infinite: bool = False
+) -> np.ndarray:
+    """Only where a number may be `infinite` is that no problem."""
     text = trimmed(sheet.columns[header])
     marks = pa.array(sorted(MISSING_MARKS | {mark.lower() for mark in missing}))
-    values = _parsed(pc.if_else(pc.is_in(pc.ascii_lower(text), marks), None, text), sheet, header, decimal)
-    sheet.report(header, np.isinf(values), "not a finite number. Correct it, or leave it blank.")
+    text = pc.if_else(pc.is_in(pc.ascii_lower(text), marks), None, text)
+    signs = np.zeros(len(text), np.int8)
+    if may_hold(text, b"fF\x9e"):
+        for sign, start in ((1, r"\+?"), (-1, "[-−]")):
+            signs[pc.match_substring_regex(text, f"^{start}{_INFINITY}$").fill_null(False).to_numpy()] = sign
+        text = pc.if_else(signs != 0, None, text)
+    values = np.where(signs, np.copysign(np.inf, signs), _parsed(text, sheet, header, decimal))
+    refused = np.isinf(values) & (not infinite)
+    sheet.report(header, refused, "not a finite number. Correct it, or leave it blank.")
     stand_ins = [float(key) for key in map(code_key, missing) if key.removeprefix("-").isdecimal()]
-    return np.where(np.isinf(values) | np.isin(values, stand_ins), np.nan, values + 0.0)
+    return np.where(refused | np.isin(values, stand_ins), np.nan, values + 0.0)
 
 
 def report_stand_ins(sheet: Sheet, header: str, values: np.ndarray) -> None:
@@ -72,5 +83,5 @@ def report_stand_ins(sheet: Sheet, header: str, values: np.ndarray) -> None:
     for value in np.unique(values[suspect]):
         if value < 0 <= low or max(low - value, value - high) > 2 * (high - low):
             far = f"{value:g} lies far from the other values ({low:g} to {high:g})."
-            advice = f"{or_missing(header, f'{value:g}')} If it is real, set `missing: {{{header}: []}}`."
+            advice = f"{or_missing(header, f'{value:g}')} If it is real, set `missing: {{{as_yaml(header)}: []}}`."
             sheet.report(header, values == value, f"{far} {advice}")

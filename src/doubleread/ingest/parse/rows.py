@@ -1,107 +1,49 @@
-"""The rows of an extract's files, with each column turned into numbers by its role.
+"""The rows of an extract's files, with each column turned into numbers by its role."""
 
-A missing value is NaN in a column of floats and `BLANK` in one of integers.
-"""
-
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from doubleread.cohort import GROUP, SCORE
-from doubleread.config.source import Columns, Source
+from doubleread.cohort import SCORE
+from doubleread.config.source import Cancers, Join, Source, as_join
 from doubleread.errors import InputError
-from doubleread.ingest.hashing import hash_text
-from doubleread.ingest.parse import cells
-from doubleread.ingest.parse.codebook import BLANK, codebook, kind_of
+from doubleread.ingest.parse import breasts, cells
+from doubleread.ingest.parse.codebook import BLANK, Codebook, codebook, kind_of
 from doubleread.ingest.parse.dates import dates
-from doubleread.ingest.parse.numbers import numbers, report_stand_ins
+from doubleread.ingest.parse.keys import client_numbers, days_as_text, one_key
+from doubleread.ingest.parse.labels import share_labels, shared_labels
+from doubleread.ingest.parse.numbers import numbers
+from doubleread.ingest.parse.parts import for_join, lacks_a_breast, lacks_key, parts_of, setting_of, whole_role
+from doubleread.ingest.parse.scores import INFINITE, scores
+from doubleread.ingest.parse.values import CANCERS, DEVELOPMENT, READ, WHERE, Rows, is_missing, stack
 from doubleread.ingest.read.formats import read_sheet
-from doubleread.ingest.read.sheet import Sheet, problem
+from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.roles import PER_READ
 from doubleread.ingest.spelling import MISSING_MARKS, code_key, header_key, in_quotes
 
-WHERE = "where:"
-DEVELOPMENT = "development:"
 # The roles that say what a row is about. Without one of them, rows cannot be gathered into episodes.
 _KEYS = ("episode", "side", "attempt")
+_CHOICES = (WHERE, DEVELOPMENT, CANCERS)
 _SCALE_RATIO = 5
 _MOST_SIDES = 3  # left, right and both
 
-# An array for each role.
-Values = dict[str, np.ndarray]
+
+def _kind(role: str) -> str | None:
+    return "recall" if role.startswith(READ) else kind_of(whole_role(role))
 
 
-def is_missing(values: np.ndarray) -> np.ndarray:
-    return np.isnan(values) if values.dtype.kind == "f" else values == BLANK
-
-
-def blanks(size: int, like: np.ndarray) -> np.ndarray:
-    return np.full(size, np.nan if like.dtype.kind == "f" else BLANK, like.dtype)
-
-
-@dataclass(frozen=True)
-class Rows:
-    """`values` by role; `file` (a place in `files`) and `line` say where each row came from."""
-
-    values: dict[str, np.ndarray]
-    files: tuple[str, ...]
-    file: np.ndarray
-    line: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.line)
-
-    def __getitem__(self, role: str) -> np.ndarray:
-        return self.values[role]
-
-    def __contains__(self, role: str) -> bool:
-        return role in self.values
-
-    def keep(self, rows: np.ndarray, *roles: str) -> "Rows":
-        """The `rows` (a mask), with the given roles or with all."""
-        values = {role: column for role, column in self.values.items() if not roles or role in roles}
-        if rows.all():
-            return replace(self, values=values)
-        return Rows(
-            {role: column[rows] for role, column in values.items()}, self.files, self.file[rows], self.line[rows]
-        )
-
-    def problems(self, header: str | None, rows: np.ndarray, text: str) -> list[str]:
-        """One message for each file that has some of the `rows` (a mask)."""
-        files, lines = self.file[rows], self.line[rows]
-        return [problem(self.files[file], header, lines[files == file], text) for file in np.unique(files)]
-
-
-def stack(parts: Sequence[Rows]) -> Rows:
-    """The rows of single files, one after another."""
-    if len(parts) == 1:
-        return parts[0]
-    return Rows(
-        {role: np.concatenate([part[role] for part in parts]) for role in parts[0].values},
-        tuple(part.files[0] for part in parts),
-        np.repeat(np.arange(len(parts), dtype=np.int16), [len(part) for part in parts]),
-        np.concatenate([part.line for part in parts]),
-    )
-
-
-def headers_by_role(source: Source, columns: Columns) -> dict[str, str]:
-    return (
-        {role: header for role, header in columns if header and role != "score"}
-        | {SCORE + name: header for name, header in columns.score.items()}
-        | {GROUP + header: header for header in source.subgroups}
-        | {WHERE + header: header for header in source.where}
-        | {DEVELOPMENT + header: header for header in source.development.where or {}}
-    )
-
-
-def _setting(role: str, section: str = "columns") -> str:
-    """Where in the config a role's header is named."""
-    settings = {SCORE: f"{section}.score", GROUP: "subgroups", WHERE: "where", DEVELOPMENT: "development.where"}
-    return next((setting for prefix, setting in settings.items() if role.startswith(prefix)), f"{section}.{role}")
+def _share_labels(sheet: Sheet, headers: Mapping[str, str], source: Source) -> None:
+    alike = defaultdict(list)
+    for role, header in headers.items():
+        if kind := _kind(role):
+            alike[codebook(kind, source.codes).setting].append(header)
+    for setting, same in alike.items():
+        share_labels(sheet, same, codebook(setting.removeprefix("codes."), source.codes))
+    share_labels(sheet, [header for role, header in headers.items() if role.startswith("reader")])
 
 
 class RowReader:
@@ -118,6 +60,12 @@ class RowReader:
         self.doubtful_na: str | None = None
         self._values_seen: dict[str, set[str]] = {}
         self._largest_scores: dict[str, list[float]] = defaultdict(list)
+        self._books: dict[str, Codebook] = {}
+        self._label_on_two_readers = False
+        self.counts = Counter[str]()
+        # The parts of a key that are the date of screening, which each file may write in its own way.
+        key = parts_of("episode", source.columns and source.columns.episode)
+        self._dated = {role for role in key if len(key) > 1 and source.columns and key[role] == source.columns.date}
 
     def open(self, path: str, headers: Mapping[str, str], sheet: str | None = None) -> Sheet | None:
         listed: dict[str, set[str]] = {header: set() for header in headers.values()}
@@ -135,13 +83,21 @@ class RowReader:
 
     def _chosen(self, role: str) -> list[str]:
         prefix, header = role.split(":", 1)
-        return (self.source.where if prefix + ":" == WHERE else self.source.development.where or {})[header]
+        source = self.source
+        of_cancers = source.cancers.where if source.cancers else {}
+        choices = {WHERE: source.where, DEVELOPMENT: source.development.where or {}, CANCERS: of_cancers}
+        return choices[prefix + ":"][header]
 
     def _listed(self, role: str) -> set[str]:
         """The keys of the values to which the config gives a meaning in this role."""
-        if kind := kind_of(role):
+        if kind := _kind(role):
             return set(codebook(kind, self.source.codes).listed)
-        return set(map(code_key, self._chosen(role))) if role.startswith((WHERE, DEVELOPMENT)) else set()
+        return set(map(code_key, self._chosen(role))) if role.startswith(_CHOICES) else set()
+
+    def _book(self, kind: str) -> Codebook:
+        """Columns that follow one key under `codes` note the values that they meet in one place."""
+        book = codebook(kind, self.source.codes)
+        return replace(book, met=self._books.setdefault(book.setting, book).met)
 
     def _marks(self, sheet: Sheet, role: str, header: str) -> list[str]:
         """The column's own marks for a missing value, once its cells are known to hold what was typed."""
@@ -151,24 +107,39 @@ class RowReader:
             cells.report_rounded_ids(sheet, header)
         return missing
 
+    def _ids(self, sheet: Sheet, role: str, header: str) -> pa.ChunkedArray:
+        """One column of a key."""
+        missing = self._marks(sheet, whole_role(role), header)
+        if role in self._dated:
+            return days_as_text(dates(sheet, header, self.source.date_order, missing))
+        if whole_role(role) == "client":
+            return cells.identifiers(sheet, header, [*missing, *MISSING_MARKS])
+        ids = cells.identifiers(sheet, header, missing)
+        text = "no episode id. Fill it in, or delete the row if it is a total or a remark."
+        sheet.report(header, pc.equal(ids, "").to_numpy(), text)
+        return ids
+
     def _column(self, sheet: Sheet, role: str, header: str) -> np.ndarray:
         source, missing = self.source, self._marks(sheet, role, header)
-        if kind := kind_of(role):
-            values, doubtful = cells.coded(sheet, header, codebook(kind, source.codes), missing)
+        if kind := _kind(role):
+            values, doubtful = cells.coded(sheet, header, self._book(kind), missing)
             if doubtful and role == "outcome":
                 self.doubtful_na = header
             return values
-        if role.startswith((WHERE, DEVELOPMENT)):
+        if role.startswith(_CHOICES):
             rows, seen = cells.among(sheet, header, self._chosen(role))
             self._values_seen.setdefault(role, set()).update(seen)
             return rows.astype(np.int8)
-        if role == "client":
-            ids = cells.identifiers(sheet, header, [*missing, *MISSING_MARKS])
-            return np.where(pc.equal(ids, "").to_numpy(), BLANK, (hash_text(ids) >> np.uint64(1)).view(np.int64))
         if role == "date":
             return dates(sheet, header, source.date_order, missing)
-        if role in ("age", "weight", "attempt") or role.startswith(SCORE):
+        if role.startswith(SCORE):
+            values = scores(sheet, header, source, self._missing.get(header_key(header)), self.counts)
+            if largest := np.fmax.reduce(np.abs(values), initial=0, where=np.abs(values) != INFINITE):
+                self._largest_scores[header].append(largest)
+            return values
+        if role in ("age", "weight", "attempt"):
             return self._numbers(sheet, role, header, missing)
+        self._label_on_two_readers |= role.startswith("reader") and bool(shared_labels(sheet.labels.get(header, {})))
         levels = self.levels["reader" if role.startswith("reader") else role]
         values = levels.read(sheet, header, missing)
         if role == "side" and len(levels.names) > _MOST_SIDES:
@@ -182,41 +153,44 @@ class RowReader:
             sheet.report(header, values <= 0, "a sampling weight must be above 0. Correct it.")
         elif role == "age":
             sheet.report(header, (values < 0) | (values > 120), f"not an age in years. {cells.or_missing(header)}")
-        elif role.startswith(SCORE):
-            if header_key(header) not in self._missing:
-                report_stand_ins(sheet, header, values)
-            if largest := np.fmax.reduce(np.abs(values), initial=0):
-                self._largest_scores[header].append(largest)
         return values
 
-    def interpret(self, sheet: Sheet, headers: Mapping[str, str]) -> tuple[Rows, pa.ChunkedArray | None]:
-        """The roles that the sheet has, and its episode ids. Rows that `where` leaves out raise no problem."""
+    def interpret(
+        self, sheet: Sheet, headers: Mapping[str, str], key: str = "episode"
+    ) -> tuple[Rows, pa.ChunkedArray | None]:
+        """The roles that the sheet has, and the ids of its `key`. Rows that `where` leaves out raise no problem."""
         headers = {role: header for role, header in headers.items() if header in sheet.columns}
-        values = {role: self._column(sheet, role, h) for role, h in headers.items() if role.startswith(WHERE)}
+        _share_labels(sheet, headers, self.source)
+        values = {r: self._column(sheet, r, header) for r, header in headers.items() if r.startswith((WHERE, CANCERS))}
         if values:
             sheet.selected = np.logical_and.reduce(list(values.values()))
-        ids = None
+        keys: dict[str, list[pa.ChunkedArray]] = defaultdict(list)
+        parts: dict[str, list[np.ndarray]] = defaultdict(list)
         pending = [role for role in headers if role not in values]
         while pending:
-            header = headers[role := pending.pop(0)]
-            if role == "episode":
-                ids = cells.identifiers(sheet, header, self._marks(sheet, role, header))
-                text = "no episode id. Fill it in, or delete the row if it is a total or a remark."
-                sheet.report(header, pc.equal(ids, "").to_numpy(), text)
+            header = headers[part := pending.pop(0)]
+            if (role := whole_role(part)) in ("episode", "client"):
+                keys[role].append(self._ids(sheet, part, header))
             else:
-                values[role] = self._column(sheet, role, header)
-            if role in ("side", "position", "view", "model"):
+                parts[role].append(self._column(sheet, role, header))
+            if role in ("position", "view", "model") or (role == "side" and "view" in headers):
                 blank = pc.is_in(pc.ascii_lower(cells.trimmed(sheet.columns[header])), pa.array(MISSING_MARKS))
                 blank = blank.to_numpy() if role == "position" else True
-                sheet.report(header, is_missing(values[role]) & blank, f"no {role}. Fill it in.")
+                sheet.report(header, is_missing(parts[role][0]) & blank, f"no {role}. Fill it in.")
             if header not in (headers[later] for later in pending):
                 sheet.columns[header] = pa.chunked_array([], pa.string())
                 pa.default_memory_pool().release_unused()
+        negated = [SCORE + name for name in self.source.lower_is_suspicious]
+        values |= {role: columns[0] for role, columns in parts.items()}
+        values |= breasts.of_columns({role: each for role, each in parts.items() if each[1:]}, negated, self.counts)
+        if "client" in keys:
+            values["client"] = client_numbers(one_key(keys["client"]))
         self.problems += sheet.problems
-        return Rows(values, (sheet.name,), np.zeros(len(sheet.lines), np.int16), sheet.lines), ids
+        rows = Rows(values, (sheet.name,), np.zeros(len(sheet.lines), np.int16), sheet.lines)
+        return rows, one_key(keys[key]) if key in keys else None
 
     def read(
-        self, files: Sequence[str], joins: Sequence[str], headers: Mapping[str, str], section: str = "columns"
+        self, files: Sequence[str], joins: Sequence[str | Join], headers: Mapping[str, str], section: str = "columns"
     ) -> tuple[Rows, list[Rows], list[pa.ChunkedArray]] | None:
         """The stacked `files`, each of the `joins`, and the episode ids of them all in that order.
 
@@ -225,29 +199,62 @@ class RowReader:
         The result is None if the rows cannot be gathered into episodes.
         """
         opened = [self.open(path, headers, self.source.sheet if section == "columns" else None) for path in files]
-        main = [sheet for sheet in opened if sheet]
-        here = {role for role, header in headers.items() if any(header in sheet.columns for sheet in main)}
-        here |= set(headers) & {*_KEYS, *PER_READ} if section == "columns" else set(headers)
-        sought = {r: h for r, h in headers.items() if r not in here or r in _KEYS or r.startswith((SCORE, WHERE))}
-        opened += [self.open(path, sought) for path in joins]
-        joined = [sheet for sheet in opened[len(files) :] if sheet]
+        main = [(sheet, headers) for sheet in opened if sheet]
+        here = {whole_role(role) for role, h in headers.items() if any(h in sheet.columns for sheet, _ in main)}
+        here |= {"episode", "attempt", *PER_READ} if section == "columns" else set(map(whole_role, headers))
+        shared = {*_KEYS, *(role for role in headers if role.startswith((SCORE, WHERE)))}
+        sought = {
+            role: header
+            for role, header in headers.items()
+            if (whole_role(role) not in here and not role.startswith(READ)) or whole_role(role) in shared
+        }
+        joined, lacking = [], []
+        for join in map(as_join, joins):
+            opened.append(sheet := self.open(join.file, own := for_join(sought, join), join.sheet))
+            if sheet:
+                joined.append((sheet, own))
+                lacking += lacks_key(sheet, own, join) + lacks_a_breast(sheet, own)
 
         whole = all(opened)
-        lacking = []
         for role, header in headers.items():
-            setting = _setting(role, section)
-            if role in here:
-                holders = main + joined if role == "episode" else main
-                lacking += [sheet.lacks(header, setting) for sheet in holders if header not in sheet.columns]
-            elif whole and not any(header in sheet.columns for sheet in joined):
-                self.problems.append(main[0].lacks(header, setting, joined))
-                whole = not role.startswith(WHERE)
+            setting = setting_of(role, section)
+            if whole_role(role) in here or role.startswith(READ):
+                lacking += [sheet.lacks(header, setting) for sheet, _ in main if header not in sheet.columns]
+            elif all(opened) and not any(own[role] in sheet.columns for sheet, own in joined):
+                self.problems.append(main[0][0].lacks(header, setting, [sheet for sheet, _ in joined]))
+                whole &= not role.startswith(WHERE) and role != "side"
         self.problems += lacking
-        read = [self.interpret(sheet, headers) for sheet in main] + [self.interpret(sheet, sought) for sheet in joined]
+        read = [self.interpret(sheet, own) for sheet, own in (*main, *joined)]
         if lacking or not whole:
             return None
         rows = [found for found, _ in read]
         return stack(rows[: len(main)]), rows[len(main) :], [ids for _, ids in read if ids is not None]
+
+    def diagnoses(self, cancers: Cancers, headers: Mapping[str, str]) -> tuple[Rows, pa.ChunkedArray] | None:
+        """The rows of a cancer registry that its `where` keeps, and the women's ids."""
+        sheets = [sheet for path in cancers.file if (sheet := self.open(path, headers, cancers.sheet))]
+        lacking = [
+            sheet.lacks(header, setting_of(role, "cancers"))
+            for sheet in sheets
+            for role, header in headers.items()
+            if header not in sheet.columns
+        ]
+        self.problems += lacking
+        read = [self.interpret(sheet, headers, "client") for sheet in sheets]
+        if lacking or len(sheets) < len(cancers.file):
+            return None
+        rows = stack([found for found, _ in read])
+        ids = pa.chunked_array([chunk for _, ids in read if ids is not None for chunk in ids.chunks], pa.string())
+        chosen = np.all([np.ones(len(rows)), *(rows[CANCERS + header] for header in cancers.where)], axis=0)
+        self.counts["diagnoses_not_selected"] += int((~chosen).sum())
+        return rows.keep(chosen), ids.filter(chosen)
+
+    def label_notes(self) -> list[str]:
+        note = "Two reader codes have one value label. Each code is taken for a reader of its own."
+        return [note] * self._label_on_two_readers
+
+    def codes_to_complete(self) -> list[str]:
+        return [block for book in self._books.values() for block in book.to_complete()]
 
     def scale_notes(self) -> list[str]:
         """A warning for each score that seems to be a fraction in one file and a percentage, say, in another."""
@@ -262,7 +269,7 @@ class RowReader:
         """Values of `where` that no row holds, and headers under `missing` that are not read: both are slips."""
         known = set(map(header_key, headers))
         return [
-            f'config, {_setting(role)}: no row has "{value}" in column "{role.split(":", 1)[1]}". Correct the value.'
+            f'config, {setting_of(role)}: no row has "{value}" in column "{role.split(":", 1)[1]}". Correct the value.'
             for role, seen in self._values_seen.items()
             for value in self._chosen(role)
             if value not in seen

@@ -69,7 +69,7 @@ def _as_dates(column: pa.ChunkedArray, kind: str, display: str | None) -> pa.Chu
     return pc.if_else(known, text, column.cast(pa.string()))
 
 
-def _add_variable(sheet: Sheet, header: str, values: Any, meta: Any, kind: str, listed: Collection[str]) -> None:
+def _add_variable(sheet: Sheet, header: str, values: Any, meta: Any, kind: str, listed: Collection[str] | None) -> None:
     """What the file declares missing is blank, unless the config lists it or its label."""
     # Stata's and SAS's own missing values, such as `.a`, come as letters among the numbers.
     letters = {letter: f".{letter}" for letter in meta.missing_user_values.get(values.name, ())}
@@ -88,8 +88,8 @@ def _add_variable(sheet: Sheet, header: str, values: Any, meta: Any, kind: str, 
     labels = meta.variable_value_labels.get(values.name, {})
     labels = {letters.get(value) or cell_text(value): label for value, label in labels.items()}
     sheet.labels[header] = labels
-    dropped = text.filter(pa.array(declared)).unique().to_pylist()
-    dropped = [v for v in dropped if code_key(v) not in listed and code_key(labels.get(v, v)) not in listed]
+    found = sheet.declared[header] = text.filter(pa.array(declared)).unique().to_pylist()
+    dropped = [v for v in found if listed is not None and not {code_key(v), code_key(labels.get(v, v))} & {*listed}]
     sheet.columns[header] = pc.if_else(pc.is_in(text, pa.array(dropped, pa.string())), "", text)
 
 
@@ -112,7 +112,7 @@ def read_package(path: Path, wanted: Wanted, encoding: str | None, listed: Liste
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise OSError(str(error)) from None
     for header, variable in used.items():
-        _add_variable(sheet, header, frame[variable], meta, kind, listed.get(header, ()))
+        _add_variable(sheet, header, frame[variable], meta, kind, None if wanted is None else listed.get(header, ()))
         texts = pa.chunked_array([*sheet.columns[header].chunks, list(sheet.labels[header].values())], pa.string())
         if kind == "dta" and not (unicode or encoding) and pc.all(pc.string_is_ascii(texts)).as_py() is False:
             raise UnicodeError

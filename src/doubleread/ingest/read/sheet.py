@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from doubleread.config import limits
 from doubleread.errors import InputError
-from doubleread.ingest.spelling import header_key
+from doubleread.ingest.spelling import as_yaml, header_key
 
 UNDECODED = "\ufffd"
 ENCODING_ADVICE = (
@@ -26,6 +26,11 @@ def problem(file: str, header: str | None, lines: np.ndarray, text: str) -> str:
     return f"{file}{column}, {count}: {text}"
 
 
+def concerns(message: str, header: str) -> bool:
+    """Whether a `problem`, or the message for a lacking column, is about this one."""
+    return f'column "{header}"' in message
+
+
 def may_hold(column: pa.Array | pa.ChunkedArray, characters: bytes) -> bool:
     """False if no cell has any of the `characters`. This is far quicker than a pattern, and usually rules one out."""
     chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
@@ -39,7 +44,8 @@ class Sheet:
 
     `lines` is each row's line in the file. `labels` has a statistics package's value labels. `decimal_point` says
     that a point in a number is certainly its decimal mark. `rounded` names the columns that hold numbers too long
-    for the type in which they are stored.
+    for the type in which they are stored. `declared` has the values that a package declares missing; they are blank
+    unless the config lists them, or every column was asked for.
     """
 
     name: str
@@ -48,6 +54,7 @@ class Sheet:
     lines: np.ndarray
     labels: dict[str, dict[str, str]] = field(default_factory=dict)
     decimal_point: bool = True
+    declared: dict[str, list[str]] = field(default_factory=dict)
     rounded: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
     selected: np.ndarray | None = None
@@ -64,7 +71,7 @@ class Sheet:
         if not header.isascii() and UNDECODED in "".join(known):
             advice = f"Some headers are not UTF-8. {ENCODING_ADVICE}"
         elif nearest := get_close_matches(header_key(header), known, n=1, cutoff=0.7):
-            advice = f'Did you mean "{known[nearest[0]]}"?'
+            advice = f'Did you mean "{known[nearest[0]]}"? Then write `{as_yaml(known[nearest[0]])}` in its place.'
         elif self.columns:
             advice = f"Name one of the headers: {', '.join(list(known.values())[:60])}."
         else:  # What stands in place of a header may be a client's record, so it is not shown.

@@ -1,0 +1,57 @@
+"""Several rows for one breast, read or episode: images, findings, or a key that leaves something out."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from doubleread.cohort import SCORE
+from doubleread.ingest.parse.breasts import differs_by_breast, most_suspicious
+from doubleread.ingest.parse.values import Rows, blanks, is_missing
+
+
+def repeats(key: np.ndarray) -> np.ndarray:
+    """Which rows have the key of an earlier row."""
+    repeated = np.zeros(len(key), bool)
+    ordered = key if (key[1:] >= key[:-1]).all() else np.sort(key)
+    if (ordered[1:] == ordered[:-1]).any():
+        repeated[:] = True
+        repeated[np.unique(key, return_index=True)[1]] = False
+    return repeated
+
+
+class Repeated:
+    """The rows that share a `key`, in groups."""
+
+    def __init__(self, rows: Rows, key: np.ndarray) -> None:
+        _, self._group, sizes = np.unique(key, return_inverse=True, return_counts=True)
+        self._rows, self._size = rows, len(sizes)
+        # Most breasts have several images, but few have several findings.
+        self.as_a_rule = bool((sizes > 1).mean() > 0.5)
+
+    def differing(self, role: str) -> np.ndarray:
+        """Which groups hold two values. A blank is none."""
+        values = self._rows[role]
+        filled = ~is_missing(values)
+        values, group, last = values[filled], self._group[filled], blanks(self._size, values)
+        last[group] = values
+        return np.bincount(group[last[group] != values], minlength=self._size) > 0
+
+    def are_images_or_findings(self) -> bool:
+        """Whether each group can be one examination. Anything else that differs, two rounds of screening would too."""
+        roles, by_breast = self._rows.values, "side" in self._rows
+        free = [
+            role
+            for role in roles
+            if by_breast and (role.startswith(SCORE) or (differs_by_breast(role) and not self.as_a_rule))
+        ]
+        return (by_breast or self.as_a_rule) and not any(self.differing(r).any() for r in roles if r not in free)
+
+    def settle(self, roles: Collection[str], negated: Collection[str]) -> int:
+        """Give all rows of a group its most suspicious value in each of the `roles`, and count where they differed."""
+        differed = np.zeros(self._size, bool)
+        for role in roles:
+            differed |= self.differing(role)
+            filled = ~is_missing(values := self._rows[role])
+            highest = most_suspicious(role, values[filled], self._group[filled], self._size, role in negated)
+            self._rows.values[role] = highest[self._group]
+        return int(differed.sum())

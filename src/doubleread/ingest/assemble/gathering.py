@@ -1,0 +1,87 @@
+"""All of a cohort's files, read and put together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from doubleread.cohort import SCORE
+from doubleread.config.source import Columns
+from doubleread.ingest.assemble.assembly import Assembler, Gathered
+from doubleread.ingest.assemble.images import image_headers, score_episodes
+from doubleread.ingest.assemble.linkage import Diagnoses
+from doubleread.ingest.parse.codebook import BLANK
+from doubleread.ingest.parse.parts import headers_by_role, registry_headers, whole_role
+from doubleread.ingest.parse.rows import RowReader
+from doubleread.ingest.read.sheet import concerns
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Every episode, the breasts of the image files, and the registry. A problem was found in the `spoiled` roles."""
+
+    episodes: Gathered
+    breasts: pd.DataFrame
+    diagnoses: Diagnoses | None
+    spoiled: frozenset[str]
+
+
+def _with_development(test: Gathered, development: Gathered, problems: list[str]) -> Gathered:
+    """The episodes of `file`, followed by those of `development.file`."""
+    sizes = [len(part.values["selected"]) for part in (test, development)]
+    values = {role: np.concatenate([column, development.values[role]]) for role, column in test.values.items()}
+    values["development_file"] = np.repeat([False, True], sizes)
+    later = development.reads | ({"episode": development.reads["episode"] + sizes[0]} if development.reads else {})
+    reads = {role: np.concatenate([column, later[role]]) for role, column in test.reads.items()}
+    if test.ids is None or development.ids is None:
+        return Gathered(values, None, reads)
+    chosen = [part.ids.filter(part.values["selected"]) for part in (development, test) if part.ids is not None]
+    if shared := pc.sum(pc.is_in(*chosen)).as_py():
+        problems.append(
+            f"development.file: {shared:,} of its episode ids are in `file` too, so thresholds would be judged on "
+            "the episodes that chose them. Take those out of one file, or give different episodes different ids."
+        )
+    return Gathered(values, pa.concat_arrays([test.ids, development.ids]), reads)
+
+
+def gather(reader: RowReader, columns: Columns) -> Contents | None:
+    """What is wrong goes to the `reader`'s problems. The result is None if that leaves no episodes to look at."""
+    source, problems, counts = reader.source, reader.problems, reader.counts
+    headers = headers_by_role(source, columns)
+    assembler = Assembler(headers, source.lower_is_suspicious, problems, counts)
+    parts = []
+    for files, joins in ((source.file, source.join), (source.development.file, source.development.join)):
+        if files:
+            read = reader.read(files, joins, headers)
+            parts.append(read and assembler.gather(*read))
+            del read
+    of_images = image_headers(source.images.columns) if source.images else {}
+    images = source.images and reader.read(source.images.file, [], of_images, "images.columns")
+    of_cancers = registry_headers(source.cancers, columns) if source.cancers else {}
+    registry = source.cancers and reader.diagnoses(source.cancers, of_cancers)
+    slips = reader.unmatched_settings([*headers.values(), *of_images.values(), *of_cancers.values()])
+    problems += slips + reader.codes_to_complete()
+
+    gathered, breasts = parts[0], pd.DataFrame()
+    if not gathered or not all(parts) or (source.images and not images):
+        return None
+    if len(parts) == 2 and parts[1]:
+        if parts[1].values.keys() != gathered.values.keys():
+            return None
+        gathered = _with_development(gathered, parts[1], problems)
+    spoiled = set()
+    if gathered.ids is not None and source.images and images:
+        rows, _, ids = images
+        rows.values["episode"] = np.concatenate([pc.index_in(each, gathered.ids).fill_null(BLANK) for each in ids])
+        sign = -1 if source.images.name in source.lower_is_suspicious else 1
+        gathered.values[SCORE + source.images.name], breasts = score_episodes(
+            rows, source.images.columns, reader.levels, len(gathered.ids), sign, problems, counts
+        )
+        spoiled = {SCORE for problem in problems if problem.startswith(rows.files)}
+    if slips or not assembler.sound or (source.cancers and not registry):
+        return None
+    for role, header in (*headers.items(), *of_cancers.items()):
+        spoiled |= {whole_role(role) for problem in problems if concerns(problem, header)}
+    return Contents(gathered, breasts, Diagnoses(*registry) if registry else None, frozenset(spoiled))
