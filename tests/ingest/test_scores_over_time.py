@@ -11,7 +11,7 @@ from doubleread.config.source import Source
 from doubleread.ingest.check.shifts import score_shifts
 from doubleread.ingest.datacheck import data_check, describe_check
 from doubleread.ingest.extract import read_extract
-from doubleread.ingest.guesses import guess_roles
+from doubleread.ingest.starter.writing import starter_config
 from doubleread.scores.analysis import analyse_scores
 
 
@@ -78,8 +78,9 @@ def test_versions_keep_their_names_from_a_joined_file(folder):
 
 
 @pytest.mark.parametrize("header", ["AIVersion", "score_version", "AI Score Version", "ModelVersion", "Version"])
-def test_a_version_is_guessed(header):
-    assert guess_roles({header: 2, "AIScore": 900}) == {"score_version": [header], "score": ["AIScore"]}
+def test_a_version_is_guessed(folder, header):
+    file = folder.path / folder.save(table(**{header: ["2.0", "2.1"]}))
+    assert f"score_version: {header} " in starter_config([file], folder.path, None, None)[0]
 
 
 def test_the_area_of_two_versions_is_their_mean_whatever_their_scales(folder):
