@@ -137,7 +137,9 @@ def test_dates_that_go_both_ways_need_the_setting(folder):
     assert folder.episodes(table(date=["01/02/2019", "13/04/2019"]))["date"]["e000"] == pd.Timestamp("2019-02-01")
 
 
-@pytest.mark.parametrize("written", [["2019-02-30"], ["1900-01-01"], ["2019", "2019-02-01"], ["now"], ["13/01/2019", "01/13/2019"]])
+@pytest.mark.parametrize(
+    "written", [["2019-02-30"], ["1900-01-01"], ["2019", "2019-02-01"], ["now"], ["13/01/2019", "01/13/2019"]]
+)
 def test_what_is_no_date_is_refused(folder, written):
     assert 'column "date"' in folder.refusal(table(date=written))
 

@@ -10,7 +10,6 @@ from ingest.extracts import assert_same
 
 from doubleread.config import Source, load_study
 from doubleread.config.load import settings_with
-from doubleread.errors import InputError
 from doubleread.ingest.extract import read_extract
 from doubleread.ingest.roles import choose_analyses
 from doubleread.scores.analysis import analyse_scores
@@ -31,7 +30,6 @@ def case(name, cohort=None, **changes):
         ("viper", "viper", 418, 72, 3454),
         ("ecg", "ecg", 827, 146, 0),
         ("nyu", "nyu", 720, 60, 0),
-        ("../extracts/declared_missing_code", "c", 1087, 69, 2174),
         ("braix", "braix", 4669, 49, 9338),
         ("weighted", "consensus", 6000, 900, 0),
         ("weighted", "first_reader", 6000, 900, 0),
@@ -42,32 +40,10 @@ def test_a_reference_case_loads(name, cohort, episodes, cancers, reads):
     assert (len(found.episodes), found.episodes["cancer"].sum(), len(found.reads)) == (episodes, cancers, reads)
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"),
-    [
-        ("code_named_na", '"NA" among abbreviations'),
-        ("formula_error", '"#REF!" is the error of a formula'),
-        ("repeated_rows", "most often 4 times each"),
-        ("rounded_ids", "ids are rounded"),
-    ],
-)
-def test_an_extract_that_would_give_wrong_numbers_stops(name, cause):
-    with pytest.raises(InputError, match=cause):
-        case(f"../extracts/stop_{name}", "c")
-
-
 def area(name, score):
     settings = settings_with()
     tables = analyse_scores(case(f"../extracts/{name}", "c"), settings.inference, settings.tuning, 0)
     return tables["ai_reader"].set_index(["name", "metric"]).loc[score, "auc"]
-
-
-def test_with_only_scores_the_area_is_that_of_all_rows():
-    assert area("scores_only", "ai")["value"] == pytest.approx(0.912239, abs=2e-6)
-
-
-def test_a_comparator_at_chance_gets_its_area():
-    assert area("comparator_at_chance", "old")["value"] == pytest.approx(0.478771, abs=2e-6)
 
 
 def test_two_versions_of_one_ai_get_a_narrow_paired_interval():

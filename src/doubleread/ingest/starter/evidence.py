@@ -66,11 +66,12 @@ class _Search:
     def __init__(self, files: Files) -> None:
         self.files, self.roles = files, {role: list(found) for role, found in files.roles.items()}
         self.inferred: list[Column] = []
+        self._of_reads: list[Column] = []
         self.episodes = groups_of(files.main.key) if files.main.key else np.arange(files.main.size)
 
     @property
     def free(self) -> list[Column]:
-        taken = [*self.files.main.key, *(column for found in self.roles.values() for column in found)]
+        taken = [*self.files.main.key, *self._of_reads, *(column for found in self.roles.values() for column in found)]
         return [column for column in self.files.columns if column not in taken and len(column)]
 
     def infer(self, role: str, columns: Sequence[Column]) -> None:
@@ -91,6 +92,22 @@ class _Search:
             return np.mean([each.unusual for each in reads], axis=0) > 0.5
         return np.any([each.unusual & each.filled for each in reads], axis=0) if reads else None
 
+    def _per_read(self) -> None:
+        roles, key = self.roles, self.files.main.key
+        breasts = groups_of([*key, *roles.get("side", [])[:1]])
+        changing = [each for each in self.free + roles.get("score", []) if each.share_varying(breasts) > 0]
+        if "position" not in roles:
+            seats = [each for each in changing if {"1", "2"} <= each.keys <= {"1", "2", "3"}]
+            self.infer("position", [each for each in seats if share_repeated([*key, each]) < FEW][:1])
+        # A score that differs between readers is their own.
+        ratings = [each for each in roles.get("score", []) if each in changing]
+        if "recall" not in roles:
+            self.infer(
+                "recall", [*(each for each in self.free if each in changing and is_decision(each)), *ratings][:1]
+            )
+        roles["score"] = [each for each in roles.get("score", []) if each not in ratings]
+        self._of_reads = changing
+
     def rows_of_reads(self) -> None:
         """Reads have rows of their own if the reader changes within an episode."""
         roles = self.roles
@@ -98,21 +115,7 @@ class _Search:
             others: Sequence[str] = (*_PER_EPISODE, "reader", "recall", "position", "final_recall", "arbitrated")
         elif any(roles[role][0].share_varying(self.episodes) > 0.5 for role in ("reader", "position") if role in roles):
             others = _PER_EPISODE
-            changing = [each for each in self.free + roles.get("score", []) if each.share_varying(self.episodes) > 0]
-            if "position" not in roles:
-                self.infer(
-                    "position",
-                    [
-                        each
-                        for each in changing
-                        if {"1", "2"} <= each.keys <= {"1", "2", "3"}
-                        and share_repeated([*self.files.main.key, each]) < FEW
-                    ][:1],
-                )
-            if "recall" not in roles:
-                reads = [each for each in changing if each in self.free and is_decision(each)]
-                self.infer("recall", reads[:1] or [each for each in changing if each in roles.get("score", [])][:1])
-            roles["score"] = [each for each in roles.get("score", []) if each not in changing]
+            self._per_read()
         else:
             others = ("reader", "recall", "position")
             self.rename("recall", "final_recall" if "recall_1" in roles else "recall_1")
@@ -189,17 +192,16 @@ class _Search:
 
     def scores(self) -> None:
         """Fractions, and any other measure that finds the cancers; but not one that is named as something else."""
-        positive = self.flagged if self.suspicious is None else self.suspicious
+        positive = self.suspicious
         if positive is None and "outcome" in self.roles:
             positive = self.roles["outcome"][0].unusual
         for column in self.free:
-            if len(column) > 2 and column.numbers is not None and not _NO_SCORE.search(column.words):
-                fraction = column.continuous and bool(np.nanmin(column.numbers) >= 0 and np.nanmax(column.numbers) <= 1)
-                measure = (column.continuous or len(column) > 5) and column.filled.mean() > 0.5
-                if fraction or (
-                    measure and positive is not None and abs(_area(column, positive) - 0.5) > _GOOD_AUC - 0.5
-                ):
-                    self.infer("score", [column])
+            if len(column) <= 5 or column.numbers is None or _NO_SCORE.search(column.words):
+                continue
+            low, high = np.nanquantile(column.numbers[np.isfinite(column.numbers)], [0.02, 0.98])
+            area = 0.5 if positive is None or column.filled.mean() < 0.5 else _area(column, positive)
+            if (column.continuous and low >= 0 and high <= 1) or max(area, 1 - area) > _GOOD_AUC:
+                self.infer("score", [column])
 
     def arbitration(self) -> Arbitration | None:
         """The rule that the records show. Which of two codes is the recall does not matter for that."""

@@ -1,5 +1,6 @@
 """How several files belong together: stacked, joined by episode, scores per image, or a cancer registry."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,16 +35,17 @@ class Table:
         return len(self.columns[0].places)
 
     @property
+    def claim(self) -> tuple[bool, bool, int]:
+        """To be the main table: by its reads, by an outcome that is not a registry's diagnosis, or by its size."""
+        of_diagnoses = "other_date" in self.roles and "date" not in self.roles
+        return bool(self.roles.keys() & _READS), "outcome" in self.roles and not of_diagnoses, self.size
+
+    @property
     def dates(self) -> list[Column]:
         """Those of a diagnosis first."""
         found = [*self.roles.get("other_date", []), *self.roles.get("date", [])]
-        return sorted(
-            found,
-            key=lambda each: (
-                "diagnos" not in each.words and "dx" not in each.words,
-                "birth" in each.words or "dob" in each.words,
-            ),
-        )
+        found = [each for each in found if not re.search(r"birth|born|dob|death", each.words)]
+        return sorted(found, key=lambda each: not re.search(r"diagnos|\bdx\b|incidence", each.words))
 
     @property
     def image_scores(self) -> list[Column]:
@@ -150,15 +152,8 @@ def _join(files: Files, table: Table) -> None:
 
 
 def relate(paths: Sequence[Path], sheet_name: str | None, encoding: str | None) -> Files:
-    """The main table is the one with the reads, or else with the outcome, or else the first."""
     tables = _tables(paths, sheet_name, encoding)
-    main = max(
-        tables,
-        key=lambda table: (
-            bool(table.roles.keys() & _READS),
-            "outcome" in table.roles and not table.dates[:1] == table.roles.get("other_date"),
-        ),
-    )
+    main = max(tables, key=lambda table: table.claim)
     main.key = episode_key(main.columns, main.roles)
     files = Files(main, list(main.columns), dict(main.roles))
     others = [table for table in tables if table is not main and not _as_registry(files, table)]
