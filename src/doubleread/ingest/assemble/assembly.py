@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from doubleread.cohort import SCORE
+from doubleread.cohort import DECISIONS, SCORE
 from doubleread.ingest.assemble.findings import Repeated, repeats
 from doubleread.ingest.hashing import hash_text, mix
 from doubleread.ingest.parse.breasts import differs_by_breast, most_suspicious
@@ -189,7 +189,7 @@ class Assembler:
             if role.startswith(WHERE):
                 chosen &= rows[role] == 1
         self._counts["rows_not_selected"] += int((~chosen).sum())
-        left_out = rows.keep(~chosen, "episode", "outcome", "client", "date")
+        left_out = rows.keep(~chosen, "episode", "outcome", "client", "date", *DECISIONS)
         if "position" in rows:
             chosen &= rows["position"] != BLANK
         return rows.keep(chosen), left_out
@@ -251,15 +251,14 @@ class Assembler:
         selected = np.ones(size, bool)
         for role in [role for role in values if role.startswith(WHERE)]:
             selected &= values.pop(role) == 1
-        if len(left_out) and "outcome" in left_out:
-            # The exclusion flow counts the cancers of the episodes that `where` leaves out, too.
-            theirs = most_suspicious("outcome", left_out["outcome"], left_out["episode"], size)
-            values["outcome"] = np.where(selected | (theirs == BLANK), values["outcome"], theirs)
-        for role in {"client", "date"} & left_out.values.keys() if len(left_out) else ():
-            # A diagnosis that followed one of those episodes must not be linked to an earlier one.
+        for role in (left_out.values.keys() & values.keys()) if len(left_out) else ():
+            # The exclusion flow counts the cancers of the episodes that `where` leaves out, and linkage must not give
+            # their diagnoses to earlier episodes.
             theirs = blanks(size, left_out[role])
             theirs[left_out["episode"]] = left_out[role]
-            values[role] = np.where(selected | ~is_missing(values[role]), values[role], theirs)
+            if differs_by_breast(role):
+                theirs = most_suspicious(role, left_out[role], left_out["episode"], size)
+            values[role] = np.where(selected | is_missing(theirs), values[role], theirs)
         if "weight" in values:
             unweighted = (selected & np.isnan(values["weight"]))[rows["episode"]]
             self._problems += rows.problems(self._headers["weight"], unweighted, "no sampling weight. Fill it in.")

@@ -19,7 +19,7 @@ def _hexadecimal(column: pa.ChunkedArray) -> pa.ChunkedArray:
     values = column.cast(pa.large_binary()).combine_chunks()
     if pc.all(pc.equal(pc.binary_length(values), _UUID_BYTES)).as_py():
         whole = values.fill_null(bytes(_UUID_BYTES)).cast(pa.binary(_UUID_BYTES))
-        digits = np.frombuffer(whole.buffers()[1].hex(), np.uint8)[: 2 * _UUID_BYTES * len(whole)]
+        digits = np.frombuffer(whole.buffers()[1].hex().lower(), np.uint8)[: 2 * _UUID_BYTES * len(whole)]
         dashed = np.insert(digits.reshape(len(whole), -1), _UUID_DASHES, ord("-"), axis=1)
         text = pa.array(dashed.ravel().view(f"S{dashed.shape[1]}")).cast(pa.string())
         return pc.if_else(column.is_valid(), text, None)
