@@ -21,6 +21,19 @@ cohorts:
       recall: {recall: [Assess], clear: [Routine]}
       outcome: {no_cancer: [N], screen_detected: [SD], interval: [IC]}
 """
+_LINKED_CONFIG = """\
+cohorts:
+  large:
+    file: extract.csv
+    join: [{file: vendor.csv, episode: Accession}]
+    cancers: {file: registry.csv, client: Person, date: Diagnosed}
+    follow_up: {until: 2022-01-01, months: 24}
+    columns: {episode: episode, client: client, date: date, age: age, site: site, device: device, reader_1: reader_1,
+      recall_1: recall_1, reader_2: reader_2, recall_2: recall_2, recall_3: recall_3, score: [Left, Right]}
+    subgroups: [round]
+    codes:
+      recall: {recall: [Assess], clear: [Routine]}
+"""
 
 
 def _block(start: int, episodes: int) -> pa.Table:
@@ -58,20 +71,37 @@ def _block(start: int, episodes: int) -> pa.Table:
     )
 
 
-def write_extract(folder: Path, episodes: int) -> Path:
+def _linked_files(block: pa.Table) -> dict[str, pa.Table]:
+    """The screens, a vendor's scores per breast in another order, and the diagnoses."""
+    cancers = block.filter(pc.not_equal(block["outcome"], "N"))
+    wait = np.where(pc.equal(cancers["outcome"], "SD"), 20, 300)
+    diagnosed = cancers["date"].cast(pa.date32()).to_numpy() + wait.astype("timedelta64[D]")
+    scores = block["score"].to_numpy()
+    vendor = pa.table({"Accession": block["episode"], "Left": scores, "Right": (scores / 2).round(6)})
+    return {
+        "extract": block.drop_columns(["outcome", "score"]),
+        "vendor": vendor.sort_by("Accession"),
+        "registry": pa.table({"Person": cancers["client"], "Diagnosed": diagnosed}),
+    }
+
+
+def write_extract(folder: Path, episodes: int, linked: bool = False) -> Path:
     """Write an extract and its config, and return the config's path."""
-    with open(folder / "extract.csv", "wb") as file:
-        for start in range(0, episodes, _BLOCK):
-            options = arrow_csv.WriteOptions(include_header=start == 0, quoting_style="none")
-            arrow_csv.write_csv(_block(start, episodes), file, options)
-    (folder / "config.yaml").write_text(_CONFIG)
+    for start in range(0, episodes, _BLOCK):
+        block = _block(start, episodes)
+        for name, table in (_linked_files(block) if linked else {"extract": block}).items():
+            with open(folder / f"{name}.csv", "ab") as file:
+                arrow_csv.write_csv(
+                    table, file, arrow_csv.WriteOptions(include_header=start == 0, quoting_style="none")
+                )
+    (folder / "config.yaml").write_text(_LINKED_CONFIG if linked else _CONFIG)
     return folder / "config.yaml"
 
 
-def measure(episodes: int) -> tuple[float, float]:
+def measure(episodes: int, linked: bool = False) -> tuple[float, float]:
     """Seconds and peak gigabytes."""
     with tempfile.TemporaryDirectory() as folder:
-        config = write_extract(Path(folder), episodes)
+        config = write_extract(Path(folder), episodes, linked)
         measured = command([DOUBLEREAD, "check", str(config)], Path(folder))
         output = Path(folder, "run.log").read_text()
     if f"{episodes:,}" not in output:
@@ -81,10 +111,13 @@ def measure(episodes: int) -> tuple[float, float]:
 
 def run() -> list[Result]:
     (seconds, memory), (long_seconds, long_memory) = measure(2_000_000), measure(20_000_000)
+    linked_seconds, linked_memory = measure(2_000_000, linked=True)
     ratio = long_seconds / seconds
     return [
         ("Read and check 2 million episodes from CSV", f"{seconds:.1f} s", "10 s", seconds <= 10),
         ("Peak memory at 2 million episodes", f"{memory:.2f} GB", "1.5 GB", memory <= 1.5),
+        ("The same with joined scores and a cancer registry", f"{linked_seconds:.1f} s", "10 s", linked_seconds <= 10),
+        ("Their peak memory", f"{linked_memory:.2f} GB", "1.5 GB", linked_memory <= 1.5),
         ("Read and check 20 million episodes", f"{long_seconds:.0f} s, {ratio:.1f} times", "12 times", ratio <= 12),
         ("Peak memory at 20 million episodes", f"{long_memory:.1f} GB", "12 GB", long_memory < 12),
     ]

@@ -34,7 +34,7 @@ def test_the_starter_guesses_columns_but_no_codes(tmp_path):
         output(check, "registry.yaml")
 
     text = (tmp_path / "registry.yaml").read_text(encoding="utf-8")
-    assert '"Routine Recall" (4,583)' in text
+    assert '"Routine Recall" 4,583' in " ".join(text.split())
     text = text.replace(" recall: []\n        clear: []\n        exclude: []", " RECALL")
     text = text.replace("RECALL", "{recall: Recall to Assessment, clear: Routine Recall, exclude: Technical Recall}")
     for meaning, codes in finished.codes.outcome:

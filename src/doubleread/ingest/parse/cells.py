@@ -116,8 +116,8 @@ def coded(sheet: Sheet, header: str, book: Codebook, missing: Collection[str]) -
             numbers[place] = stated[key]
             if key in book.numbers:
                 book.met.setdefault(key, tidy(spellings[place][key != label]))
-        elif book.at_least is not None and (found := rating(key)) is not None:
-            numbers[place], ratings[place] = found >= book.at_least, found
+        elif book.at_least is not None and (level := rating(key)) is not None:
+            numbers[place], ratings[place] = level >= book.at_least, level
         elif key not in MISSING_MARKS:
             unknown.setdefault(label, []).append(place)
     if ratings:

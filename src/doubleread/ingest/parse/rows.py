@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from doubleread.cohort import SCORE
-from doubleread.config.source import Cancers, Join, Source, as_join
+from doubleread.config.source import Cancers, Columns, Join, Source, as_join
 from doubleread.errors import InputError
 from doubleread.ingest.parse import breasts, cells
 from doubleread.ingest.parse.codebook import BLANK, Codebook, codebook, kind_of
@@ -64,8 +64,9 @@ class RowReader:
         self._label_on_two_readers = False
         self.counts = Counter[str]()
         # The parts of a key that are the date of screening, which each file may write in its own way.
-        key = parts_of("episode", source.columns and source.columns.episode)
-        self._dated = {role for role in key if len(key) > 1 and source.columns and key[role] == source.columns.date}
+        columns = source.columns or Columns()
+        key = parts_of("episode", columns.episode)
+        self._dated = {part for part, header in key.items() if len(key) > 1 and header == columns.date}
 
     def open(self, path: str, headers: Mapping[str, str], sheet: str | None = None) -> Sheet | None:
         listed: dict[str, set[str]] = {header: set() for header in headers.values()}

@@ -87,7 +87,8 @@ def _table(column: Column, rates: dict[str, _Rate]) -> list[str]:
 
 
 def _lines(columns: Sequence[Column], roles: Roles, diagnosed: np.ndarray | None) -> list[str]:
-    lines, notes = [], {}
+    lines: list[str] = []
+    notes: dict[str, list[str]] = {}
     for column in columns:
         others = [each for role in _RECALLS for each in roles.get(role, [])[: 2 if role == "reads" else 1]]
         outcomes = roles.get("outcome", [])[:1]
@@ -99,12 +100,10 @@ def _lines(columns: Sequence[Column], roles: Roles, diagnosed: np.ndarray | None
             found["cancer rate"] = _Rate(diagnosed.astype(float), "the woman was diagnosed within two years")
         rates = {name: rate for name, rate in found.items() if rate}
         lines += [line for part in column.parts or [column] for line in _table(part, rates)]
-        notes |= {
-            f"* For {column.header}, the {name} is the share in which {rate.basis}.": 0
-            for name, rate in rates.items()
-            if rate.basis
-        }
-    return [*lines, *notes]
+        for name, rate in rates.items():
+            if rate.basis:
+                notes.setdefault(f"the {name} is the share in which {rate.basis}", []).append(column.header)
+    return [*lines, *(f"* For {', '.join(headers)}, {note}." for note, headers in notes.items())]
 
 
 def codings(roles: Roles, diagnosed: np.ndarray | None) -> list[Coding]:

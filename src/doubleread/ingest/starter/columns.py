@@ -121,9 +121,12 @@ class Column:
         places, groups = self.places[self.filled], groups[self.filled]
         last = np.zeros(groups.max(initial=0) + 1, places.dtype)
         last[groups] = places
-        return np.count_nonzero(np.bincount(groups[last[groups] != places])) / max(
-            np.count_nonzero(np.bincount(groups)), 1
-        )
+        varying = count_of(groups[last[groups] != places])
+        return varying / max(count_of(groups), 1)
+
+
+def count_of(groups: np.ndarray) -> int:
+    return int(np.count_nonzero(np.bincount(groups)))
 
 
 def _profile(header: str, sheets: Sequence[Sheet]) -> Column:
@@ -188,4 +191,4 @@ def groups_of(columns: Sequence[Column]) -> np.ndarray:
 def share_repeated(columns: Sequence[Column]) -> float:
     """The share of rows that repeat an earlier one in these `columns`."""
     groups = groups_of(columns)
-    return 1 - np.count_nonzero(np.bincount(groups)) / len(groups)
+    return 1 - count_of(groups) / len(groups)

@@ -205,7 +205,7 @@ class _Search:
 
     def arbitration(self) -> Arbitration | None:
         """The rule that the records show. Which of two codes is the recall does not matter for that."""
-        names = [role for role in ("recall_1", "recall_2", "recall_3", "final_recall") if role in self.roles]
+        names: list[str] = [role for role in ("recall_1", "recall_2", "recall_3", "final_recall") if role in self.roles]
         if "recall_2" not in names or "recall_1" not in names or any(len(self.roles[role][0]) > 3 for role in names):
             return None
         values = {role: _two_ways(self.roles[role][0], self.roles["recall_1"][0]) for role in names}

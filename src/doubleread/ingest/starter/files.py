@@ -12,7 +12,7 @@ from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.read.formats import read_sheet
 from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.spelling import header_key
-from doubleread.ingest.starter.columns import Column, groups_of, profile
+from doubleread.ingest.starter.columns import Column, count_of, groups_of, profile
 from doubleread.ingest.starter.keys import FEW, counterpart, episode_key, matching_rows, unnamed_ids
 from doubleread.ingest.starter.names import Roles, roles_by_name
 
@@ -128,9 +128,9 @@ def _key_in(table: Table, key: Sequence[Column]) -> list[Column]:
 def _keys(main: Table) -> list[list[Column]]:
     """The main table's key, and then the others that tell the same episodes apart."""
     by_visit = [main.roles[role][0] for role in ("client", "date") if role in main.roles]
-    episodes = np.count_nonzero(np.bincount(groups_of(main.key))) if main.key else main.size
+    episodes = count_of(groups_of(main.key)) if main.key else main.size
     others = [key for key in (*([each] for each in _ids(main)), by_visit) if key and key != main.key]
-    fine = [key for key in others if abs(np.count_nonzero(np.bincount(groups_of(key))) / episodes - 1) < FEW / 10]
+    fine = [key for key in others if abs(count_of(groups_of(key)) / episodes - 1) < FEW / 10]
     return [main.key, *fine] if main.key else fine
 
 

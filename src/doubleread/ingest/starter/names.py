@@ -27,12 +27,7 @@ _WORDS: tuple[tuple[str, tuple[str, ...]], ...] = (
     ("attempt", ("attempt",)),
     ("position", ("(position|(read|reader|reading) (number|no|order|role|sequence))",)),
     ("arbitrated", ("(arbitrated|(to|had) (arbitration|consensus))",)),
-    (
-        "final_recall",
-        (
-            f"((final|consensus|programme|program|overall|episode) {_DECISION}|^(y )?(final|overall|programme|program)$)",
-        ),
-    ),
+    ("final_recall", (f"(episode {_DECISION}|^(y )?(final|overall|programme|program)$)",)),
     ("final_recall", ("(final|consensus|programme|program|overall)", _DECISION)),
     ("recall_3", (f"({_THIRD}|arbiter|arbitration|arbitrator|arb)", _DECISION)),
     ("recall_3", (f"^({_READER} ?{_THIRD}|.* {_READER} {_THIRD}|arbiter|arbitration|consensus)$",)),

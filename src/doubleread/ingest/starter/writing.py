@@ -90,7 +90,7 @@ class _Sections:
     def image_columns(self) -> str | None:
         if not (table := self._files.images):
             return None
-        named = {role: table.roles[role][:1] for role in ("side", "view", "model") if role in table.roles}
+        named = {role: found[:1] for role, found in table.roles.items() if role in ("side", "view", "model")}
         truths = [each for each in table.columns if "cancer" in each.words and each.keys == {"0", "1"}]
         truths = [each for each in truths if each.share_varying(groups_of(table.key))]
         named |= {"score": table.image_scores[: 1 if "model" in named else None], "breast_cancer": truths[:1]}
