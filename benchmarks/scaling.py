@@ -53,12 +53,9 @@ def _inputs(folder: Path) -> dict[str, Callable[[], Any]]:
         ),
         **{
             f"north/{rule}": lambda: saved_cohort(results / "data")
-            for rule in ("check_data", "fit_readers", "evaluate_scores", "evaluate_pathways")
+            for rule in ("fit_readers", "evaluate_scores", "evaluate_pathways")
         },
-        **{
-            f"north/{rule}": lambda: FittedReaders.load(results / "data" / "readers.json")
-            for rule in ("simulate_pairing", "advise_pairing")
-        },
+        "north/advise_pairing": lambda: FittedReaders.load(results / "data" / "readers.json"),
         "north/draw_pairing": tables("pairing"),
         "north/draw_pathways": tables("pathways"),
         "north/draw_scores": tables("scores"),

@@ -1,10 +1,12 @@
-"""Rebuild a bundled cohort, or read an extract."""
+"""Rebuild a bundled cohort, or read an extract, and write its data check."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
 from doubleread.config import Source
+from doubleread.ingest.datacheck import data_check
+from doubleread.results.tables import write_tables
 from doubleread.runner.cohort_files import save_cohort
 from doubleread.runner.loading import cohort_from
 
@@ -16,6 +18,7 @@ def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     data = params["data"]
     cohort = cohort_from(data["name"], Source(**data["source"]), tuple(params["analyses"]), data["seed"])
     save_cohort(cohort, Path(outputs["cohort"]).parent)
+    write_tables(data_check(cohort), outputs, cohort.info.synthetic)
 
 
 if __name__ == "__main__":

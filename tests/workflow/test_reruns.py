@@ -70,10 +70,10 @@ def test_a_killed_run_on_one_core_without_the_other_cohort_carries_on_to_the_sam
 def test_an_edit_of_the_library_reruns_what_it_affects(folder, tmp_path):
     options = checkout(tmp_path)
     assert planned(folder, *TARGETS, **options) == {}
-    analyses = {"fit_readers", "simulate_pairing", "advise_pairing", "evaluate_scores", "evaluate_pathways"}
+    analyses = {"fit_readers", "advise_pairing", "evaluate_scores", "evaluate_pathways"}
     for path, rules in {
         "src/doubleread/present/figures/style.py": set(),
-        "src/doubleread/pairing/strategies.py": {"simulate_pairing", "advise_pairing"},
+        "src/doubleread/pairing/strategies.py": {"advise_pairing"},
         "src/doubleread/pathways/search.py": {"evaluate_pathways", "add_costs"},
         "src/doubleread/ingest/extract.py": {"build_cohort", *analyses, "add_costs"},
         "config/calibration/sweden.yaml": {"build_cohort", *analyses, "add_costs"},

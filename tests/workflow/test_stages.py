@@ -43,7 +43,7 @@ def test_no_stage_depends_on_another_analysis_or_on_drawing():
         return {name for name, stage in STAGES.items() if f"doubleread.{package}" in modules_of(stage)}
 
     tables = {name for name, stage in STAGES.items() if stage.per_cohort and not stage.figures}
-    assert stages_using("pairing") & tables == {"pairing", "advice"}
+    assert stages_using("pairing") & tables == {"advice"}
     assert stages_using("pathways") & tables == {"pathways", "costs"}
     assert stages_using("present") & tables == stages_using("cli") == set()
 

@@ -19,29 +19,8 @@ rule fit_readers:
         "../../scripts/fit_readers.py"
 
 
-rule simulate_pairing:
-    """Simulate a year of screening under each of the paper's strategies."""
-    input:
-        **inputs_of("pairing"),
-    output:
-        **outputs_of("pairing"),
-    log:
-        log_of("pairing"),
-    group:
-        group_of("pairing")
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=scaled(800, 40),
-        runtime=scaled(10, 0.2),
-    params:
-        params_of("pairing"),
-    script:
-        "../../scripts/simulate_pairing.py"
-
-
 rule advise_pairing:
-    """Judge each strategy on the shrunk model, and store the model for `doubleread pair`."""
+    """Simulate the paper's year, judge each strategy on the shrunk model, and store the model for `doubleread pair`."""
     input:
         **inputs_of("advice"),
     output:
@@ -54,7 +33,7 @@ rule advise_pairing:
         ENVIRONMENT
     resources:
         mem_mb=scaled(800, 40),
-        runtime=scaled(10, 0.5),
+        runtime=scaled(20, 0.7),
     params:
         params_of("advice"),
     script:

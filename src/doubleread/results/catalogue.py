@@ -14,7 +14,7 @@ _EVIDENCE = " ".join(f"{gain} {gain}_low {gain}_high" for gain in _GAINS)
 _SPECS = (
     TableSpec(
         "data_check",
-        "check",
+        "cohort",
         METRICS,
         shared=True,
         sections={"cohort": WHOLE, "programme": WHOLE, "levels": Meaning.GROUP}
@@ -22,11 +22,11 @@ _SPECS = (
     ),
     TableSpec(
         "exclusions",
-        "check",
+        "cohort",
         {"analysis reason": NAME, "episodes cancers remaining remaining_cancers": PART},
         shared=True,
     ),
-    TableSpec("data_notes", "check", NOTES, shared=True),
+    TableSpec("data_notes", "cohort", NOTES, shared=True),
     # The readers
     TableSpec("reader_model", "readers", METRICS, shared=True),
     TableSpec("readers", "readers", {"name": READER, "metric": NAME, _ESTIMATES: READER}),
@@ -61,14 +61,14 @@ _SPECS = (
     ),
     TableSpec("reader_notes", "readers", NOTES, shared=True),
     # The paper's simulated year
-    TableSpec("pairing", "pairing", METRICS, shared=True),
-    TableSpec("pairing_vs_single", "pairing", METRICS, shared=True),
+    TableSpec("pairing", "advice", METRICS, shared=True),
+    TableSpec("pairing_vs_single", "advice", METRICS, shared=True),
     TableSpec(
         "pairing_counts",
-        "pairing",
+        "advice",
         {"name class": NAME, "concordant_negative discordant concordant_positive flagged difference": WHOLE},
     ),
-    TableSpec("pairing_notes", "pairing", NOTES, shared=True),
+    TableSpec("pairing_notes", "advice", NOTES, shared=True),
     # The pairing advice
     TableSpec("pairing_advice", "advice", METRICS, shared=True),
     TableSpec(
