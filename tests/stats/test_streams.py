@@ -9,10 +9,13 @@ from doubleread.config.locations import PACKAGE
 from doubleread.stats.streams import binomial, multinomial, stream
 
 SHARES = np.array([0.1, 0.2, 0.3, 0.4])
+WITH_ZEROS = np.array([[0.2, 0, 0.6, 0.2], [0.3, 0.7, 0, 0], [0, 0, 0, 1]])
 # Each kind of draw that the library makes.
 DRAWS = {
     "binomial": lambda rng: binomial(rng, np.array([50, 5000]), np.array([0.1, 0.1]), (50_000, 2)),
     "multinomial": lambda rng: multinomial(rng, 100_000, SHARES, 20_000),
+    "binomial, certain": lambda rng: binomial(rng, np.array([0, 9, 9, 900]), np.array([0.5, 0, 1, 0.7]), (500, 4)),
+    "multinomial, certain": lambda rng: multinomial(rng, np.arange(600) % 7 * 40, np.tile(WITH_ZEROS, (200, 1))),
     "rng.beta": lambda rng: rng.beta([0.5, 20], 30, (5000, 2)),
     "rng.choice": lambda rng: [*rng.choice(4, 5000, p=SHARES), *rng.choice(100_000, 5000, replace=False)],
     "rng.dirichlet": lambda rng: rng.dirichlet([0.5, 3, 50], 5000),
@@ -29,6 +32,8 @@ DRAWS = {
 CHECKSUMS = {
     "binomial": 2990.81545,
     "multinomial": -9141.89102,
+    "binomial, certain": -291.47374,
+    "multinomial, certain": 121.78929,
     "rng.beta": 0.63398,
     "rng.choice": 325300.26983,
     "rng.dirichlet": 1.10907,

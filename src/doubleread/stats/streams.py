@@ -5,6 +5,7 @@ numpy 2.5 changed what a generator's `binomial` and `multinomial` draw. Those he
 """
 
 import hashlib
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,11 +22,21 @@ def binomial(rng: np.random.Generator, trials: np.ndarray, chances: np.ndarray, 
     return frozen.binomial(trials.astype("long"), chances, shape).astype(np.int64)  # a long has 32 bits on Windows
 
 
+def _counts(frozen: np.random.RandomState, trials: int, chances: np.ndarray, size: int | None = None) -> np.ndarray:
+    """Versions differ on whether a count that must be zero uses up a random number, so none of those is drawn."""
+    if trials and chances[:-1].all():
+        return frozen.multinomial(trials, chances, size)
+    counts = np.zeros(chances.shape if size is None else (size, len(chances)), dtype=np.int64)
+    if trials:
+        drawn = np.append(chances[:-1] > 0, True)  # the last count is what the others leave
+        counts[..., drawn] = frozen.multinomial(trials, chances[drawn], size)
+    return counts
+
+
 def multinomial(
     rng: np.random.Generator, trials: ArrayLike, chances: np.ndarray, size: int | None = None
 ) -> np.ndarray:
     """Counts by category. Rows of `chances`, each with its own number of `trials`, give a row of counts each."""
-    draw = np.random.RandomState(rng.bit_generator).multinomial
-    trials = np.asarray(trials).tolist()
-    counts = list(map(draw, trials, chances)) if chances.ndim == 2 else draw(trials, chances, size)
+    draw, numbers = partial(_counts, np.random.RandomState(rng.bit_generator)), np.asarray(trials).tolist()
+    counts = list(map(draw, numbers, chances)) if chances.ndim == 2 else draw(numbers, chances, size)
     return np.asarray(counts, dtype=np.int64)
