@@ -114,6 +114,9 @@ WORLDS = {
 
 OTHER_PROGRAMMES = {
     "single reading": World(arbitration="none", readers=1),
+    "single reading that misses what the AI sees": World(
+        invisible=0.15, ai_shares=0.2, ai_own=2.0, arbitration="none", readers=1
+    ),
     "no arbitration": World(arbitration="none"),
     "a keen extra reader": World(extra_reads=0.03, extra_insight=1.0, extra_bar=2.4),
     "a reluctant extra reader": World(extra_reads=0.03, extra_bar=3.4),
