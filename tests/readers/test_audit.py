@@ -6,6 +6,9 @@ import pytest
 from pairing_worlds import CASE_MIXES, audited
 from scipy.stats import binom
 
+from doubleread.cohort import Cohort, CohortInfo
+from doubleread.readers.audit import audit_single_readers
+
 
 @pytest.mark.parametrize("case_mix", CASE_MIXES)
 def test_only_the_reader_who_really_differs_stands_out(case_mix):
@@ -31,3 +34,19 @@ def test_the_funnel_is_centred_on_all_readers_and_a_flag_is_a_point_outside_it()
         )
         assert audit[f"{metric}_adjusted"].between(low, high).tolist() == list(audit[f"{metric}_flag"] == "within")
     assert tables["funnel_summary"]["high"][0] == 1
+
+
+def test_lone_readers_are_flagged_for_their_habits_and_not_for_their_site():
+    """Site "b" recalls twice as often. Readers 6 to 11 mostly work there, and only reader 0 is unusual."""
+    rng, size = np.random.default_rng(0), 120_000
+    reader, cancer = rng.integers(12, size=size), rng.random(size) < 0.008
+    site = rng.random(size) < np.where(reader < 6, 0.1, 0.9)
+    tpr, fpr = np.where(reader == 0, 0.85, 0.75), 0.03 * (1 + site) * np.where(reader == 0, 1.4, 1)
+    recall = rng.random(size) < np.where(cancer, tpr, fpr)
+    episodes = pd.DataFrame({"cancer": cancer, "weight": 1.0, "site": pd.Categorical(np.where(site, "b", "a"))})
+    names = pd.Categorical([f"R{each:02d}" for each in reader])
+    reads = pd.DataFrame({"episode": np.arange(size), "reader": names, "recall": recall, "position": 1})
+    audit = audit_single_readers(Cohort(CohortInfo("one"), episodes, reads), 0.95)["single_reader_audit"]
+    assert audit["recall_rate_flag"].tolist() == ["high", *["within"] * 11]
+    true_fpr = pd.Series(fpr).groupby(reader).mean()
+    assert true_fpr.between(audit["fpr_low"], audit["fpr_high"]).sum() >= 10

@@ -19,6 +19,27 @@ rule fit_readers:
         "../../scripts/fit_readers.py"
 
 
+rule audit_readers:
+    """Audit the readers of a single-reading programme, who have no partners to be paired with."""
+    input:
+        **inputs_of("audit"),
+    output:
+        **outputs_of("audit"),
+    log:
+        log_of("audit"),
+    group:
+        group_of("audit")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, 60),
+        runtime=scaled(15, 0.1),
+    params:
+        params_of("audit"),
+    script:
+        "../../scripts/audit_readers.py"
+
+
 rule advise_pairing:
     """Simulate the paper's year, judge each strategy on the shrunk model, and store the model for `doubleread pair`."""
     input:

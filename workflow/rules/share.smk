@@ -31,7 +31,11 @@ rule write_report:
         results=[files(cohort, result_names(cohort)) for cohort in COHORTS],
         figures=[files(cohort, [f"{each}_for_report" for each in plan.analyses]) for cohort, plan in PLANS.items()],
         reproduction=[outputs_of("reproduction")["table"]] if REBUILDS else [],
-        audit_figures=[files(cohort, [f"{name}_png" for name in READER_FIGURES]) for cohort in cohorts_with("pairing")],
+        audit_figures=[
+            files(cohort, [f"{name}_png" for name in figures if name in READER_FIGURES])
+            for analysis, figures in FIGURES.items()
+            for cohort in cohorts_with(analysis)
+        ],
     output:
         **{name.removeprefix("draft_"): temp(path) for name, path in outputs_of("write_report").items()},
         **{name: temp(path) for name, path in STAGES["write_report"].briefs(COHORTS).items()},

@@ -11,7 +11,7 @@ CLASSES = ("cancer", "no_cancer")
 ArbiterName = Literal["modelled", "other_reader", "by_outcome", "pooled", "always_recall", "never_recall"]
 Arbitration = Literal["disagreements", "any_recall", "none"]
 KeptReader = Literal["first", "random"]
-Analysis = Literal["pairing", "pathways", "scores"]
+Analysis = Literal["pairing", "pathways", "scores", "audit"]
 Bundled = Literal["sweden", "england", "norway", "victoria"]
 COUNTRIES = ("sweden", "england", "norway")
 

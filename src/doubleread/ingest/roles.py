@@ -163,6 +163,9 @@ def _name_problems(source: Source, columns: Columns) -> list[str]:
 
 def _lacking(analysis: Analysis, source: Source, columns: Columns) -> list[str]:
     """The columns that `analysis` needs and does not have."""
+    if analysis == "audit":
+        lone = ["no recall_2 (with two readers, the audit comes with pairing)"] * is_double_read(columns)
+        return lone or [role for role in ("reader_1", "recall_1") if not getattr(columns, role)]
     if analysis == "pairing":
         if columns.reads:
             return []
@@ -194,7 +197,8 @@ def checked_columns(name: str, source: Source, requested: Collection[Analysis] |
         if (lacking := _lacking(analysis, source, columns))
     ]
     if not requested and not problems and not allowed_by(source, columns):
-        needs = "; ".join(f"{each} needs {', '.join(_lacking(each, source, columns))}" for each in get_args(Analysis))
+        sought = [each for each in get_args(Analysis) if each != "audit" or not is_double_read(columns)]
+        needs = "; ".join(f"{each} needs {', '.join(_lacking(each, source, columns))}" for each in sought)
         problems.append(f"These columns allow no analysis: {needs}. Map more under `columns`.")
     if problems:
         raise InputError(*(f"config, cohorts.{name}: {problem}" for problem in problems))

@@ -8,10 +8,10 @@ from doubleread.cohort import Cohort
 from doubleread.readers.case_mix import CaseMix, expected_flags
 from doubleread.readers.description import RATES
 from doubleread.readers.model import Posterior
-from doubleread.readers.patterns import Reads
-from doubleread.results.catalogue import TABLES
+from doubleread.readers.patterns import Patterns, Reads
+from doubleread.results.catalogue import SINGLE_AUDIT, TABLES
 from doubleread.results.tables import Tables, table_of
-from doubleread.stats.intervals import kish
+from doubleread.stats.intervals import kish, wilson
 
 _LIMITS = {"low_998": 0.001, "low_95": 0.025, "high_95": 0.975, "high_998": 0.999}
 _METRICS = ("recall_rate", "detection_rate")
@@ -22,18 +22,29 @@ def funnel_limit(tail: float, reads: np.ndarray, rate: float) -> np.ndarray:
     return np.maximum(rate + ndtri(tail) * np.sqrt(rate * (1 - rate) / reads), 0)
 
 
-def audit_tables(cohort: Cohort, reads: Reads, posterior: Posterior, level: float) -> Tables:
+def _pooled(draws: np.ndarray, level: float) -> tuple[np.ndarray, ...]:
+    return draws.mean(axis=0), *np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+
+
+def _own(patterns: Patterns, level: float) -> tuple[np.ndarray, ...]:
+    """Each reader's plain rate, with Wilson's limits. NaN for one who read none of this class."""
+    flagged, seen = patterns.by_reader()
+    rate = flagged / np.where(seen > 0, seen, np.nan)
+    return rate, *wilson(rate, kish(seen, patterns.by_reader("square")[1]), level)
+
+
+def audit_tables(cohort: Cohort, reads: Reads, posterior: Posterior | None, level: float) -> Tables:
     """`reader_audit` and `funnel`. With sampling weights, `effective_reads` is Kish's number; otherwise the reads.
 
     An adjusted rate is that of all readers, times the reader's flags over those expected on their episodes. Its
-    `_reads` are as many as would give a plain rate the same precision.
+    `_reads` are as many as would give a plain rate the same precision. With no `posterior`, TPR and FPR are plain.
     """
     classes, mix = reads.patterns, CaseMix.of(cohort, reads)
     (detected, cancers), (false, others) = (patterns.by_reader() for patterns in classes)
     flagged, seen = zip(*(patterns.by_reader("cases") for patterns in classes), strict=True)
     total = cancers + others
     effective = kish(total, sum(patterns.by_reader("square")[1] for patterns in classes))
-    audit = pd.DataFrame({"reader": posterior.readers, "reads": seen[0] + seen[1], "cancers": seen[0]})
+    audit = pd.DataFrame({"reader": reads.names, "reads": seen[0] + seen[1], "cancers": seen[0]})
     audit = audit.assign(recalls=flagged[0] + flagged[1], detected=flagged[0], effective_reads=effective)
     funnels = []
     for metric, events in zip(_METRICS, (detected + false, detected), strict=True):
@@ -49,11 +60,17 @@ def audit_tables(cohort: Cohort, reads: Reads, posterior: Posterior, level: floa
         volumes = np.geomspace(max(1, 0.8 * worth.min()), max(2, 1.1 * worth.max()), 80)
         limits = {name: funnel_limit(tail, volumes, overall) for name, tail in _LIMITS.items()}
         funnels.append(pd.DataFrame({"metric": metric, "effective_reads": volumes, "overall": overall, **limits}))
-    for metric, draws in zip(RATES, posterior.rates.swapaxes(0, 1), strict=True):
-        audit[metric] = draws.mean(axis=0)
-        audit[f"{metric}_low"], audit[f"{metric}_high"] = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
+    for kind, metric in enumerate(RATES):
+        estimate = _pooled(posterior.rates[:, kind], level) if posterior else _own(classes[kind], level)
+        audit[metric], audit[f"{metric}_low"], audit[f"{metric}_high"] = estimate
     audit = audit[TABLES["reader_audit"].columns]
     return {"reader_audit": audit, "funnel": pd.concat(funnels, ignore_index=True), "funnel_summary": _summary(audit)}
+
+
+def audit_single_readers(cohort: Cohort, level: float) -> Tables:
+    """The same tables for a single-reading programme, where only the recorded case mix can be allowed for."""
+    tables = audit_tables(cohort, Reads.of(cohort), None, level)
+    return {SINGLE_AUDIT[name]: table for name, table in tables.items()}
 
 
 def _summary(audit: pd.DataFrame) -> pd.DataFrame:

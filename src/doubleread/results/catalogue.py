@@ -1,5 +1,7 @@
 """Every table that a cohort can have, each declared once. An undeclared table or column is never shared."""
 
+from dataclasses import replace
+
 from doubleread.results.specs import Meaning, TableSpec
 
 NAME, WHOLE, READER, PART = Meaning.NAME, Meaning.WHOLE, Meaning.READER, Meaning.PART
@@ -268,6 +270,9 @@ _SPECS = (
     TableSpec("recommendation", "recommend", {"question choice": NAME, "reason": Meaning.NOTE}, shared=True),
 )
 TABLES = {spec.name: spec for spec in _SPECS}
+# A single-reading programme has the reader audit without the pairing analysis, under these names.
+SINGLE_AUDIT = {name: f"single_{name}" for name in ("reader_audit", "funnel", "funnel_summary")}
+TABLES |= {own: replace(TABLES[name], name=own, stage="audit") for name, own in SINGLE_AUDIT.items()}
 
 
 def tables_of(stage: str) -> list[str]:
@@ -280,9 +285,10 @@ FIGURES = {
     "pairing": ("pairing_advice", "pairing_consequences", "pairing", "readers", "funnel", "validation"),
     "pathways": ("pathways", "arbiter", "detection", "frontier", "subgroups", "interaction"),
     "scores": ("ai_reader",),
+    "audit": ("single_funnel",),
 }
 # Those with a point for each reader, which go to results/private/readers.html.
-READER_FIGURES = ("readers", "funnel", "validation")
+READER_FIGURES = ("readers", "funnel", "single_funnel", "validation")
 # Those that support an answer, and so go to results/share/report.html.
 REPORT_FIGURES = {
     "pairing": ("pairing_advice",),

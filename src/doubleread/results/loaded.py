@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from doubleread.cohort import CohortInfo
+from doubleread.results.catalogue import SINGLE_AUDIT
 from doubleread.results.tables import TableFolder
 
 
@@ -18,6 +19,11 @@ class CohortResults:
     def has(self, *names: str) -> bool:
         """Whether all of these tables exist and have rows."""
         return all(name in self.tables and not self.tables[name].empty for name in names)
+
+    def as_audit(self) -> "CohortResults":
+        """The audit of a single-reading programme, under the names that its tables have with double reading."""
+        own = {name: self.tables[single] for name, single in SINGLE_AUDIT.items() if single in self.tables}
+        return CohortResults(self.info, own) if own else self
 
 
 def advised_pathways(results: CohortResults) -> list[str]:

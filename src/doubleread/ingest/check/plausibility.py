@@ -70,8 +70,8 @@ def _too_little(cohort: Cohort, analyses: Collection[Analysis], tuned: bool) -> 
     episodes, cancer = cohort.episodes, cohort.episodes["cancer"].to_numpy()
     usable, development = episodes["in_pathways"].to_numpy() & cohort.scored, episodes["development"].to_numpy()
     sets = [("The cohort", cancer, "Check codes.outcome, `count_as_cancer` and `where`.")]
-    if "pairing" in analyses:
-        sets.append(("The pairing analysis", cancer[cohort.reads["episode"]], "Check the reader columns."))
+    for analysis in {"pairing", "audit"} & set(analyses):
+        sets.append((f"The {analysis} analysis", cancer[cohort.reads["episode"]], "Check the reader columns."))
     if {"pathways", "scores"} & set(analyses):
         sets.append(("The test set", cancer[usable & ~development], "Check the scores and `development`."))
     if "pathways" in analyses and tuned:

@@ -45,6 +45,9 @@ DRAWINGS = {
     "pairing": Drawing(pairing.pairing_figure, ("pairing",), _READER),
     "readers": Drawing(readers.readers_figure, ("reader_audit",), _READER),
     "funnel": Drawing(readers.funnel_figure, ("reader_audit", "funnel"), _READER),
+    "single_funnel": Drawing(
+        lambda results: readers.funnel_figure(results.as_audit()), ("single_reader_audit", "single_funnel"), _READER
+    ),
     "validation": Drawing(
         readers.validation_figure,
         ("validation_points", "validation"),

@@ -77,5 +77,6 @@ ALT_TEXT: dict[str, Callable[[CohortResults], str]] = {
     "pairing_advice": _pairing_advice,
     "readers": _readers,
     "funnel": _funnel,
+    "single_funnel": _funnel,
     "validation": _validation,
 }

@@ -1,0 +1,22 @@
+"""Audit the readers of one single-reading programme."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from doubleread.runner.jobs import run_job
+from doubleread.readers.audit import audit_single_readers
+from doubleread.results.tables import write_tables
+from doubleread.runner.cohort_files import saved_cohort
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+
+def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
+    cohort = saved_cohort(Path(inputs["cohort"]).parent)
+    tables = audit_single_readers(cohort, params["level"])
+    write_tables(tables, outputs, cohort.info.synthetic)
+
+
+if __name__ == "__main__":
+    run_job(main, snakemake)
