@@ -11,7 +11,7 @@ from worlds import OTHER_PROGRAMMES, World
 from doubleread.config.load import settings_with
 from doubleread.pathways.analysis import analyse_pathways
 from doubleread.pathways.judging import judge
-from doubleread.pathways.tuning import UNFIT
+from doubleread.results.labels import UNFIT
 from doubleread.results.tables import wide
 
 QUICK = settings_with(inference={"bootstrap": 100}, interaction={"p": [0, 0.5]})

@@ -13,7 +13,7 @@ from doubleread.pathways.imputation import MODELLED, arbiter_label
 from doubleread.pathways.inference import Estimate
 from doubleread.pathways.judging import Judged
 from doubleread.pathways.metrics import GAINED, LOST, Metric
-from doubleread.pathways.routes import IMPUTED
+from doubleread.pathways.routes import EXTRA_IMPUTED, IMPUTED
 from doubleread.results.wording import listed, signed
 
 _MOST_SPOTS = 3
@@ -37,7 +37,8 @@ def _percent(share: float) -> str:
 def route_shares(judged: Judged, name: str) -> str:
     plan, weight = judged.replayed.plans[name], judged.sample.weight
     *shares, unscored = np.bincount(plan.bands[0], weight, len(plan.routes)) / weight.sum()
-    bands = [(route.label, share) for route, share in zip(plan.routes, shares, strict=False) if share]
+    labels = (route.words(judged.sample.programme)[0] for route in plan.routes)
+    bands = [(label, share) for label, share in zip(labels, shares, strict=False) if share]
     ways = (
         f"{label[0].lower()}{label[1:]} ({_percent(sum(share for _, share in alike))})"
         for label, alike in groupby(bands, itemgetter(0))
@@ -66,12 +67,16 @@ def effects(judged: Judged, name: str, level: float) -> str:
 def _arbiter(judged: Judged, name: str) -> tuple[str, str]:
     """Who decides where no arbiter was asked, and under what else the pathway is safe."""
     arbiter, own = judged.replayed.plans[name].arbiter, judged.replayed.course(name)
+    imputed, extra = own.effects[0, [IMPUTED, EXTRA_IMPUTED]].sum(axis=1)
+    who = " or ".join(["arbiter"] * bool(imputed - extra > 1e-9) + ["extra reader"] * bool(extra))
     if arbiter not in MODELLED:
-        return f"the arbiter `{arbiter_label(arbiter)}`", "across the modelled arbiter's range"
+        return f"the {who} `{arbiter_label(arbiter)}`", f"across the modelled {who}'s range"
     if np.isnan(own.imputation.rates[0])[own.effects[0, IMPUTED] > 0].any():
         stand_in = "the other reader as arbiter, where too few arbitrations are recorded to model one,"
-        return stand_in, "if that arbiter never recalls, or always does"
-    return "a modelled arbiter", "with that arbiter's odds of recall halved or doubled"
+        if extra:
+            stand_in = "an extra reader who clears, where too few extra reads are recorded to model one,"
+        return stand_in, f"if that {who} never recalls, or always does"
+    return f"a modelled {who}", f"with that {who}'s odds of recall halved or doubled"
 
 
 def assumption(judged: Judged, name: str) -> str:
@@ -82,11 +87,12 @@ def assumption(judged: Judged, name: str) -> str:
         parts.append(
             f"{who} for the episodes on which none was asked ({_percent(imputed)} of all; it is also safe {otherwise})"
         )
-    if GAINED(own.totals)[0]:
+    if own.found_share * (own.totals.newly_flagged - own.totals.confirmed)[0] > 1e-9:
         cautious = judged.rules.cautious(own)
         lower = f" (it is also safe at {cautious:.0%})" if cautious < own.found_share else ""
+        which = " and that no extra read has found" * bool(own.totals.confirmed[0])
         parts.append(
-            f"that assessment would find {own.found_share:.0%} of the missed cancers that it newly flags{lower}"
+            f"that assessment would find {own.found_share:.0%} of the missed cancers that it newly flags{which}{lower}"
         )
     parts.append("that readers read as they do today once an AI is in use")
     main, *others = parts

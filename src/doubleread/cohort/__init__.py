@@ -39,6 +39,8 @@ class CohortInfo:
     name: str
     synthetic: bool = False
     arbitration: Arbitration = "disagreements"
+    single_reading: bool = False
+    extra_read: bool = False  # whether one is recorded
     follow_up: bool = True
     enriched: bool = False
     score_shifts: dict[str, str] = field(default_factory=dict)

@@ -102,7 +102,7 @@ def uncosted_tables(judged: Judged, settings: PathwaySettings) -> tuple[Tables, 
         **reader_threshold_tables(
             cohort, tuner, tuned, test, sample, replayed, settings.tuning.reader_prior_cancers, rng("reader thresholds")
         ),
-        "bands": bands_table(replayed, sample.weight),
+        "bands": bands_table(replayed, sample),
         "decisions": decisions_table(replayed),
         "pathway_runs": runs_table(replayed, rng("runs")),
         "pathway_notes": notes_table([*tuning_notes(tuner, tuned, test), *notes]),

@@ -16,6 +16,7 @@ from doubleread.pathways.routes import (
     READER_RECALL,
     UNSEEN,
 )
+from doubleread.pathways.sample import Sample
 from doubleread.results.tables import table_of
 from doubleread.stats.intervals import percentile_interval
 from doubleread.stats.streams import binomial
@@ -71,17 +72,16 @@ def runs_table(replay: Replay, rng: np.random.Generator) -> pd.DataFrame:
     return table_of("pathway_runs", rows)
 
 
-def bands_table(replayed: Replay, weight: np.ndarray) -> pd.DataFrame:
+def bands_table(replayed: Replay, sample: Sample) -> pd.DataFrame:
     """The share of the test set in each band, from the lowest scores up. A last one may hold those with no score."""
     rows = []
     for name in replayed.pathways:
         plan = replayed.plans[name]
-        shares = np.bincount(plan.bands[0], weight, len(plan.routes)) / weight.sum()
+        shares = np.bincount(plan.bands[0], sample.weight, len(plan.routes)) / sample.weight.sum()
         uses_ai = len(plan.routes) > 2 or plan.routes[0].vote is not None
         for band, (route, share) in enumerate(zip(plan.routes, shares, strict=True), 1):
             if share:
                 place = "unscored" if band == len(shares) else str(band)
-                rows.append(
-                    (name, plan.score if uses_ai else None, place, route.name, route.label, route.in_brief, share)
-                )
+                words = route.words(sample.programme)
+                rows.append((name, plan.score if uses_ai else None, place, route.name, *words, share))
     return table_of("bands", rows)

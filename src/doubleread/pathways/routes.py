@@ -125,7 +125,17 @@ class Route:
             return "are read as today" if self is STANDARD else "get an extra check"
         if self.replaces == "the arbiter":
             return "have their readers' disagreements settled by the AI"
-        return "are read by one person" + " plus the AI" * (self.vote is not None)
+        extra = ", with further checks if cleared" * self.reads_extra
+        return "are read by one person" + " plus the AI" * (self.vote is not None) + extra
+
+    def words(self, programme: Programme) -> tuple[str, str]:
+        """Its `label` and `in_brief` in this programme. With no arbiter, a vote is either decisive or idle."""
+        effect = self.effect_in(programme)
+        if self.human_sees_all and effect[READER_RECALL].all():
+            return "The AI recalls, whatever the reader says", "are recalled by the AI whatever their reader says"
+        if self.vote is not None and np.array_equal(effect, SINGLE.effect_in(programme)):
+            return SINGLE.label, SINGLE.in_brief
+        return self.label, self.in_brief
 
     @property
     def imputes(self) -> bool:
@@ -207,7 +217,7 @@ _DECLARED = (
     Route("extra_read", "Read as today, with an extra read of what is cleared", extra_read, None, "nobody"),
     Route(
         "ai_check_extra_read",
-        "A second reader only if the first clears, and an extra read of what is still cleared",
+        "If the first reader clears: a second, and an extra read",
         ai_check_extra_read,
         True,
         "a reader",

@@ -21,12 +21,12 @@ from doubleread.pathways.routes import STANDARD, Routes, has_extra_read, routes_
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.search import Binned, Found, grid_size, search_thresholds
 from doubleread.pathways.verdicts import Rules
+from doubleread.results.labels import UNFIT
 from doubleread.scores.thresholds import Lookup, Scores
 
 NO_POINT = "no qualifying point"
 SKIPPED = "needs development data"
 UNSURE = "too little development data"
-UNFIT = "does not apply"
 CONFIDENCE = 0.95
 
 

@@ -27,3 +27,6 @@ OUTCOMES = {
     "cancer": "Cancer",
 }
 SYNTHETIC = "Synthetic data, not a real programme's"
+
+# The verdict on a pathway that makes no sense in a programme.
+UNFIT = "does not apply"

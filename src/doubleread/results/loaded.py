@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 
 import pandas as pd
@@ -33,6 +34,15 @@ def advised_pathways(results: CohortResults) -> list[str]:
     choices = results.tables["choices"]
     recommended = choices["choice"][choices["standing"] == "recommended"]
     return list(dict.fromkeys(recommended if len(recommended) else choices["runner_up"][:1].dropna()))
+
+
+def imputed_shares(results: CohortResults) -> pd.DataFrame:
+    """For each pathway with a result, the shares of episodes with an imputed `arbiter` and an imputed `extra_read`."""
+    verdicts = results.tables["verdicts"].dropna(subset="imputed_share").set_index("name")
+    figures = results.tables["arbiter"].set_index(["name", "metric"])["value"].to_dict()
+    parts = ("extra_read_share", "imputed_share_of_extra_reads")
+    extra = verdicts.index.to_series().map(lambda name: prod(figures.get((f"{name}/modelled", p), 0) for p in parts))
+    return pd.DataFrame({"arbiter": verdicts["imputed_share"] - extra, "extra_read": extra}, dtype=float).round(7)
 
 
 def load_results(paths: Iterable[str | Path]) -> list[CohortResults]:

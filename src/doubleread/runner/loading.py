@@ -33,7 +33,9 @@ def cohort_from(name: str, source: "Source", analyses: tuple[Analysis, ...], see
 
         cohort = read_extract(name, source, analyses)
         personal = personal_groupings(cohort, source.columns.model_dump() if source.columns else {})
-        return replace(cohort, info=replace(cohort.info, personal_groupings=personal, blind=source.programme.blind))
+        info = replace(cohort.info, personal_groupings=personal, blind=source.programme.blind)
+        info = replace(info, single_reading=len(cohort.seats) == 1, extra_read="extra_read" in cohort.episodes)
+        return replace(cohort, info=info)
 
     from doubleread.papers.cohorts.countries import rebuild_country
     from doubleread.papers.cohorts.victoria import rebuild_victoria

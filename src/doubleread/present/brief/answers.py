@@ -40,6 +40,8 @@ def pathway_answer(options: Options, question: str = "pathway") -> str:
 
 
 def pairing_answer(options: Options) -> str:
+    if options.results.info.single_reading:
+        return "There are none: one person reads each mammogram here."
     if "pairing" not in options.answers:
         return "These records cannot say: that needs to know which two readers read each mammogram."
     first = in_lay_words(sentences(options.answers["pairing"].reason)[0])
@@ -76,9 +78,10 @@ def _pathway_risk(options: Options, option: Option, lead: str = "") -> Iterator[
         loss = f"in the records, no cancer that is found today would be missed{doubt}."
     yield lead + loss if lead else loss[0].upper() + loss[1:]
     if option.change("cancers_gained") > 0:
+        why = "not all of those women were" if options.results.info.extra_read else "those women were never"
         yield (
             f"About {option.ranged('cancers_gained')} that are missed today might be found, but that is less certain, "
-            "because those women were never examined further."
+            f"because {why} examined further."
         )
     yield from _at_worst(option, per)
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from doubleread.present.brief.answers import with_ai
 from doubleread.present.brief.options import Option, Options, amount, percent
+from doubleread.results.loaded import imputed_shares
 from doubleread.results.tables import wide
 
 _YEAR = {
@@ -13,27 +14,35 @@ _YEAR = {
     "dates": "The programme screens {:,.0f} women a year, going by the dates in the records.",
     "nominal": "The size of a year is not known, so figures are for {:,.0f} women screened.",
 }
+_IMPUTED = {
+    "arbiter": "an arbiter is needed who was never asked",
+    "extra_read": "an extra check is needed that was never made",
+}
 
 
 def _of_pathway(options: Options, option: Option) -> Iterator[str]:
     verdict = options.results.tables["verdicts"].set_index("name").loc[option.name]
+    info, imputed = options.results.info, imputed_shares(options.results).loc[option.name]
     yield "Readers read as they do today once an AI is in use. Only a trial can show that."
     if option.change("cancers_gained") > 0:
+        also = ", besides any that the extra check did find" * info.extra_read
         yield (
-            f"Of the missed cancers that an AI points to, {verdict['found_share']:.0%} would be found on recall. "
+            f"Of the missed cancers that an AI points to, {verdict['found_share']:.0%} would be found on recall{also}. "
             f"Safety is judged at {min(verdict['found_share'], verdict['cautious_share']):.0%}."
         )
-    if verdict["imputed_share"] > 0:
-        yield (
-            f"For {percent(verdict['imputed_share'])} of women an arbiter is needed who was never asked. That "
-            "opinion is estimated from those on record."
-        )
+    for key, needed in _IMPUTED.items():
+        if imputed[key] > 0:
+            on_record = info.arbitration != "none" or (key == "extra_read" and info.extra_read)
+            source = "estimated from those on record" if on_record else "assumed, since none is on record"
+            yield f"For {percent(imputed[key])} of women {needed}. That opinion is {source}."
 
 
 def assumed(options: Options) -> Iterator[str]:
     results, size = options.results, wide(options.results.tables["data_check"]).loc["cohort"]
     year = f" {_YEAR[options.basis].format(options.episodes)}" if options.today else ""
     yield f"This rests on {size['episodes']:,.0f} past examinations with {size['cancers']:,.0f} cancers.{year}"
+    if results.info.extra_read:
+        yield "“Today” is the usual reading, without the extra check that some mammograms in the records had."
     if not results.info.follow_up:
         yield "The records hold no cancers that screening missed, so no gain in cancers can show."
     if option := options.chosen() or options.runner_up:

@@ -70,7 +70,10 @@ def flow(options: Options) -> Flow | None:
     if not (today := options.today):
         return None
     third = today.figures["arbitrations"].value
-    parts = {"Decided without an arbiter": options.episodes - third, "An arbiter decides": third}
+    info, unarbitrated = options.results.info, "Decided without an arbiter"
+    if info.arbitration == "none":
+        unarbitrated = "One reader decides" if info.single_reading else "Two readers, and either's flag is a recall"
+    parts = {unarbitrated: options.episodes - third, "An arbiter decides": third}
     ways = [(label, women, women / options.episodes, False) for label, women in parts.items() if women]
     return _flow(f"Where the women go {options.period}", "As today, with no AI", ways)
 

@@ -3,12 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
-from doubleread.results.loaded import CohortResults
+from doubleread.results.labels import UNFIT
+from doubleread.results.loaded import CohortResults, imputed_shares
 from doubleread.results.wording import listed
 
 _RULES = {
     "disagreements": "Each episode was double read, and disagreements went to arbitration.",
     "any_recall": "Each episode was double read, and any flag went to arbitration.",
+    "none": "Each episode was double read, and either reader's flag was a recall.",
+}
+_SINGLE = "Each episode was read once, and that reader's flag was a recall."
+_EXTRA = "Some cleared episodes had an extra read. The current pathway is the reading before it."
+_IMPUTED = {
+    "arbiter": ("Arbitrations", "the recorded arbitrations, both reads"),
+    "extra_read": ("Extra reads", "the recorded extra reads and any arbitrations, the usual reads"),
 }
 _KINDS = {"screen_detected": "screen-detected", "interval": "interval", "next_round": "next-round"}
 _GOALS = {
@@ -20,7 +28,8 @@ _GOALS = {
 
 def _data(results: CohortResults, config: dict[str, Any]) -> Iterator[str]:
     if results.has("verdicts") or results.has("pairing_advice"):
-        yield _RULES.get(results.info.arbitration, "")
+        yield _SINGLE if results.info.single_reading else _RULES[results.info.arbitration]
+        yield _EXTRA * results.info.extra_read
     kinds = [_KINDS[kind] for kind in config.get("count_as_cancer", ["screen_detected", "interval"])]
     if not results.info.follow_up:
         yield "There was no follow-up, so sensitivities are relative to the cancers that the programme found."
@@ -45,6 +54,21 @@ def _split(config: dict[str, Any], development: float) -> str:
     return f"Thresholds were chosen on {which}, by device where it had enough data, and judged on the rest."
 
 
+def _imputation(results: CohortResults) -> Iterator[str]:
+    verdicts, shares = results.tables["verdicts"], imputed_shares(results)
+    for key, (what, source) in _IMPUTED.items():
+        own = verdicts[verdicts["name"].isin(shares.index[shares[key] > 0])]
+        imputed = own.groupby("arbiter", sort=False)["name"].agg(list)
+        for arbiter, names in imputed.items():
+            which = f" in {listed(names)}" * (len(imputed) > 1 and arbiter != "modelled")
+            yield f"{what} that never took place were imputed{which} " + (
+                f"from a latent-variable model of {source} and the score, and each measure was judged at its worst "
+                "with the imputed odds halved and doubled."
+                if arbiter == "modelled"
+                else f"by the rule {arbiter}."
+            )
+
+
 def _pathways(results: CohortResults, config: dict[str, Any]) -> Iterator[str]:
     verdicts, inference = results.tables["verdicts"], config["inference"]
     judged, margins, sizes = (
@@ -53,24 +77,21 @@ def _pathways(results: CohortResults, config: dict[str, Any]) -> Iterator[str]:
         config["recommend"]["worthwhile"],
     )
     check = results.tables["data_check"].set_index("metric")["value"]
-    yield f"Following Frazer et al. (2022), {len(verdicts)} AI pathways were replayed on the recorded reads."
+    tried = (verdicts["verdict"] != UNFIT).sum()
+    yield f"Following Frazer et al. (2022), {tried} AI pathways were replayed on the recorded reads."
     yield _split(config, check["development_episodes"])
-    either = config.get("programme", {}).get("kept_reader") == "random"
-    yield f"Where a pathway drops a reader, {'either was kept with equal chance' if either else 'the first was kept'}."
-    imputed = judged[judged["imputed_share"] > 0].groupby("arbiter", sort=False)["name"].agg(list)
-    for arbiter, names in imputed.items():
-        which = f" in {listed(names)}" * (len(imputed) > 1 and arbiter != "modelled")
-        yield f"Arbitrations that never took place were imputed{which} " + (
-            "from a latent-variable model of the recorded arbitrations, both reads and the score, and each measure was "
-            "judged at its worst with the imputed odds halved and doubled."
-            if arbiter == "modelled"
-            else f"by the rule {arbiter}."
-        )
+    if not results.info.single_reading:
+        either = config.get("programme", {}).get("kept_reader") == "random"
+        kept = "either was kept with equal chance" if either else "the first was kept"
+        yield f"Where a pathway drops a reader, {kept}."
+    yield from _imputation(results)
     found, cautious = (config["detection"][key] for key in ("found_share", "cautious_share"))
     own = judged["name"][judged["found_share"] != found].tolist()
+    yield "A cancer that was diagnosed through an extra read's recall counted in full." * results.info.extra_read
+    other = "other " * results.info.extra_read
     yield (
-        f"Of the missed cancers that a pathway newly flagged, {found:.0%} counted as found, and safety had to hold at "
-        f"{min(found, cautious):.0%}{f' ({len(own)} pathways stated another share)' * bool(own)}."
+        f"Of the {other}missed cancers that a pathway newly flagged, {found:.0%} counted as found, and safety had "
+        f"to hold at {min(found, cautious):.0%}{f' ({len(own)} pathways stated another share)' * bool(own)}."
     )
     recalls = (
         f"{100 * margins['specificity']:g} points of specificity"
