@@ -32,7 +32,7 @@ def objections(pathway: Pathway, routes: Routes, programme: Programme, extra_rea
     as_given = len(routes) == 1 or bool(pathway.thresholds and pathway.thresholds.score)
     for route in routes:
         if single and _needs_two_readers(route):
-            yield f"the route {route.name} needs a second reader, and the programme has one."
+            yield f"the route {route.name} needs a second reader, and the programme has only one."
         elif single and not as_given and _saves_nothing(route, programme):
             yield f"the route {route.name} saves a second read, and the programme has none to save."
         elif unlearnt and route.effect_in(programme)[ARBITRATIONS].any():

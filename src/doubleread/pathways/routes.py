@@ -122,7 +122,7 @@ class Route:
         if not self.human_sees_all:
             return f"are {'recalled' if self.vote else 'cleared'} by the AI alone"
         if self.replaces == "nobody":
-            return "are read as today" if self is STANDARD else "get an extra check"
+            return "are read as today" if self is STANDARD else "get an extra check" + " if cleared" * self.reads_extra
         if self.replaces == "the arbiter":
             return "have their readers' disagreements settled by the AI"
         extra = ", with further checks if cleared" * self.reads_extra

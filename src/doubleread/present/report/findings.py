@@ -22,7 +22,15 @@ def area_finding(results: CohortResults) -> Finding:
     return Finding("How good is the AI alone?", f"The area under the ROC curve is {listed(each)}.")
 
 
+def _audit_finding(results: CohortResults) -> Finding:
+    rows = results.tables["single_funnel_summary"]
+    each = [f"{row.low + row.high} on {row.metric.replace('_', ' ')}" for row in rows.itertuples()]
+    outside = f"Of {rows['readers'].max():,} readers, {listed(each)} lie outside the 99.8% limits of chance."
+    return Finding("Does any reader stand out?", f"{outside} The programme's own audit has the details.")
+
+
 def findings(results: CohortResults) -> list[Finding]:
     options = Options(results)
     answers = [Finding(labels.QUESTIONS[key], answer(options, key), row.reason) for key, row in options.answers.items()]
-    return [*answers, area_finding(results)] if results.has("ai_reader") else answers
+    others = {"ai_reader": area_finding, "single_funnel_summary": _audit_finding}
+    return [*answers, *(finding(results) for table, finding in others.items() if results.has(table))]
