@@ -3,7 +3,9 @@
 import pytest
 from ingest.extracts import per_read, table
 
+from doubleread.config.source import Source
 from doubleread.ingest.datacheck import data_check
+from doubleread.ingest.roles import choose_analyses
 from doubleread.results.tables import wide
 
 NONE = {"programme": {"arbitration": "none"}}
@@ -23,6 +25,12 @@ def test_a_lone_readers_flag_is_the_recall(folder):
     assert (cohort.info.arbitration, cohort.seats, len(cohort.reads)) == ("none", ["recall_1"], 100)
     assert cohort.episodes["final_recall"].equals(cohort.episodes["recall_1"])
     assert check(cohort).loc["programme", ["recall_rate", "sensitivity"]].tolist() == pytest.approx([0.2, 1 / 3])
+
+
+def test_lone_readers_get_the_audit_and_no_pairing(folder):
+    assert choose_analyses("test", Source(file=folder.save(single())), None) == ("pathways", "scores", "audit")
+    assert "audit" not in choose_analyses("test", Source(file=folder.save(table())), None)
+    assert "left out of the audit analysis" in folder.refusal(single(reader_1=["A", "B", ""]))
 
 
 @pytest.mark.parametrize("layout", [lambda rows: rows.drop(columns="recall_3"), per_read])

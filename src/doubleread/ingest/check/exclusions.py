@@ -66,7 +66,8 @@ class Flow:
         """
         problems: dict[tuple[str, ...], str] = {}
         # The scores are judged on the episodes of the pathways.
-        names = {"pairing": "pairing", "pathways": "pathways" if "pathways" in running else "scores"}
+        of_readers = "audit" if "audit" in running else "pairing"
+        names = {"pairing": of_readers, "pathways": "pathways" if "pathways" in running else "scores"}
         names = {lines: name for lines, name in names.items() if name in running}
         for analysis, name in names.items():
             unasked = [(reason, line) for reason, line in self._unasked if line.analysis in ("all", analysis)]
@@ -80,7 +81,7 @@ class Flow:
             if lost_episodes > MOST_EPISODES * episodes or too_many_cancers:
                 details = " ".join(f"{line.reason}: {line.episodes:,}. {REASONS[r][1]}." for r, line in lost.items())
                 if len(names) > 1 and all(line.analysis == analysis for line in lost.values()):
-                    others = [each for each in running if (each == "pairing") != (analysis == "pairing")]
+                    others = [each for each in running if (each == of_readers) != (analysis == "pairing")]
                     details += f" Or leave {name} out, with `analyses: [{', '.join(others)}]`."
                 problems.setdefault(
                     tuple(lost),

@@ -16,7 +16,7 @@ class Finding:
     reason: str = ""
 
 
-def area_finding(results: CohortResults) -> Finding:
+def _area_finding(results: CohortResults) -> Finding:
     rows = results.tables["ai_reader"].query("metric == 'auc'")
     each = [f"{row.value:.3f} ({row.low:.3f} to {row.high:.3f}) for {row.name}" for row in rows.itertuples()]
     return Finding("How good is the AI alone?", f"The area under the ROC curve is {listed(each)}.")
@@ -29,8 +29,13 @@ def _audit_finding(results: CohortResults) -> Finding:
     return Finding("Does any reader stand out?", f"{outside} The programme's own audit has the details.")
 
 
+def side_findings(results: CohortResults) -> list[Finding]:
+    """Those that are no advice."""
+    makers = {"ai_reader": _area_finding, "single_funnel_summary": _audit_finding}
+    return [finding(results) for table, finding in makers.items() if results.has(table)]
+
+
 def findings(results: CohortResults) -> list[Finding]:
     options = Options(results)
     answers = [Finding(labels.QUESTIONS[key], answer(options, key), row.reason) for key, row in options.answers.items()]
-    others = {"ai_reader": area_finding, "single_funnel_summary": _audit_finding}
-    return [*answers, *(finding(results) for table, finding in others.items() if results.has(table))]
+    return [*answers, *side_findings(results)]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from doubleread.present.brief.page import brief_page
 from doubleread.present.report.comparison import compare_with_papers
-from doubleread.present.report.findings import area_finding
+from doubleread.present.report.findings import side_findings
 from doubleread.present.report.page import chapter
 from doubleread.present.report.workbook import stacked, write_workbook
 from doubleread.present.templates import render
@@ -24,8 +24,7 @@ from doubleread.sharing.disclosure import Rules, shareable
 def _last_lines(results: CohortResults) -> Iterator[str]:
     for row in results.tables["recommendation"].itertuples():
         yield " ".join([labels.QUESTIONS[row.question], *sentences(row.reason)[:3]])
-    if results.has("ai_reader"):
-        yield "{0.question} {0.headline}".format(area_finding(results))
+    yield from (f"{each.question} {each.headline}" for each in side_findings(results))
 
 
 def _summary(cohorts: list[CohortResults]) -> Iterator[str]:
