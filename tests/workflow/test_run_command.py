@@ -1,6 +1,7 @@
 """What `doubleread run` makes of its arguments, and what every command says of a disk that takes nothing."""
 
 import errno
+import io
 import os
 import re
 import subprocess
@@ -17,6 +18,7 @@ from doubleread.config.locations import STUDY
 from doubleread.errors import InputError
 from doubleread.results.files import disk_problem
 from doubleread.runner.study import load_study
+from doubleread.runner.terminal import escape_unprintable
 
 
 @pytest.mark.parametrize(
@@ -131,6 +133,13 @@ def test_a_name_that_the_console_s_code_page_lacks_does_not_stop_a_command(tmp_p
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     shown = subprocess.check_output([DOUBLEREAD, "check", "study.yaml"], cwd=tmp_path, env=environment)
     assert rb"== \u6771\u4eac 5%d" in shown
+
+
+def test_a_negative_number_stays_readable_in_a_code_page_without_the_minus_sign(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    escape_unprintable()
+    print("Malmö −23 (−74 to +45)", end="", flush=True)
+    assert sys.stdout.buffer.getvalue().decode("cp1252") == "Malmö -23 (-74 to +45)"
 
 
 def test_each_job_of_a_cohort_with_a_percent_sign_is_a_group_so_that_slurm_can_name_its_log():

@@ -1,5 +1,6 @@
 """What reaches the terminal: filters for Snakemake's log records, and text in any encoding."""
 
+import codecs
 import io
 import logging
 import re
@@ -16,10 +17,19 @@ _NOISE = re.compile(
 )
 
 
+def _in_ascii(error: UnicodeError) -> tuple[str, int]:
+    """A minus sign as its escape would run into the digits after it."""
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].replace("−", "-").replace("–", "-").replace("×", "x")
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
 def escape_unprintable() -> None:
     """Output that goes to a file or a pipe on Windows has a code page, which lacks most of the world's letters."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    codecs.register_error("doubleread", _in_ascii)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="doubleread")
 
 
 def quoted(word: object) -> str:
