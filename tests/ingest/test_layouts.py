@@ -104,6 +104,13 @@ def test_two_rounds_are_not_taken_for_images_or_findings(folder):
     assert "a duplicate episode" in folder.refusal(undated)
 
 
+def test_images_of_one_day_may_differ_in_their_truth_and_those_of_a_second_visit_may_not(folder):
+    rows = table(side=["L"], date=["2018-03-01"])
+    assert_same_contents(folder.read(pd.concat([rows, rows.assign(outcome="normal")])), folder.read(table()))
+    assert_same_contents(folder.read(pd.concat([rows, rows.assign(date="2018-03-20")])), folder.read(table()))
+    assert "`attempt`" in folder.refusal(pd.concat([rows, rows[:4].assign(date="2018-03-20", recall_1="0")]))
+
+
 def test_a_view_that_is_taken_again_is_one_more_image_of_its_breast(folder):
     rows = table(20)[["episode", "outcome", "score"]].assign(side="L", view="CC")
     rows = pd.concat([rows, rows.assign(view="MLO"), rows[:1].assign(score="0.3")])

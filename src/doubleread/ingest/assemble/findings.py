@@ -8,6 +8,8 @@ from doubleread.cohort import SCORE
 from doubleread.ingest.parse.breasts import differs_by_breast, most_suspicious
 from doubleread.ingest.parse.values import Rows, blanks, is_missing
 
+_LONGEST_EPISODE = 90  # days; further views may be taken at a second visit
+
 
 def repeats(key: np.ndarray) -> np.ndarray:
     """Which rows have the key of an earlier row."""
@@ -36,15 +38,26 @@ class Repeated:
         last[group] = values
         return np.bincount(group[last[group] != values], minlength=self._size) > 0
 
+    def _span(self, values: np.ndarray) -> float:
+        """The widest range of `values` in any group."""
+        low, high = blanks(self._size, values), blanks(self._size, values)
+        np.fmin.at(low, self._group, values)
+        np.fmax.at(high, self._group, values)
+        return np.fmax.reduce(high - low, initial=0)
+
     def are_images_or_findings(self) -> bool:
-        """Whether each group can be one examination. Anything else that differs, two rounds of screening would too."""
-        roles, by_breast = self._rows.values, "side" in self._rows
-        free = [
-            role
-            for role in roles
-            if by_breast and (role.startswith(SCORE) or (differs_by_breast(role) and not self.as_a_rule))
-        ]
-        return (by_breast or self.as_a_rule) and not any(self.differing(r).any() for r in roles if r not in free)
+        """Whether each group can be one examination, and not two attempts or two rounds of screening."""
+        rows, by_breast = self._rows, "side" in self._rows
+        if not (by_breast or self.as_a_rule) or ("client" in rows and self.differing("client").any()):
+            return False
+        days = self._span(rows["date"]) if "date" in rows else None
+        if days and days > _LONGEST_EPISODE:
+            return False
+        findings = by_breast and (days == 0 or (days is None and not self.as_a_rule))
+        free = [role for role in rows.values if findings or (by_breast and role.startswith(SCORE))]
+        return not any(
+            self.differing(role).any() for role in rows.values if differs_by_breast(role) and role not in free
+        )
 
     def settle(self, roles: Collection[str], negated: Collection[str]) -> int:
         """Give all rows of a group its most suspicious value in each of the `roles`, and count where they differed."""

@@ -18,8 +18,7 @@ from doubleread.ingest.parse.values import Rows, Values
 # The start of the names of this step's counts, which the data check shows as a section of their own.
 LINKAGE = "linkage:"
 ASSESSMENT_MONTHS = 6
-# A period has no diagnosis by chance if fewer than this are to be expected in it.
-_FEWEST_EXPECTED = 10
+_CHANCE = 1e-5  # that all the cancers miss a period, below which the registry is taken not to cover it
 
 
 @dataclass(frozen=True)
@@ -30,14 +29,16 @@ class Diagnoses:
     ids: pa.ChunkedArray
 
 
-def _moments(days: np.ndarray, monthly: bool) -> np.ndarray:
-    moments = days.astype(np.int64).astype("datetime64[D]")
-    return (moments.astype("datetime64[M]") if monthly else moments).astype("datetime64[s]")
+def _events(client: np.ndarray, days: np.ndarray, name: str, monthly: bool) -> pd.DataFrame:
+    """`turn` puts screens and diagnoses in order. Where days are not known, it is the month."""
+    dates = days.astype(np.int64).astype("datetime64[D]")
+    turn = (dates.astype("datetime64[M]") if monthly else dates).astype(np.int64)
+    return pd.DataFrame({"client": client, name: dates.astype("datetime64[s]"), "turn": turn})
 
 
 def _latest(diagnoses: pd.DataFrame, episodes: pd.DataFrame, months: int) -> tuple[np.ndarray, np.ndarray]:
     """The woman's latest episode up to each diagnosis if that is within `months`, and whether she had one at all."""
-    found = pd.merge_asof(diagnoses, episodes, left_on="diagnosed", right_on="screened", by="client")
+    found = pd.merge_asof(diagnoses, episodes, on="turn", by="client")
     within = found["diagnosed"] <= found["screened"] + pd.DateOffset(months=months)
     return found["episode"].where(within, BLANK).to_numpy(np.int64), found["episode"].notna().to_numpy()
 
@@ -68,7 +69,7 @@ def _uncovered(screened: np.ndarray, diagnosed: np.ndarray, cancers: int, months
         f"{file}: {episodes:,} episodes lie {when}, so they would all count as free of cancer. {advice}, or export "
         "the registry for all the years."
         for episodes, when, advice in signs
-        if cancers * episodes > _FEWEST_EXPECTED * max(len(screened) - episodes, 1)
+        if episodes and max(1 - episodes / len(screened), 0.1) ** cancers < _CHANCE
     ]
 
 
@@ -111,10 +112,10 @@ def link(
     monthly, theirs = only_months(day) or only_months(rows["date"]), np.flatnonzero(diagnosed_women & known)
     final = values.get("final_recall", np.full(len(day), BLANK))
     recalled = (final == 1) | (values.get("extra_read", BLANK) == 1)
-    episodes = pd.DataFrame({"episode": theirs, "client": client[theirs], "screened": _moments(day[theirs], monthly)})
+    episodes = _events(client[theirs], day[theirs], "screened", monthly).assign(episode=theirs)
     # Of two episodes on one day, the one that counts does not depend on the order of the rows.
     episodes = episodes.iloc[np.lexsort((keys[theirs], final[theirs] != EXCLUDED, day[theirs]))]
-    found = pd.DataFrame({"client": rows["client"][matched], "diagnosed": _moments(rows["date"][matched], monthly)})
+    found = _events(rows["client"][matched], rows["date"][matched], "diagnosed", monthly)
     found = found.sort_values("diagnosed", ignore_index=True)
 
     detected, _ = _latest(found, episodes[recalled[episodes["episode"]]], ASSESSMENT_MONTHS)
@@ -130,7 +131,7 @@ def link(
     cancers, first = np.unique(linked[linked != BLANK], return_index=True)
     outcome[cancers] = kinds[linked != BLANK][first]
 
-    first_diagnosis = found.groupby("client")["diagnosed"].min()
+    first_diagnosis = found.groupby("client")["turn"].min()
     tally = {
         "diagnoses": len(rows),
         "linked_to_an_episode": len(cancers),
@@ -139,7 +140,7 @@ def link(
         "before_her_first_episode": (~screened_before).sum(),
         "too_long_after_her_latest_episode": (screened_before & (linked == BLANK)).sum(),
         "second_diagnoses": found["client"].duplicated().sum(),
-        "episodes_after_a_diagnosis": (episodes["screened"] > episodes["client"].map(first_diagnosis)).sum(),
+        "episodes_after_a_diagnosis": (episodes["turn"] > episodes["client"].map(first_diagnosis)).sum(),
     }
     counts.update({LINKAGE + name: int(count) for name, count in tally.items()})
     followed = known & values["selected"] & (day <= np.datetime64(follow_up.last_day, "D").astype(int))

@@ -25,6 +25,6 @@ def doubtful_ratings(rows: Mapping[float, int], setting: str) -> Iterator[tuple[
         if value < 0 <= low or value > 1.4 * high > 0:
             far = f"{value:g} lies outside the other ratings ({low:g} to {high:g})."
             yield value, f"{far} Add `exclude: [{value:g}]` to {setting}, or list it under recall or clear."
-    if 0 in rows and all(value in _BIRADS for value in scale) and rows[0] < max(rows.values()):
-        sign = "0 is not the most common rating, so it may be BI-RADS 0, which is a recall."
+    if 0 in rows and all(value in _BIRADS for value in scale) and 4 * rows[0] < rows.get(1, 0) + rows.get(2, 0):
+        sign = "0 is far rarer than 1 and 2, so it may be BI-RADS 0, which is a recall."
         yield 0, f"{sign} Add `recall: [0]` to {setting}, or `clear: [0]` if it is the lowest rating."

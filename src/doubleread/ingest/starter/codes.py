@@ -45,19 +45,23 @@ def _speaks_for_itself(kind: str, column: Column) -> bool:
     return len(column) <= MOST_CODES and column.keys <= codebook(kind, Codes()).numbers.keys()
 
 
-def _rate(kind: str, columns: Sequence[Column]) -> _Rate | None:
-    """From the first of the `columns` whose codes speak for themselves, or else from the first one's rarer values."""
+def _rate(kind: str, columns: Sequence[Column], direct: Sequence[Column]) -> _Rate | None:
+    """From the first of the `columns` whose codes speak for themselves, or else from the first one's rarer values.
+
+    Only the `direct` ones, the outcome and the final decision, give the rate itself.
+    """
     for column in columns:
         if _speaks_for_itself(kind, column):
             book = codebook(kind, Codes())
             numbers = [book.numbers[code_key(value)] for value in column.values.to_pylist()]
-            return _Rate(column.per_row(np.isin(numbers, _CANCERS if kind == "outcome" else [1])))
+            events = column.per_row(np.isin(numbers, _CANCERS if kind == "outcome" else [1]))
+            return _Rate(events, "" if column in direct else f"{' or '.join(column.headers)} is a recall")
     for column in columns:
         if len(column) <= MOST_CODES:
             usual = column.places[~column.unusual][0]
             value = "blank" if usual == BLANK else quoted(column.values[usual].as_py())
             events = np.where(column.filled | (usual == BLANK), column.unusual, np.nan)
-            return _Rate(events, f"{' or '.join(column.headers)} is not {value}, its most common value")
+            return _Rate(events, f"{' or '.join(column.headers)} is not its usual {value}")
     return None
 
 
@@ -89,12 +93,15 @@ def _table(column: Column, rates: dict[str, _Rate]) -> list[str]:
 def _lines(columns: Sequence[Column], roles: Roles, diagnosed: np.ndarray | None) -> list[str]:
     lines: list[str] = []
     notes: dict[str, list[str]] = {}
+    recalls = [each for role in _RECALLS for each in roles.get(role, [])[: 2 if role == "reads" else 1]]
+    outcomes = roles.get("outcome", [])[:1]
+    direct = [*outcomes, *roles.get("final_recall", [])[:1]]
     for column in columns:
-        others = [each for role in _RECALLS for each in roles.get(role, [])[: 2 if role == "reads" else 1]]
-        outcomes = roles.get("outcome", [])[:1]
+        # A column says nothing about its own codes, unless they speak for themselves.
+        own = column in direct and _speaks_for_itself("outcome" if column in outcomes else "recall", column)
         found = {
-            "recall rate": _rate("recall", [each for each in others if each is not column]),
-            "cancer rate": _rate("outcome", [each for each in outcomes if each is not column]),
+            "recall rate": _rate("recall", [each for each in recalls if own or each is not column], direct),
+            "cancer rate": _rate("outcome", [each for each in outcomes if own or each is not column], direct),
         }
         if diagnosed is not None:
             found["cancer rate"] = _Rate(diagnosed.astype(float), "the woman was diagnosed within two years")
@@ -102,7 +109,7 @@ def _lines(columns: Sequence[Column], roles: Roles, diagnosed: np.ndarray | None
         lines += [line for part in column.parts or [column] for line in _table(part, rates)]
         for name, rate in rates.items():
             if rate.basis:
-                notes.setdefault(f"the {name} is the share in which {rate.basis}", []).append(column.header)
+                notes.setdefault(f"the share in which {rate.basis} stands in for the {name}", []).append(column.header)
     return [*lines, *(f"* For {', '.join(headers)}, {note}." for note, headers in notes.items())]
 
 

@@ -118,6 +118,9 @@ class _Search:
             self._per_read()
         else:
             others = ("reader", "recall", "position")
+            if "recall_1" not in roles:
+                roles["recall"] = [each for each in roles.get("recall", []) if each.filled.mean() > 0.9]
+                roles = self.roles = {role: found for role, found in roles.items() if found}
             self.rename("recall", "final_recall" if "recall_1" in roles else "recall_1")
             if "recall_1" in roles and "recall_2" not in roles:
                 self.rename("reader", "reader_1")
