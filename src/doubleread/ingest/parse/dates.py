@@ -53,7 +53,9 @@ def _days(texts: pd.Series, order: DateOrder) -> np.ndarray:
     days = serial.where(serial.between(*_SPREADSHEET_DAYS)) - _SPREADSHEET_EPOCH
     words = texts.str.findall(_WORDS).map(" ".join).mask(texts.str.fullmatch(r"\d{1,7}|\D*"))
     for form in _FORMATS[order]:
-        found = pd.to_datetime(words[days.isna()], format=form, errors="coerce")
+        if (left := words[days.isna()].dropna()).empty:
+            break
+        found = pd.to_datetime(left, format=form, errors="coerce")
         days = days.fillna((found[found.dt.year.between(1950, 2099)] - pd.Timestamp(0)).dt.days)
     return days.to_numpy(np.float32)
 
@@ -72,7 +74,9 @@ def dates(sheet: Sheet, header: str, stated: DateOrder | None, missing: Collecti
     for period, middle in _PERIODS.items():
         if texts[~blank].str.fullmatch(period).all():
             texts = texts.str.replace(period, middle, regex=True)
-    readings = {order: _days(texts, order) for order in ([stated] if stated else _FORMATS)}
+    # Dates that start with a whole year read alike in every order.
+    orders = list(_FORMATS)[: 1 if texts[~blank].str.match(r"\d{4}\D").all() else None]
+    readings = {order: _days(texts, order) for order in ([stated] if stated else orders)}
     failures = {order: np.isnan(days).sum() for order, days in readings.items()}
     best, *rivals = (order for order in readings if failures[order] == min(failures.values()))
     days = readings[best]
