@@ -102,6 +102,12 @@ def test_years_a_vendors_breasts_and_a_registry_in_any_order(rows):
     assert size_of_proposal(follow_up={"until": "2025-12-31", "months": 24}) == (SIZE, len(cancers), SIZE)
 
 
+def test_an_empty_column_gets_no_role(rows):
+    either = rows["recall_1"] | rows["recall_2"]
+    proposal, _, _ = propose(extract=rows.assign(recall_3="", final_recall=either))
+    assert ("recall_3" in proposal["columns"], proposal["programme"]["arbitration"]) == (False, "none")
+
+
 def test_a_file_that_shares_no_ids_is_named(rows):
     _, _, steps = propose(screens=rows, other=pd.DataFrame({"Acc": [f"B{n}" for n in range(99)], "AI": 0.5}))
     assert "other.csv shares no ids with screens.csv" in steps

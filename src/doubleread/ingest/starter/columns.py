@@ -102,7 +102,7 @@ class Column:
     @cached_property
     def days(self) -> np.ndarray | None:
         """Each value as a date, if nearly all are. A bare number is none unless the header speaks of a date."""
-        named = bool(re.search("date|datum|dato|year|day", self.words))
+        named = bool(re.search("date|datum|dato|year|day|diagnosed|screened|seen", self.words))
         bare = self.numbers is not None and not self.years and len(self.values[0].as_py()) != len("20190627")
         if not len(self) or (bare and not named) or (self.years and len(self) > MOST_CODES):
             return None

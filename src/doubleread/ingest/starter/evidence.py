@@ -224,6 +224,8 @@ class _Search:
 
 def find_layout(files: Files) -> Layout:
     search = _Search(files)
+    if files.registry:
+        search.roles.pop("outcome", None)  # often the result of the screen, which its values will show
     search.rows_of_reads()
     search.unnamed_reads()
     search.later_decisions()

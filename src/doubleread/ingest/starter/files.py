@@ -94,9 +94,9 @@ def _ids(table: Table) -> list[Column]:
 
 
 def _as_registry(files: Files, table: Table) -> bool:
-    """Far fewer rows than episodes, each with a woman and a date, where the episodes have no outcome of their own."""
+    """Far fewer rows than episodes, each with a woman and a date."""
     main = files.main
-    if files.registry or "outcome" in files.roles or "date" not in main.roles or not table.dates:
+    if files.registry or "date" not in main.roles or not table.dates:
         return False
     women = main.roles.get("client") or [each for each in _ids(main) if [each] != main.key]
     pairs = [(ours, counterpart(ours, _ids(table), 0.02)) for ours in women]

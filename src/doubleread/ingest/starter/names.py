@@ -128,6 +128,7 @@ def _by_number(numbered: dict[int, Column], named: dict[Column, str | None]) -> 
 
 
 def roles_by_name(columns: Sequence[Column]) -> Roles:
+    columns = [column for column in columns if len(column)]
     named = {column: role_by_name(column) for column in columns}
     for numbered in _numbered([column for column in columns if named[column] != "score"]):
         named |= _by_number(numbered, named)
