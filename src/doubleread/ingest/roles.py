@@ -6,7 +6,7 @@ from typing import get_args
 from doubleread.config.source import Columns, FollowUp, Source, as_join, each_of
 from doubleread.config.vocabulary import Analysis
 from doubleread.errors import InputError
-from doubleread.ingest.spelling import header_key, matches
+from doubleread.ingest.spelling import as_yaml, header_key, matches
 
 PER_READ = ("reader", "recall", "position")
 PER_EPISODE = ("reader_1", "recall_1", "reader_2", "recall_2", "recall_3")
@@ -189,14 +189,15 @@ def allowed_by(source: Source, columns: Columns) -> tuple[Analysis, ...]:
 def checked_columns(name: str, source: Source, requested: Collection[Analysis] | None) -> Columns:
     """The extract's columns, once they are known to make a layout that allows the `requested` analyses."""
     columns = columns_of(source)
+    allowed = allowed_by(source, columns)
     problems = _layout_problems(source, columns) + _name_problems(source, columns)
     problems += [
         f"The {analysis} analysis needs the columns: {', '.join(lacking)}. Map them under `columns`, or take "
-        f"{analysis} out of `analyses`."
+        f"{analysis} out of `analyses`{f': `analyses: {as_yaml(allowed)}`' if allowed else ''}."
         for analysis in requested or ()
         if (lacking := _lacking(analysis, source, columns))
     ]
-    if not requested and not problems and not allowed_by(source, columns):
+    if not requested and not problems and not allowed:
         sought = [each for each in get_args(Analysis) if each != "audit" or not is_double_read(columns)]
         needs = "; ".join(f"{each} needs {', '.join(_lacking(each, source, columns))}" for each in sought)
         problems.append(f"These columns allow no analysis: {needs}. Map more under `columns`.")

@@ -61,7 +61,11 @@ class Assembler:
         values, filled_groups = (values, groups) if filled.all() else (values[filled], groups[filled])
         result[filled_groups[::-1]] = values[::-1]
         if (result[filled_groups] != values).any():
-            advice = ", or map `side` if rows are breasts" if differs_by_breast(role) and "side" not in rows else ""
+            advice = (
+                ", or map `side` if rows are breasts, as `side: HEADER`"
+                if differs_by_breast(role) and "side" not in rows
+                else ""
+            )
             self._problems += rows.problems(
                 self._headers[role],
                 filled & (result[groups] != rows[role]),
@@ -120,7 +124,7 @@ class Assembler:
     def _remedy(self, rows: Rows, key: np.ndarray, repeated: np.ndarray) -> str:
         """For duplicates: a longer key if one tells most of them apart, and otherwise all that might."""
         known = headers_of("episode", self._headers)
-        for roles in (["client"], ["date"], ["client", "date"]) if 2 * repeated.sum() > len(rows) / 10 else ():
+        for roles in (["client"], ["date"], ["client", "date"]) if repeated.mean() > _MOST_DUPLICATES else ():
             if all(role in rows for role in roles):
                 longer = key.astype(np.uint64)
                 for role in roles:

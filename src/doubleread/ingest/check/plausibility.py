@@ -60,8 +60,12 @@ def _reversed_decisions(cohort: Cohort) -> list[str]:
     for role in [role for role in DECISIONS if role in episodes]:
         decision = episodes[role].to_numpy()
         known = decision != NO_READ
-        own_codes = role not in cohort.seats
-        advice = f"If it is coded in another way than the reads, set codes.{role}." if own_codes else _CODES_ADVICE
+        own_codes, own_lists = role not in cohort.seats, f"codes: {{{role}: {{recall: [VALUE], clear: [VALUE]}}}}"
+        advice = (
+            f"If it is coded in another way than the reads, set codes.{role}, as `{own_lists}`."
+            if own_codes
+            else _CODES_ADVICE
+        )
         problems += _worse_than_chance(f"`{role}`", decision[known] == 1, cancer[known], 3, advice)
     return problems
 

@@ -8,7 +8,10 @@ from doubleread.ingest.parse.codebook import BLANK
 # Rows are alike by chance too, but then their number is divisible by 2, say, half of the time at most.
 _FEWEST_KINDS, _DIVISIBLE_SHARE, _MOST_COPIES = 50, 0.8, 7
 _SAME_DAY_SHARE = 0.2
-_ADVICE = "Map `episode`, with `side` if rows are breasts, or export one row for each episode."
+_ADVICE = (
+    "Map `episode`, with `side` if rows are breasts, or export one row for each episode. With no id of its own, an "
+    "episode can go by `episode: [CLIENT_HEADER, DATE_HEADER]`."
+)
 
 
 def repeated_rows(

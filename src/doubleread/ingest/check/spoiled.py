@@ -56,8 +56,8 @@ class Spoiled:
 
     def analyses(self, running: Collection[Analysis]) -> list[Analysis]:
         """Those whose own columns were read."""
-        without_ai = self.among(SCORE, "final_recall", "recall_3")
-        return [each for each in running if not (self.among("reader") if each == "pairing" else without_ai)]
+        of_the_ai = self.among(SCORE, "final_recall", "recall_3")
+        return [each for each in running if not (of_the_ai if each in ("pathways", "scores") else self.among("reader"))]
 
     def settings(self, source: Source) -> Source:
         """The code that has no meaning yet may be that of the interval cancers, so follow-up cannot be judged."""

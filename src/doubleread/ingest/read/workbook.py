@@ -17,7 +17,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from doubleread.errors import InputError
 from doubleread.ingest.read.headers import HEADER_SEARCH_ROWS, Wanted, header_row, locate
-from doubleread.ingest.spelling import matches
+from doubleread.ingest.spelling import as_yaml, matches
 
 _FULL = {".xls": 65_536, ".xlsx": 1_048_576, ".xlsm": 1_048_576, ".xlsb": 1_048_576}
 _BINARY = (".xls", ".xlsb")
@@ -80,7 +80,8 @@ def read_columns(path: Path, wanted: Wanted, chosen: str | None) -> tuple[list[s
     name, *rivals = (name for name in fits if fits[name][0] == max(fits.values())[0])
     if rivals:
         raise InputError(
-            f"{path.name}: the sheets {', '.join([name, *rivals])} fit equally well. Set `sheet` to the one to read; "
+            f"{path.name}: the sheets {', '.join([name, *rivals])} fit equally well. Set `sheet` to the one to read, "
+            f"as `sheet: {as_yaml(name)}`; "
             "to stack several, or in `images`, save each as a file of its own."
         )
 
