@@ -100,10 +100,11 @@ class Metric:
 
     def slope(self, totals: Totals, among: Among) -> float:
         """What one more recall in a class adds to the metric."""
-        now = {field: getattr(totals, field) for field in among.fields}
-        step = 1e-5 * max(1, *now.values())
-        less, more = (self(replace(totals, **{field: now[field] + by for field in now})) for by in (-step, step))
-        return (more - less) / (2 * step)
+        now = vars(totals)
+        step = 1e-5 * max(1, *(now[field] for field in among.fields))
+        less, more = (Totals(**now | {field: now[field] + by for field in among.fields}) for by in (-step, step))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return (self.formula(more) - self.formula(less)) / (2 * step)
 
 
 def _recalls(t: Totals) -> Any:
