@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install run test test-slow lint bench calibrate pins clean
+.PHONY: install run test test-images test-slow lint bench calibrate pins clean
 
 install: $(INSTALLED)
 
@@ -20,7 +20,12 @@ run: install
 	@$(BIN)/doubleread run --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
 
 test: install
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/imaging
+
+# This adds the extra to .venv. The tests build their models with onnx.
+test-images: install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -c envs/requirements.txt -e ".[images]" onnx
+	$(BIN)/pytest -n 2 --dist loadfile tests/imaging
 
 test-slow: install
 	$(BIN)/pytest -m slow -s
@@ -40,7 +45,7 @@ calibrate: install
 	$(BIN)/python -m doubleread.papers.cohorts.calibrate
 
 pins:
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra slurm --extra dev --no-header --no-annotate \
 		pyproject.toml -o envs/requirements.txt
 
 clean:

@@ -13,6 +13,7 @@ STUDY_FILES = (
     "scripts/*.py",
     "profiles/*/config.yaml",
     "envs/environment.*",
+    "envs/images.*",
     "config/config.yaml",
     "config/published/*.yaml",
     "config/calibration/*.yaml",

@@ -8,6 +8,7 @@ from doubleread.config import Source
 from doubleread.ingest.datacheck import data_check
 from doubleread.results.tables import write_tables
 from doubleread.runner.cohort_files import save_cohort
+from doubleread.runner.image_scores import with_scores
 from doubleread.runner.loading import cohort_from
 
 if TYPE_CHECKING:
@@ -16,7 +17,10 @@ if TYPE_CHECKING:
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     data = params["data"]
-    cohort = cohort_from(data["name"], Source(**data["source"]), tuple(params["analyses"]), data["seed"])
+    source = Source(**data["source"])
+    if source.images and source.images.folder:
+        source = with_scores(source, inputs["scores_of_images"])
+    cohort = cohort_from(data["name"], source, tuple(params["analyses"]), data["seed"])
     save_cohort(cohort, Path(outputs["cohort"]).parent)
     write_tables(data_check(cohort), outputs, cohort.info.synthetic)
 

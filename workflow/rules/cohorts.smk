@@ -2,6 +2,9 @@ rule build_cohort:
     """Rebuild or read a cohort, and check it. Its files are updated in place, so they outlive a bad extract."""
     input:
         lambda wildcards: COHORTS[wildcards.cohort].source.files,
+        unpack(
+            lambda wildcards: paths_of(STAGES["cohort"].inputs_for(PLANS[wildcards.cohort].analyses), wildcards.cohort)
+        ),
     output:
         **{name: touch(path) if name == "built" else update(path) for name, path in outputs_of("cohort").items()},
     log:

@@ -64,6 +64,9 @@ def finish():
     summary = Path(SHARED["summary"])
     if summary.exists() and not OUT_OF_DATE.exists() and (ASKED_FOR or summary.stat().st_mtime >= STARTED):
         print("", summary.read_text(encoding="utf-8"), sep="\n")
+        for name in cohorts_with("images"):
+            if (images := Path(*files(name, ["images_summary"]))).exists():
+                print(f"The images of {name}, in {images.parent}/:", images.read_text(encoding="utf-8"), sep="\n")
     warn_of_old_report()
 
 
@@ -76,6 +79,7 @@ def show_problems():
     """Put what the user has to mend last on the terminal, wherever the failed jobs ran."""
     warn_of_old_report()
     logs = [Path(stage.logs(name)[0]) for stage, name in JOBS]
+    logs += [log for name in cohorts_with("images") for log in Path(STAGES["images"].logs(name)[-1]).glob("*.log")]
     texts = [log.read_text(encoding="utf-8") for log in logs if log.exists() and log.stat().st_mtime >= STARTED]
     for problem in dict.fromkeys(text for text in texts if text.startswith(PROBLEM)):
         print("", *(line.removeprefix(PROBLEM) for line in problem.splitlines()), sep="\n", file=sys.stderr)

@@ -29,7 +29,10 @@ rule write_report:
     """Write what may leave the building, and the reader audit, which may not. They are drafts until all are whole."""
     input:
         results=[files(cohort, result_names(cohort)) for cohort in COHORTS],
-        figures=[files(cohort, [f"{each}_for_report" for each in plan.analyses]) for cohort, plan in PLANS.items()],
+        figures=[
+            files(cohort, [f"{each}_for_report" for each in plan.analyses if each in FIGURES])
+            for cohort, plan in PLANS.items()
+        ],
         reproduction=[outputs_of("reproduction")["table"]] if REBUILDS else [],
         audit_figures=[
             files(cohort, [f"{name}_png" for name in figures if name in READER_FIGURES])

@@ -21,6 +21,7 @@ rule tidy_up:
     localrule: True
 
 
+include: "images.smk"
 include: "cohorts.smk"
 include: "pairing.smk"
 include: "pathways.smk"

@@ -5,6 +5,7 @@ import sys
 import click
 
 from doubleread.cli.check import check
+from doubleread.cli.images import images
 from doubleread.cli.init import init
 from doubleread.cli.pair import pair
 from doubleread.cli.run import run
@@ -13,7 +14,7 @@ from doubleread.results.files import disk_problem
 from doubleread.runner.terminal import escape_unprintable
 
 
-@click.group(commands=[init, check, run, pair])
+@click.group(commands=[init, check, run, pair, images])
 @click.version_option(package_name="doubleread")
 def cli() -> None:
     """Who should read with whom, and where should an AI go?"""

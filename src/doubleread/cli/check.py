@@ -14,7 +14,8 @@ def check(config: Path) -> None:
     from doubleread.ingest.datacheck import data_check, describe_check
     from doubleread.ingest.extract import problems_in_cells
     from doubleread.pathways.tuning import threshold_warnings
-    from doubleread.runner.loading import analyses_of, build_cohort
+    from doubleread.runner.image_scores import NotScored, without_images
+    from doubleread.runner.loading import analyses_of, build_cohort, cohort_from
     from doubleread.runner.study import load_study
 
     problems: list[str] = []
@@ -25,7 +26,13 @@ def check(config: Path) -> None:
             problems += [*error.problems, *(problems_in_cells(cohort.source) if cohort.source.file else ())]
             continue
         try:
-            data = build_cohort(cohort)
+            try:
+                data = build_cohort(cohort)
+            except NotScored as unscored:
+                click.secho(f"{unscored} Until then, only its extract can be checked.\n", bold=True)
+                if alone := without_images(cohort.source):
+                    click.echo(f"{describe_check(data_check(cohort_from(name, alone, (), None)))}\n")
+                continue
         except InputError as error:
             problems += error.problems
             continue

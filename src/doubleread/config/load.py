@@ -63,6 +63,7 @@ def _with_absolute_paths(section: Any, folder: Path) -> Any:
         return str((folder / Path(path).expanduser()).resolve()) if isinstance(path, str) else path
 
     paths = {key: absolute(section[key]) for key in ("file", "join") if key in section}
+    paths |= {key: absolute(section[key]) for key in ("folder", "models", "manifest") if key in section}
     inner = [key for key in ("development", "images", "cancers") if key in section]
     nested = {key: _with_absolute_paths(section[key], folder) for key in inner}
     return section | paths | nested
@@ -158,6 +159,10 @@ def _cohort(
     if source:
         missing = [path for path in source.files if not Path(path).is_file()]
         problems += [f"config, cohorts.{name}: no file {path}. Paths start at the config's folder." for path in missing]
+    if source and source.images and (folder := source.images.folder):
+        missing = [path for path in source.images.to_score_with if not Path(path).is_file()]
+        lacking = [f"file {path}" for path in missing] + [f"folder {folder}"] * (not Path(folder).is_dir())
+        problems += [f"config, cohorts.{name}: no {each}. Paths start at the config's folder." for each in lacking]
     if shared is None:
         return None
     own = {key: value for key, value in raw.items() if key in Settings.model_fields}

@@ -240,11 +240,31 @@ class ImageColumns(Section):
 
 
 class Images(Section):
-    """AI scores with one row per image, or per image and model. They become the score called `name`."""
+    """AI scores with one row per image, or per image and model. They become the score called `name`.
 
-    file: Texts = Field(min_length=1)
+    They stand in a `file`, or the workflow makes them from a `folder` of DICOM files with ONNX `models`.
+    """
+
+    file: Texts = []
     columns: ImageColumns = ImageColumns()
     name: str = "ai"
+    folder: str | None = None
+    models: Texts = []
+    manifest: str | None = None
+    shards: Annotated[int, Field(ge=1, le=1000)] | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        to_score = self.folder or self.models or self.manifest or self.shards
+        if (to_score if self.file else not (self.folder and self.models)) or (
+            self.folder and self.columns != ImageColumns()
+        ):
+            raise ValueError("Give either `file` with its `columns`, or `folder` and `models`.")
+        return self
+
+    @property
+    def to_score_with(self) -> list[str]:
+        return [*self.models, *filter(None, [self.manifest])]
 
 
 class Source(Section):

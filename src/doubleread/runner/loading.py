@@ -29,9 +29,11 @@ def cohort_from(name: str, source: "Source", analyses: tuple[Analysis, ...], see
     """Only a bundled cohort needs the `seed`. The imports are late because the Snakefile loads this module."""
     if not source.reconstruct:
         from doubleread.ingest.extract import read_extract
+        from doubleread.runner.image_scores import refuse_trained_on
         from doubleread.sharing.personal import personal_groupings
 
         cohort = read_extract(name, source, analyses)
+        refuse_trained_on(cohort, source)
         personal = personal_groupings(cohort, source.columns.model_dump() if source.columns else {})
         info = replace(cohort.info, personal_groupings=personal, blind=source.programme.blind)
         info = replace(info, single_reading=len(cohort.seats) == 1, extra_read="extra_read" in cohort.episodes)
@@ -54,4 +56,7 @@ def cohort_from(name: str, source: "Source", analyses: tuple[Analysis, ...], see
 
 
 def build_cohort(config: CohortConfig) -> "Cohort":
-    return cohort_from(config.name, config.source, analyses_of(config), config.settings.seed)
+    from doubleread.runner.image_scores import as_last_run
+
+    analyses = analyses_of(config)
+    return cohort_from(config.name, as_last_run(config), analyses, config.settings.seed)

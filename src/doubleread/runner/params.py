@@ -6,6 +6,7 @@ from typing import Any
 
 from doubleread.config import CohortConfig
 from doubleread.runner.fingerprints import digest_of, file_digests, source_digest
+from doubleread.runner.image_plan import image_params
 from doubleread.runner.loading import analyses_of
 from doubleread.runner.provenance import disclosure_params
 from doubleread.runner.stages import MAKERS, Stage
@@ -13,7 +14,9 @@ from doubleread.runner.stages import MAKERS, Stage
 
 class CohortPlan:
     def __init__(self, config: CohortConfig) -> None:
-        self.config, self.analyses = config, analyses_of(config)
+        self.config, self.chosen = config, analyses_of(config)
+        images = config.source.images
+        self.analyses: tuple[str, ...] = (*self.chosen, *["images"] * bool(images and images.folder))
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -31,7 +34,8 @@ class CohortPlan:
             "goal_costs": sections["costs"] if "lowest_cost" in goals else None,
             "data": data,
             "data_digest": digest_of(data),
-            "analyses": list(self.analyses),
+            "analyses": list(self.chosen),
+            "images": image_params(source.images) if source.images and source.images.folder else None,
             "level": settings.inference.level,
             "kept_reader": source.programme.kept_reader,
             "disclosure": disclosure_params(self.config),

@@ -27,6 +27,8 @@ def _numbered(section: dict[str, Any], labels: dict[str, str]) -> dict[str, Any]
 def provenance(config: CohortConfig) -> dict[str, Any]:
     """One cohort's own keys, its settings with the defaults filled in, and the SHA-256 digest of each input file."""
     labels = {path: f"input {number}" for number, path in enumerate(config.source.files, 1)}
+    models = config.source.images.models if config.source.images else []
+    labels |= {path: f"model {number}" for number, path in enumerate(models, 1)}
     return {
         "source": _numbered(config.source.as_params(), labels),
         "settings": config.settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True),

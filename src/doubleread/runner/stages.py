@@ -22,6 +22,7 @@ class Stage:
     files: Mapping[str, str] = field(default_factory=dict)  # paths in results/, by name
     data: tuple[str, ...] = ()  # other source, as patterns in the study's folder or the package
     figures: tuple[str, ...] = ()
+    sharded: bool = False  # whether many jobs come before its own
     brief: str = ""  # a path in results/ that one job writes for every cohort
 
     def outputs(self, cohort: str = "{cohort}") -> dict[str, str]:
@@ -43,9 +44,10 @@ class Stage:
         return any("{cohort}" in path for path in self.outputs().values())
 
     def logs(self, cohort: str = "{cohort}") -> list[str]:
-        """A job's log, and the file of its time and memory. The stages that draw share one script."""
+        """A job's log, the file of its time and memory, and any folder of shards' logs. Drawings share a script."""
         folder = f"results/logs/{cohort}" if self.per_cohort else "results/logs"
-        return [f"{folder}/{self.name if self.figures else self.script}.{kind}" for kind in ("log", "tsv")]
+        own = [f"{folder}/{self.name if self.figures else self.script}.{kind}" for kind in ("log", "tsv")]
+        return own + [f"{folder}/shards"] * self.sharded
 
 
 def makers(stages: Collection[Stage]) -> dict[str, Stage]:
@@ -100,9 +102,19 @@ _SHARED = {"report": "share/report.html", "workbook": "share/tables.xlsx"}
 _REPORT = _SHARED | {"audit": "private/readers.html", "summary": "summary.txt"}
 _BRIEF = "share/brief-{cohort}.html"
 _DRAFTS = {f"draft_{name}": f"private/draft/{path}" for name, path in _REPORT.items()}
+_IMAGES = {
+    "image_scores": "private/images/{cohort}/scores.csv",
+    "skipped_images": "private/images/{cohort}/skipped.csv",
+    "contact_sheet": "private/images/{cohort}/contact_sheet.png",
+    "images_summary": "private/images/{cohort}/summary.txt",
+    "scores_of_images": "{cohort}/data/image_scores.parquet",
+    "images_digest": "{cohort}/data/image_scores.digest",
+}
+_BUNDLED = (*_PUBLISHED, "config/calibration/*")
 _STAGES = (
     # name, script, analysis, sections, inputs, files, data
-    Stage("cohort", "build_cohort", None, ("data", "analyses"), (), _COHORT, (*_PUBLISHED, "config/calibration/*")),
+    Stage("images", "gather_scores", "images", ("images",), (), _IMAGES, ("scripts/score_images.py",), sharded=True),
+    Stage("cohort", "build_cohort", None, ("data", "analyses"), ("scores_of_images",), _COHORT, _BUNDLED),
     Stage("readers", "fit_readers", "pairing", ("seed", "reader_model", "level"), _COHORT, _FITTED),
     Stage("advice", "advise_pairing", "pairing", _ADVISE, _FITTED, _ADVISED),
     Stage("audit", "audit_readers", "audit", ("level",), _COHORT),

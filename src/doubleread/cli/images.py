@@ -1,0 +1,51 @@
+"""`doubleread images`: score mammograms with ONNX models."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from doubleread.errors import InputError
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.group()
+def images() -> None:
+    """From mammograms to AI scores. It needs an optional extra."""
+
+
+def _check_output(output: Path, suffix: str, inputs: list[Path | None]) -> None:
+    if output.suffix.lower() != suffix:
+        raise InputError(f"--output: give a name that ends in {suffix}.")
+    if output.exists() and any(path and output.samefile(path) for path in inputs):
+        raise InputError(f"--output: {output} is an input. Give another name.")
+
+
+@images.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--model", "models", type=_FILE, multiple=True, required=True, help="An ONNX model. Repeat it for more.")
+@click.option("--output", type=_NEW_FILE, required=True, help="The CSV file of scores.")
+@click.option("--manifest", type=_FILE, help="A table of the files to score, with any of episode, side, view, woman.")
+@click.option("--threads", type=click.IntRange(1), help="For the models.  [default: every core]")
+def score(folder: Path, models: tuple[Path, ...], output: Path, manifest: Path | None, threads: int | None) -> None:
+    """Score every DICOM image in FOLDER and below it. Run it again to go on after a stop."""
+    from doubleread.imaging.extras import require
+
+    require("images")
+    from doubleread.imaging.folder import files_in
+    from doubleread.imaging.scoring import score_files
+    from doubleread.runner.images import task_of, write_scores
+
+    _check_output(output, ".csv", [manifest])
+    progress, skipped, sheet = (output.with_suffix(end) for end in (".progress", ".skipped.csv", ".private.png"))
+    task = task_of(folder, models, manifest)
+    files = files_in(folder, ours=[output, progress, skipped, sheet, *models, *filter(None, [manifest])])
+    scoring = score_files(task, files, progress, threads or 0)
+    with click.progressbar(scoring, len(files), "Scoring", show_pos=True, file=sys.stderr) as bar:
+        readings = {reading.key: reading for reading in bar}
+    paths = {"image_scores": output, "skipped_images": skipped, "contact_sheet": sheet}
+    click.echo("\n".join(write_scores(task, files, readings, paths).summary()))
+    click.echo(f"The scores are in {output}, and the files left out in {skipped}.")
+    click.echo(f"Look at {sheet} to see what the models saw. Keep all three private.")

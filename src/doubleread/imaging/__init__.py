@@ -1,0 +1,1 @@
+"""From mammograms to scores, and from labelled mammograms to a model."""

@@ -1,0 +1,65 @@
+"""Scoring a folder of images: in one go for the command, and in shards for the workflow."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from doubleread.errors import InputError
+from doubleread.imaging.extras import require
+from doubleread.imaging.folder import File, shard_of
+from doubleread.imaging.journal import line_of, read_journals
+from doubleread.imaging.records import Reading
+from doubleread.imaging.tables import Scored, tabulate, write_table
+from doubleread.imaging.task import Task
+from doubleread.results.files import atomic, write_text
+from doubleread.runner.image_lists import read_manifest
+from doubleread.runner.image_plan import listed
+
+
+def task_of(folder: str | Path, models: Iterable[str | Path], manifest: str | Path | None) -> Task:
+    require("images")
+    stated = read_manifest(Path(manifest), Path(folder)) if manifest else None
+    return Task(Path(folder), tuple(map(Path, models)), stated)
+
+
+def write_scores(
+    task: Task, files: Sequence[File], readings: Mapping[str, Reading], paths: Mapping[str, Any]
+) -> Scored:
+    """Write the `image_scores`, the `skipped_images` and the `contact_sheet`."""
+    from doubleread.imaging.contact_sheet import draw_contact_sheet
+
+    scored = tabulate(task, files, readings)
+    write_table(scored.skipped, paths["skipped_images"])
+    if not scored.images:
+        raise InputError(f"{task.folder}: no image could be scored.", *scored.summary()[1:])
+    write_table(scored.scores, paths["image_scores"])
+    draw_contact_sheet(task.folder, scored.images, paths["contact_sheet"])
+    return scored
+
+
+def _task_and_files(images: Mapping[str, Any]) -> tuple[Task, list[File]]:
+    return task_of(images["folder"], images["models"], images["manifest"]), listed(images["folder"])
+
+
+def score_shard(images: Mapping[str, Any], shard: int, progress: Path, output: str | Path) -> None:
+    """`images` is from `image_plan.image_params`."""
+    task, files = _task_and_files(images)
+    from doubleread.imaging.scoring import score_files
+
+    own = [file for file in files if shard_of(file, images["shards"]) == shard]
+    with atomic(output) as scratch, open(scratch, "w", encoding="utf-8") as lines:
+        lines.writelines(map(line_of, score_files(task, own, progress, threads=1)))
+
+
+def gather_shards(images: Mapping[str, Any], shards: Iterable[str | Path], paths: Mapping[str, Any]) -> None:
+    task, files = _task_and_files(images)
+    readings = read_journals(map(Path, shards))
+    if any(task.key(file) not in readings for file in files):
+        for shard in shards:
+            Path(shard).unlink()
+        raise InputError(f"{task.folder} changed during the run. Run again; the images that were scored are kept.")
+    scored = write_scores(task, files, readings, paths)
+    with atomic(paths["scores_of_images"]) as scratch:  # the cohort's `encoding` and `decimal` have no hold on this
+        scored.scores.drop(columns="file").to_parquet(scratch, index=False)
+    write_text(paths["images_summary"], "\n".join(scored.summary()) + "\n")
+    write_text(paths["images_digest"], images["digest"])

@@ -1,0 +1,70 @@
+"""A cohort's `images: {folder, models}`."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from click.testing import CliRunner
+from mammograms import breast, save, write_model
+from studies import COHORT, planned, run, shared_text
+
+from doubleread.api import load_cohort
+from doubleread.cli import cli
+from doubleread.errors import InputError
+from doubleread.imaging.trained_on import KEY, TrainedOn
+
+
+def write_study(folder, images, **more):
+    north = {"file": "outcomes.csv", "images": images, "analyses": ["scores"], "decimal": "comma"} | more
+    (folder / "study.yaml").write_text(yaml.safe_dump({"cohorts": {COHORT: north}, "inference": {"bootstrap": 100}}))
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Twenty episodes of one image each. The cancers are the brighter ones."""
+    monkeypatch.chdir(tmp_path)
+    for number in range(20):
+        pixels = breast(number, level=1500 + 50 * number, rows=160, columns=120)
+        save(tmp_path / "FOLDERMARK" / f"{number}.dcm", pixels, episode=f"EPISODEMARK{number}", PatientID=f"W{number}")
+    outcomes = {"episode": [f"EPISODEMARK{n}" for n in range(20)], "outcome": ["normal"] * 10 + ["cancer"] * 10}
+    pd.DataFrame(outcomes).assign(first=["yes"] + ["no"] * 19).to_csv("outcomes.csv", index=False)
+    write_model("a.onnx")
+    return tmp_path
+
+
+def test_a_run_goes_from_dicom_to_the_report_in_shards(folder):
+    write_model("MODELMARK.onnx", gain=3)
+    write_study(folder, {"folder": "FOLDERMARK", "models": ["a.onnx", "MODELMARK.onnx"], "shards": 2})
+    assert "not scored yet" in CliRunner().invoke(cli, ["check", "study.yaml"], catch_exceptions=False).output
+    done = run(folder, "--cores", "1")
+    assert done.stderr.count("score_images") == 2
+    assert "Scored 20 images of 20 episodes" in done.stdout
+    scores = pd.read_csv(Path("results/private/images", COHORT, "scores.csv")).query("model == 'a'")
+    episodes = load_cohort(COHORT, "study.yaml").data.episodes
+    assert episodes.set_index("episode")["score:ai"][scores["episode"]].tolist() == pytest.approx(2 * scores["score"])
+    shared = shared_text(folder)
+    assert [mark for mark in ("FOLDERMARK", "MODELMARK", "EPISODEMARK", "Namemark") if mark in shared] == []
+
+    assert planned(folder) == {}
+    save(folder / "FOLDERMARK" / "new.dcm", episode="EPISODEMARK0", side="R")
+    assert planned(folder).keys() >= {"score_images", "gather_scores", "build_cohort", "write_report"}
+    with pytest.raises(InputError, match="not scored yet"):
+        load_cohort(COHORT, "study.yaml")
+
+
+def test_a_shard_s_problem_is_shown_last(folder):
+    write_model("a.onnx", gain=-1)
+    write_study(folder, {"folder": "FOLDERMARK", "models": "a.onnx"})
+    assert "last sigmoid" in run(folder, "--cores", "1", check=False).stderr[-600:]
+
+
+def test_a_model_is_not_judged_on_a_woman_that_it_was_trained_on(folder):
+    write_model("a.onnx", metadata={KEY: TrainedOn.of(["w0", "W99"], "salt").as_json()})
+    said = CliRunner().invoke(cli, ["images", "score", "FOLDERMARK", "--model", "a.onnx", "--output", "s.csv"]).output
+    assert "1 images are of women that a model was trained on" in said
+    write_study(folder, {"file": "s.csv"})
+    with pytest.raises(InputError, match="1 episodes are of women that a model was trained on"):
+        load_cohort(COHORT, "study.yaml")
+    write_study(folder, {"file": "s.csv"}, where={"first": "no"})
+    assert len(load_cohort(COHORT, "study.yaml").data.episodes) == 19

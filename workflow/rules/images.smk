@@ -1,0 +1,59 @@
+def images_of(wildcards):
+    return PLANS[wildcards.cohort].values["images"]
+
+
+def by_files(base, per_file, shard=False):
+    """A resource that grows with the folder, or with one `shard` of it for each model, and with each new attempt."""
+
+    def amount(wildcards, attempt):
+        images = images_of(wildcards)
+        files = images["files"] * (len(images["models"]) / images["shards"] if shard else 1)
+        return round(attempt * (base + per_file * files))
+
+    return amount
+
+
+if cohorts_with("images"):
+
+    rule score_images:
+        """Score one shard of the folder. What it has done stays in progress/, so a job that is stopped loses nothing."""
+        output:
+            readings=temp("results/private/images/{cohort}/shards/{shard,[0-9]+}.jsonl"),
+        log:
+            STAGES["images"].logs()[-1] + "/{shard}.log",
+        priority: 1
+        group:
+            group_of("shards")
+        conda:
+            STUDY / "envs/images.yaml"
+        resources:
+            mem_mb=by_files(3000, 0.001),
+            runtime=by_files(15, 0.2, shard=True),
+        params:
+            lambda wildcards: params_of("images")(wildcards) | {"shard": int(wildcards.shard)},
+        script:
+            "../../scripts/score_images.py"
+
+    rule gather_scores:
+        """Write the scores, the list of files that have none, and the contact sheet."""
+        input:
+            lambda wildcards: [
+                f"results/private/images/{wildcards.cohort}/shards/{shard}.jsonl"
+                for shard in range(images_of(wildcards)["shards"])
+            ],
+        output:
+            **outputs_of("images"),
+        log:
+            log_of("images"),
+        priority: 1
+        group:
+            group_of("images")
+        conda:
+            STUDY / "envs/images.yaml"
+        resources:
+            mem_mb=by_files(1500, 0.005),
+            runtime=by_files(15, 0.0001),
+        params:
+            params_of("images"),
+        script:
+            "../../scripts/gather_scores.py"
