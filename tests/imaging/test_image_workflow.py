@@ -7,7 +7,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 from mammograms import breast, save, write_model
-from studies import COHORT, planned, run, shared_text
+from studies import COHORT, planned, run, shared_text, write_extract
 
 from doubleread.api import load_cohort
 from doubleread.cli import cli
@@ -51,6 +51,20 @@ def test_a_run_goes_from_dicom_to_the_report_in_shards(folder):
     assert planned(folder).keys() >= {"score_images", "gather_scores", "build_cohort", "write_report"}
     with pytest.raises(InputError, match="not scored yet"):
         load_cohort(COHORT, "study.yaml")
+
+
+def test_the_extract_is_checked_before_its_images_are_scored(folder):
+    write_extract(folder / "outcomes.csv", 600)
+    columns = {
+        role: role for role in ("episode", "outcome", "reader_1", "reader_2", "recall_1", "recall_2", "recall_3")
+    }
+    images = {"folder": "FOLDERMARK", "models": "a.onnx"}
+    write_study(folder, images, columns=columns, analyses=["pathways"], sample="consecutive", lower_is_suspicious="ai")
+    said = CliRunner().invoke(cli, ["check", "study.yaml"], catch_exceptions=False).output
+    assert "not scored yet" in said and "recall" in said.lower()
+    write_study(folder, images, columns=columns | {"outcome": "result"})
+    with pytest.raises(InputError, match='no column "result"'):
+        CliRunner().invoke(cli, ["check", "study.yaml"], catch_exceptions=False)
 
 
 def test_a_shard_s_problem_is_shown_last(folder):

@@ -301,6 +301,8 @@ class Source(Section):
         ignored = self.model_fields_set - {"reconstruct", "programme", "count_as_cancer"}
         if self.reconstruct and ignored:
             raise ValueError(f"A bundled cohort is built, not read, so it takes no {', '.join(sorted(ignored))}.")
+        if self.images and self.images.folder and self.columns and len(each_of(self.columns.episode)) > 1:
+            raise ValueError("An image has one episode id, so with `images.folder`, `episode` must be one column.")
         stacked = [*self.file, *self.development.file]
         if len(set(stacked)) < len(stacked):
             raise ValueError("A file is named twice under `file` and `development.file`. Name it once.")

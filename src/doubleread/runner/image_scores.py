@@ -7,10 +7,11 @@ import pyarrow.compute as pc
 
 from doubleread.cohort import Cohort
 from doubleread.config import CohortConfig, Source
-from doubleread.config.source import ImageColumns, Images
+from doubleread.config.source import ImageColumns, Images, each_of
 from doubleread.errors import InputError
 from doubleread.imaging.records import TRAINED_ON
 from doubleread.ingest.parse.cells import identifiers
+from doubleread.ingest.parse.keys import one_key
 from doubleread.ingest.read.formats import read_headers, read_sheet
 from doubleread.ingest.roles import allowed_by, columns_of
 from doubleread.runner.image_plan import image_params
@@ -51,12 +52,12 @@ def refuse_trained_on(cohort: Cohort, source: Source) -> None:
     """A model does better on the women that it learnt from, so their episodes may neither tune it nor judge it."""
     if not source.images:
         return
-    header, met = source.images.columns.episode, set()
+    headers, met = each_of(source.images.columns.episode), set()
     for file in source.images.file:
-        if TRAINED_ON in read_headers(file, [header], source.encoding, None):
-            sheet = read_sheet(file, [header, TRAINED_ON], source.encoding)
+        if TRAINED_ON in read_headers(file, headers, source.encoding, None):
+            sheet = read_sheet(file, [*headers, TRAINED_ON], source.encoding)
             marked = pc.is_in(identifiers(sheet, TRAINED_ON, ()), pa.array(["1"]))
-            met.update(identifiers(sheet, header, ()).filter(marked).to_pylist())
+            met.update(one_key([identifiers(sheet, header, ()) for header in headers]).filter(marked).to_pylist())
     if met and (count := cohort.episodes.loc[cohort.episodes["in_pathways"], "episode"].isin(met).sum()):
         raise InputError(
             f"cohort {cohort.info.name}: {count:,} episodes are of women that a model was trained on, so it would look "

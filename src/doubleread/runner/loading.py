@@ -58,5 +58,4 @@ def cohort_from(name: str, source: "Source", analyses: tuple[Analysis, ...], see
 def build_cohort(config: CohortConfig) -> "Cohort":
     from doubleread.runner.image_scores import as_last_run
 
-    analyses = analyses_of(config)
-    return cohort_from(config.name, as_last_run(config), analyses, config.settings.seed)
+    return cohort_from(config.name, as_last_run(config), analyses_of(config), config.settings.seed)
