@@ -13,7 +13,7 @@ from scipy import ndimage
 from benchmarks import Result
 from benchmarks.measure import DOUBLEREAD, command
 
-FEW, MANY = 2, 12
+FEW, MANY = 2, 8
 
 
 def write_resnet18(path: Path) -> None:

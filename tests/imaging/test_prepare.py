@@ -131,10 +131,8 @@ def test_real_films_have_their_side_and_view_and_lose_their_labels_and_borders()
         data = read_file(REAL / row.file)
         assert (identity_of(data).side, identity_of(data).view) == (row.side, row.view)
         image = prepare(displayed(data)) / WHITE
-        parts, _ = ndimage.label(image > 0.1)
-        assert np.sort(np.bincount(parts.ravel()))[:-2].max(initial=0) < 1000, (
-            row.file
-        )  # a letter has about 4,000 pixels
+        parts, _ = ndimage.label(image > 0.03)
+        assert len(np.unique(parts[image > 0.2])) == 1, row.file  # a letter would be a bright island
         assert image[:150, 500:].max() == image[-100:, 500:].max() == 0, row.file
         for edge, within in ((image[0], image[20]), (image[-1], image[-21]), (image[:, 0], image[:, 20])):
             assert (edge - within > 0.25).mean() < 0.01, row.file
