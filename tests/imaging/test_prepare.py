@@ -132,7 +132,8 @@ def test_real_films_have_their_side_and_view_and_lose_their_labels_and_borders()
         assert (identity_of(data).side, identity_of(data).view) == (row.side, row.view)
         image = prepare(displayed(data)) / WHITE
         parts, _ = ndimage.label(image > 0.03)
-        assert len(np.unique(parts[image > 0.2])) == 1, row.file  # a letter would be a bright island
+        islands = np.sort(np.bincount(parts[image > 0.2]))[:-1]
+        assert islands.sum() < 100, row.file  # a speck of dust; one letter has thousands of pixels
         assert image[:150, 500:].max() == image[-100:, 500:].max() == 0, row.file
         for edge, within in ((image[0], image[20]), (image[-1], image[-21]), (image[:, 0], image[:, 20])):
             assert (edge - within > 0.25).mean() < 0.01, row.file

@@ -90,7 +90,7 @@ def _fitted(crop: np.ndarray) -> np.ndarray:
     rows, columns = (round(scale * length) for length in crop.shape)
     resized = Image.fromarray(crop.astype(np.float32)).resize((columns, rows), Image.Resampling.BILINEAR)
     fitted, top = np.zeros(SHAPE, np.uint16), (SHAPE[0] - rows) // 2
-    fitted[top : top + rows, :columns] = np.rint(resized)
+    fitted[top : top + rows, :columns] = np.rint(np.asarray(resized))
     return fitted
 
 

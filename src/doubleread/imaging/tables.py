@@ -63,7 +63,7 @@ def _lost_breasts(images: Readings, skipped: Readings) -> Iterator[tuple[str, Re
     Without a row for it, that episode would pass for one of a woman with one breast. A file so damaged that its episode
     is unknown may belong to any whose images share its folder.
     """
-    of_episode, suspects, nameless = defaultdict(list), defaultdict(list), {}
+    of_episode, suspects, nameless = defaultdict(list), defaultdict(list), dict[PurePosixPath, str]()
     for name, reading in images.items():
         of_episode[reading.episode].append(name)
     for name, reading in skipped.items():
