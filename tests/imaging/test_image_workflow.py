@@ -1,5 +1,7 @@
 """A cohort's `images: {folder, models}`."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +13,7 @@ from studies import COHORT, planned, run, shared_text, write_extract
 
 from doubleread.api import load_cohort
 from doubleread.cli import cli
+from doubleread.config.locations import STUDY
 from doubleread.errors import InputError
 from doubleread.imaging.trained_on import KEY, TrainedOn
 
@@ -65,6 +68,24 @@ def test_the_extract_is_checked_before_its_images_are_scored(folder):
     write_study(folder, images, columns=columns | {"outcome": "result"})
     with pytest.raises(InputError, match='no column "result"'):
         CliRunner().invoke(cli, ["check", "study.yaml"], catch_exceptions=False)
+
+
+def test_another_workflow_scores_the_images_under_its_prefix(folder):
+    write_study(folder, {"folder": "FOLDERMARK", "models": "a.onnx"})
+    (folder / "Snakefile").write_text(f"""
+configfile: "study.yaml"
+module screening:
+    snakefile: {str(STUDY / "workflow" / "Snakefile")!r}
+    config: config
+    prefix: "screening"
+use rule * from screening as screening_*
+""")
+    built = Path("screening/results", COHORT, "data/built")
+    command = [sys.executable, "-m", "snakemake", "--cores", "1", built.as_posix()]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr[-4000:]
+    assert pd.read_parquet(built.with_name("episodes.parquet"))["score:ai"].count() == 20
+    assert not Path("results").exists()
 
 
 def test_a_shard_s_problem_is_shown_last(folder):
