@@ -91,7 +91,7 @@ def test_an_incomplete_declaration_is_refused():
         with pytest.raises(TypeError, match=message):
             makers([*STAGES.values(), replace(new, **fault)])
     with pytest.raises(TypeError, match="stage that is not declared"):
-        makers([STAGES["cohort"]])
+        makers([STAGES["images"], STAGES["cohort"]])
 
 
 def test_a_wildcard_matches_just_its_cohorts_and_has_no_backslash_for_windows_to_turn():

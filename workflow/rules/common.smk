@@ -71,6 +71,21 @@ def scaled(base, per_input_mb=0):
     return lambda wildcards, input, attempt: round(attempt * (base + per_input_mb * input.size_mb))
 
 
+def images_of(wildcards):
+    return PLANS[wildcards.cohort].values["images"]
+
+
+def by_files(base, per_file, shard=False):
+    """A resource that grows with the folder, or with one `shard` of it for each model, and with each new attempt."""
+
+    def amount(wildcards, attempt):
+        images = images_of(wildcards)
+        files = images["files"] * (len(images["models"]) / images["shards"] if shard else 1)
+        return round(attempt * (base + per_file * files))
+
+    return amount
+
+
 def captioned(figure, path):
     """A cohort's figure, marked for `snakemake --report`."""
     caption = STUDY / "workflow/report" / f"{figure}.rst"

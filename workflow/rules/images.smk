@@ -1,18 +1,3 @@
-def images_of(wildcards):
-    return PLANS[wildcards.cohort].values["images"]
-
-
-def by_files(base, per_file, shard=False):
-    """A resource that grows with the folder, or with one `shard` of it for each model, and with each new attempt."""
-
-    def amount(wildcards, attempt):
-        images = images_of(wildcards)
-        files = images["files"] * (len(images["models"]) / images["shards"] if shard else 1)
-        return round(attempt * (base + per_file * files))
-
-    return amount
-
-
 if cohorts_with("images"):
 
     rule score_images:
@@ -20,7 +5,7 @@ if cohorts_with("images"):
         output:
             readings=temp("results/private/images/{cohort}/shards/{shard,[0-9]+}.jsonl"),
         log:
-            STAGES["images"].logs()[-1] + "/{shard}.log",
+            f"{STAGES['images'].logs()[-1]}/{{shard}}.log",
         priority: 1
         group:
             group_of("shards")
