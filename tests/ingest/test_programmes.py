@@ -48,6 +48,7 @@ def test_with_no_arbitration_either_flag_is_a_recall(folder, layout):
         (single(final_recall=["1", *"000000000"]), {}, "more than one reader"),
         (single(final_recall=EITHER), {}, "had been cleared by the reader"),
         (single(), {"programme": {"arbitration": "any_recall"}}, "needs two reads"),
+        (single().rename(columns={"recall_1": "recall", "reader_1": "reader"}), {}, "map `recall` as `recall_1`"),
         (table(), NONE, "no place for `recall_3`"),
         (table().drop(columns=["recall_2", "recall_3"]), {}, "`reader_2` needs `recall_2`"),
     ],

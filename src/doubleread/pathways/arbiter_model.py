@@ -180,6 +180,9 @@ class ArbiterModel:
             prior, like = _PRIOR.copy(), arbiter.fits[side] if arbiter else None
             if like:
                 prior[:, _LIKE_ARBITER] = like.parameters[_LIKE_ARBITER], _LIKE_ARBITER_SD
+            if like and others and arbiter and arbiter.fits[1]:
+                # One who is more reluctant than the arbiter to recall the healthy is likely to be so with cancers.
+                prior[0, A] += others.parameters[A] - arbiter.fits[1].parameters[A]
             if others:
                 prior[:, _CARRIED_OVER] = others.parameters[_CARRIED_OVER], _CARRIED_SD
             if not (enough[side] or like):

@@ -22,7 +22,7 @@ _TO_NEW_YEARS_EVE = 183  # days from 1 July
 
 REASONS: dict[Acceptable, tuple[str, str]] = {
     "unknown_outcome": ("Unknown outcome", "Fill in the outcomes, or keep the years with follow-up by `where`"),
-    "missing_read": ("Missing read", "Fill in the reads"),
+    "missing_read": ("Missing read", "Fill in the reads; under single reading, map the one as `recall_1`"),
     "missing_reader": ("Reader not identified", "Fill in the readers"),
     "same_reader": ("Same reader twice", "Check the reader columns"),
     "no_score": ("No AI score", "Check that the scores are complete and that their episode ids match"),

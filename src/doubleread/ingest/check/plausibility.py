@@ -150,6 +150,11 @@ def stops(cohort: Cohort, analyses: Collection[Analysis], source: Source, tuned:
     problems = _beyond_limits(cohort) + _too_little(cohort, analyses, tuned) + reversed_decisions
     if {"pathways", "scores"} & set(analyses):
         problems += reversed_scores(cohort, source.lower_is_suspicious)
+    if "pairing" in analyses and not cohort.seats and len(cohort.reads) and cohort.reads["episode"].is_unique:
+        problems.append(
+            "No episode has more than one read. For single reading, map `recall` as `recall_1` and `reader` as "
+            "`reader_1`."
+        )
     testable = cohort.seats and cohort.episodes["cancer"].any() and not reversed_decisions
     if testable and source.follow_up != "none" and not missed_cancers(cohort.episodes).any():
         problems.append(
