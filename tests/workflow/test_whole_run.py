@@ -28,8 +28,9 @@ def folder(study):
 def test_the_run_writes_every_table_and_figure_and_ends_with_its_findings(study):
     folder, done = study
     results = folder / "results" / COHORT
-    assert {path.stem for path in (results / "tables").iterdir()} == set(tables_for(["pairing", "pathways", "scores"]))
-    figures = {f"{name}.{kind}" for names in FIGURES.values() for name in names for kind in ("png", "pdf")}
+    analyses = ["pairing", "pathways", "scores"]
+    assert {path.stem for path in (results / "tables").iterdir()} == set(tables_for(analyses))
+    figures = {f"{name}.{kind}" for analysis in analyses for name in FIGURES[analysis] for kind in ("png", "pdf")}
     assert {path.name for path in (results / "figures").iterdir()} == figures
     assert "random" in done.stdout
     assert "results/share/report.html" in done.stdout
