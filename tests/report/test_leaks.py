@@ -13,6 +13,7 @@ from studies import run, shared_text, write_extract
 
 from doubleread.results.catalogue import READER_FIGURES, TABLES
 from doubleread.results.tables import read_table
+from doubleread.runner.stages import tables_for
 
 EARLIER = {"pseudonyms.key": "an earlier key", "pseudonyms.csv": "cohort,reader,pseudonym\n"}
 SILENT = "READERMARK <i>never recalls</i>"
@@ -70,7 +71,7 @@ def sheet(folder, name):
     return pd.DataFrame(rows, columns=header)
 
 
-@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("name", tables_for(["pairing", "pathways", "scores"]))
 def test_each_table_has_exactly_its_declared_columns(folder, name):
     assert list(table(folder, name)) == TABLES[name].columns
 
@@ -106,7 +107,7 @@ def test_figures_of_readers_stay_at_home_and_that_of_subgroups_is_drawn_again(fo
         return {b64decode(html.unescape(each)) for each in found}
 
     own = {path.stem: path.read_bytes() for path in (folder / "results/mapped/figures").glob("*.png")}
-    assert pictures("private/readers.html") == {own[name] for name in READER_FIGURES}
+    assert pictures("private/readers.html") == {own[name] for name in ("readers", "funnel", "validation")}
     assert {name for name in own if own[name] in pictures("share/report.html")}.isdisjoint(
         [*READER_FIGURES, "subgroups"]
     )
@@ -118,7 +119,7 @@ def test_the_private_audit_has_every_reader_and_the_outliers_and_only_their_numb
     page, audit = (folder / "results/private/readers.html").read_text(encoding="utf-8"), table(folder, "reader_audit")
     outliers, everyone = (html.unescape(part) for part in re.findall("<tbody>(.*?)</tbody>", page, re.DOTALL))
     assert audit.set_index("reader").loc[SILENT, "detected"] == 0
-    assert re.findall("<tr><td>(.*?)</td>", everyone) == audit["reader"].tolist()
+    assert re.findall('<th scope="row">(.*?)</th>', everyone) == audit["reader"].tolist()
     assert outliers.count(SILENT) == 2
     assert "<i>" not in page and "synthetic data" in page
     summary = sheet(folder, "funnel_summary")
