@@ -5,6 +5,8 @@ from doubleread.advice.pathways import recommend_pathways
 from doubleread.advice.summary import summarise
 from doubleread.config.load import settings_with
 from doubleread.ingest.datacheck import data_check
+from doubleread.monitoring.trial import trial_table
+from doubleread.monitoring.validation import locked_table
 from doubleread.pathways.analysis import uncosted_tables
 from doubleread.pathways.costs import with_costs
 from doubleread.pathways.judging import judge
@@ -22,9 +24,10 @@ def advised(cohort, **sections):
         judged = judge(cohort, settings, "first")
         uncosted, workload = uncosted_tables(judged, settings)
         tables |= uncosted | with_costs(uncosted, workload, settings.costs, settings.minutes, level)
-        tables |= recommend_pathways(judged, worthwhile)
+        tables |= recommend_pathways(judged, worthwhile) | {"locked": locked_table(judged, settings)}
     if len(cohort.reads):
         fitted, _ = analyse_readers(cohort, settings.reader_model, level, settings.seed)
         tables |= advise_pairing(fitted, settings.pairing, settings.inference, worthwhile.pairing, settings.seed)[1]
     tables |= summarise(tables, settings.episodes_per_year, settings.costs, settings.minutes)
+    tables["trial"] = trial_table(CohortResults(cohort.info, tables), tables["yearly"])
     return CohortResults(cohort.info, {name: table for name, table in tables.items() if name in TABLES})

@@ -68,9 +68,45 @@ def scored_set(episodes: int = 600, models: int = 3) -> tuple[pd.DataFrame, pd.D
     return pd.DataFrame({"episode": ids, "outcome": np.where(cancer, "cancer", "no_cancer")}), images.reset_index()
 
 
+def _screened(episodes: int, start: str, months: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Both reads, the arbiter's and a score. Make B scores higher than Make A."""
+    cancer, suspicion = rng.random(episodes) < 0.06, rng.normal(size=episodes)
+    case_effect = np.where(cancer, 2.6 + 3.5 * suspicion, -5.6 + 2.6 * suspicion)
+    first, second, third = rng.random((3, episodes)) < expit(case_effect)
+    device = rng.choice(["Make A", "Make B"], episodes)
+    month = np.datetime64(start) + np.arange(episodes) * months // episodes
+    logit = -2.5 + 3 * cancer + 0.7 * suspicion + rng.normal(0, 0.9, episodes) + 0.6 * (device == "Make B")
+    reads = pd.DataFrame({"recall_1": first, "recall_2": second, "recall_3": third}).astype("Int8")
+    date = np.sort(month.astype("datetime64[D]") + rng.integers(28, size=episodes))
+    table = pd.DataFrame({"date": date, "device": device, "score": logit}).join(reads)
+    return table.assign(recall_3=reads["recall_3"].where(first != second), cancer=cancer)
+
+
+def go_live() -> dict[str, pd.DataFrame]:
+    """Episodes to choose on, later ones to check on, and half a year of triage. From May, Make B scores higher still.
+
+    The live episodes are read by the thresholds that the first part gives to `triage` in decide.yaml.
+    """
+    rng = np.random.default_rng(3)
+    periods = {"past": (9_000, "2019-01", 24), "later": (6_000, "2021-01", 12), "live": (7_200, "2025-01", 6)}
+    tables = {name: _screened(*period, rng) for name, period in periods.items()}
+    live = tables["live"]
+    live["score"] += 0.6 * ((live["device"] == "Make B") & (live["date"] >= "2025-05-01"))
+    for table in tables.values():
+        table["score"] = expit(table["score"]).round(4)
+    limits = tables["past"].query("date < '2019-07-01'").groupby("device")["score"].quantile(0.4, "nearest")
+    live.loc[live["score"] <= live["device"].map(limits), ["recall_1", "recall_2", "recall_3"]] = pd.NA
+    for table in (tables["past"], tables["later"]):
+        recalled = table["recall_3"].fillna(table["recall_1"]).astype(bool)
+        table["outcome"] = np.select([table["cancer"] & recalled, table["cancer"]], ["SDC", "IC"], "N")
+    return {f"go-live/{name}": table.drop(columns="cancer") for name, table in tables.items()}
+
+
 def main(folder: Path) -> None:
     outcomes, images = scored_set()
-    for name, table in (("registry", registry()), ("image_outcomes", outcomes), ("image_scores", images)):
+    for name, table in (
+        {"registry": registry(), "image_outcomes": outcomes, "image_scores": images} | go_live()
+    ).items():
         table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
 
 

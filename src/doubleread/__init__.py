@@ -1,11 +1,11 @@
-"""doubleread: who should read with whom, and where should an AI go? docs/api.md describes these five functions."""
+"""doubleread: who should read with whom, and where should an AI go? docs/api.md describes these functions."""
 
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from doubleread.api import compare_pairings, evaluate_pathway, fit_readers, load_cohort, recommend
+    from doubleread.api import compare_pairings, evaluate_pathway, fit_readers, load_cohort, monitor, recommend
 
-__all__ = ["compare_pairings", "evaluate_pathway", "fit_readers", "load_cohort", "recommend"]
+__all__ = ["compare_pairings", "evaluate_pathway", "fit_readers", "load_cohort", "monitor", "recommend"]
 
 
 def __getattr__(name: str) -> Any:

@@ -13,6 +13,8 @@ from doubleread.config.base import suggestion
 from doubleread.config.load import settings_with
 from doubleread.errors import InputError
 from doubleread.ingest.datacheck import data_check
+from doubleread.monitoring.trial import trial_table
+from doubleread.monitoring.validation import locked_table
 from doubleread.pairing import comparison
 from doubleread.pathways.analysis import analyse_pathways, uncosted_tables
 from doubleread.pathways.costs import with_costs
@@ -20,9 +22,11 @@ from doubleread.pathways.judging import judge
 from doubleread.pathways.routes import ROUTES
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.model_file import FittedReaders
+from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import Tables
 from doubleread.runner.loading import analyses_of, build_cohort
 from doubleread.runner.study import load_study
+from doubleread.runner.watching import watch_cohort
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,8 +87,21 @@ def evaluate_pathway(cohort: LoadedCohort, name: str, **pathway: Any) -> Tables:
     if "pathways" not in analyses_of(cohort.config):
         raise InputError(f"{cohort.config.name} has no pathway analysis. That needs both reads, decisions and a score.")
     settings = settings_with(cohort.config.settings, ROUTES, pathways={name: pathway})
-    tables = analyse_pathways(cohort.data, settings, cohort.config.source.programme.kept_reader)
+    kept_reader = cohort.config.source.programme.kept_reader
+    tables = analyse_pathways(cohort.data, settings, kept_reader)
+    if settings.pathways[name].locked:
+        tables["locked"] = locked_table(judge(cohort.data, settings, kept_reader), settings)
     return _labelled(tables, cohort.data.info.synthetic)
+
+
+def monitor(cohort: LoadedCohort) -> Tables:
+    """`monitoring`, `alarms` and their notes, for the episodes that the cohort's `monitor` names."""
+    config = cohort.config
+    if not config.monitor:
+        raise InputError(f"{config.name} has no `monitor`. Name the episodes since go-live there.")
+    return _labelled(
+        watch_cohort(config.name, config.source, config.monitor, config.watched), cohort.data.info.synthetic
+    )
 
 
 def recommend(cohort: LoadedCohort) -> Tables:
@@ -95,8 +112,9 @@ def recommend(cohort: LoadedCohort) -> Tables:
         judged = judge(cohort.data, settings, cohort.config.source.programme.kept_reader)
         tables, workload = uncosted_tables(judged, settings)
         tables |= with_costs(tables, workload, settings.costs, settings.minutes, settings.inference.level)
-        tables |= recommend_pathways(judged, settings.recommend.worthwhile)
+        tables |= recommend_pathways(judged, settings.recommend.worthwhile) | {"locked": locked_table(judged, settings)}
     if "pairing" in analyses_of(cohort.config):
         tables |= _pairing_advice(fit_readers(cohort).model, settings)
     summary = summarise(cohort.tables | tables, settings.episodes_per_year, settings.costs, settings.minutes)
+    summary["trial"] = trial_table(CohortResults(cohort.data.info, tables), summary["yearly"])
     return _labelled(summary | {name: tables[name] for name in tables if name not in PARTS}, cohort.data.info.synthetic)

@@ -35,7 +35,7 @@ def analysed(cohort, **sections):
 
 
 def test_every_default_pathway_gets_a_result_or_a_reason(defaults):
-    assert set(defaults) == {*tables_of("pathways"), *tables_of("costs")} - {"evidence", "vendors", "choices"}
+    assert set(defaults) == {*tables_of("pathways"), *tables_of("costs")} - {"evidence", "vendors", "choices", "locked"}
     verdicts = defaults["verdicts"].set_index("name")["verdict"]
     assert list(verdicts.index) == [name for name, each in settings_with().pathways.items() if not each.only_for]
     assert set(defaults["pathways"]["name"]) == {"current", *verdicts.index[~verdicts.isin([NO_POINT, UNSURE])]}

@@ -162,6 +162,8 @@ def test_every_other_number_is_in_a_shared_table(case, page):
     known.append(pd.Series([episodes - third, 95, 100_000]))
     shares = [yearly["difference"] / yearly["metric"].map(today), pd.Series([third, episodes - third]) / episodes]
     if "bands" in tables:
+        known += [tables["trial"][["women", "months"]].astype(float), tables["trial"]["months"].astype(float) / 12]
+        shares.append(tables["trial"]["power"].astype(float))
         known.append(tables["choices"]["cancers_needed"].astype(float))
         shares += [tables["bands"]["share"], tables["bands"].groupby(["name", "in_brief"])["share"].sum()]
         shares += [tables["choices"][["cancer_margin", "recall_margin"]]]

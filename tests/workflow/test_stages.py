@@ -44,7 +44,7 @@ def test_no_stage_depends_on_another_analysis_or_on_drawing():
 
     tables = {name for name, stage in STAGES.items() if stage.per_cohort and not stage.figures}
     assert stages_using("pairing") & tables == {"advice"}
-    assert stages_using("pathways") & tables == {"pathways", "costs"}
+    assert stages_using("pathways") & tables == {"pathways", "costs", "monitor"}
     assert stages_using("present") & tables == stages_using("cli") == set()
 
 

@@ -27,6 +27,7 @@ include: "pairing.smk"
 include: "pathways.smk"
 include: "scores.smk"
 include: "advice.smk"
+include: "monitoring.smk"
 include: "papers.smk"
 include: "share.smk"
 

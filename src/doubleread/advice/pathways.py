@@ -16,6 +16,7 @@ from doubleread.advice.weak_spots import weak_spots
 from doubleread.config.settings import Worthwhile
 from doubleread.pathways.engine import CURRENT
 from doubleread.pathways.judging import Judged
+from doubleread.pathways.locked import REUSED, without_thresholds
 from doubleread.pathways.metrics import FOUND
 from doubleread.pathways.tuning import SKIPPED, UNSURE, Tuned
 from doubleread.results.tables import Tables, table_of
@@ -67,7 +68,7 @@ class Adviser:
         tuned = {
             name: each for name, each in self.judged.tuned.items() if each.score in self.scores and not each.objection
         }
-        self.tried = {name: each for name, each in tuned.items() if not _as_the_papers(each)}
+        self.tried = {name: each for name, each in tuned.items() if not (_as_the_papers(each) or each.reused)}
         self.evidence, self.level = weigh(replayed, [name for name in self.tried if name in replayed.plans], rules)
         self.today = today = Today.of(replayed)
         false_recalls = today.others * rules.specificity_margin(1 - today.false_recalls / today.others)
@@ -178,6 +179,12 @@ class Adviser:
             yield "Map `weight`, or set `sample: consecutive` if these are all the episodes of a period."
         for score, month in info.score_shifts.items():
             yield f'The score "{score}" shifts around {month}, so no one threshold suits it. Map `score_version`.'
+        for name, each in self.judged.tuned.items():
+            if each.reused:
+                yield f"The locked pathway {name} {REUSED}"
+            lock = each.pathway.locked
+            if lock and (unknown := without_thresholds(lock, self.judged.test, each.score)):
+                yield f"The lock of {name} has no thresholds for {', '.join(unknown)}: those are read as today."
 
     def _decide(self, human: bool, what: str) -> Decision:
         tried = {name: each for name, each in self.tried.items() if _human_sees_all(each) or not human}
@@ -185,6 +192,10 @@ class Adviser:
         qualified = [each for each in evidence if self.criteria.met(each)]
         if self.judged.cohort.info.enriched or not self.scores:
             return _keep("enriched" if self.judged.cohort.info.enriched else "shifted")
+        if not tried and any(
+            each.reused and (_human_sees_all(each) or not human) for each in self.judged.tuned.values()
+        ):
+            return Decision(CURRENT, "reused", ["No pathway is recommended on these episodes."])
         if not tried:
             papers = any(map(_as_the_papers, self.judged.tuned.values()))
             aside = ", but for any under the papers' assumptions, which are never recommended" * papers

@@ -7,6 +7,7 @@ import click
 from doubleread.cli.check import check
 from doubleread.cli.images import images
 from doubleread.cli.init import init
+from doubleread.cli.lock import lock
 from doubleread.cli.pair import pair
 from doubleread.cli.run import run
 from doubleread.errors import InputError
@@ -14,7 +15,7 @@ from doubleread.results.files import disk_problem
 from doubleread.runner.terminal import escape_unprintable
 
 
-@click.group(commands=[init, check, run, pair, images])
+@click.group(commands=[init, check, run, pair, lock, images])
 @click.version_option(package_name="doubleread")
 def cli() -> None:
     """Who should read with whom, and where should an AI go?"""

@@ -1,10 +1,24 @@
 """`doubleread check`: read each cohort of a config and print its data check."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from doubleread.errors import InputError
+
+if TYPE_CHECKING:
+    from doubleread.config import CohortConfig
+
+
+def _describe_monitor(cohort: "CohortConfig") -> str:
+    from doubleread.runner.watching import watch_cohort
+
+    assert cohort.monitor
+    tables = watch_cohort(cohort.name, cohort.source, cohort.monitor, cohort.watched)
+    months, alarms = tables["monitoring"]["month"], tables["alarms"]["message"]
+    lines = [f"Monitored: {months.min()} to {months.max()}.", *tables["monitoring_notes"]["note"], *"ALARM: " + alarms]
+    return "\n".join(lines) + "\n"
 
 
 @click.command()
@@ -40,6 +54,11 @@ def check(config: Path) -> None:
         click.echo(f"\n{describe_check(data_check(data))}\n")
         for warning in threshold_warnings(data, cohort.settings.pathways) if "pathways" in analyses else ():
             click.secho(f"{warning}\n", bold=True)
+        if cohort.monitor:
+            try:
+                click.echo(_describe_monitor(cohort))
+            except InputError as error:
+                problems += error.problems
     if problems:
         raise InputError(*dict.fromkeys(problems))
     click.echo("The config and its data can be used. Run it if you recognise these figures as your programme's.")

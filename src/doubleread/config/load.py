@@ -11,8 +11,10 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from doubleread.config.base import suggestion
 from doubleread.config.locations import CONFIG
-from doubleread.config.settings import Settings
-from doubleread.config.source import Source
+from doubleread.config.lock_file import Lock
+from doubleread.config.monitor import Monitor
+from doubleread.config.settings import Pathway, Settings
+from doubleread.config.source import Development, Source
 from doubleread.config.vocabulary import Analysis
 from doubleread.config.yaml_text import read_yaml
 from doubleread.errors import InputError
@@ -34,6 +36,13 @@ class CohortConfig:
     source: Source
     settings: Settings
     analyses: tuple[Analysis, ...] | None
+    monitor: Monitor | None = None
+
+    @property
+    def watched(self) -> Pathway:
+        """The locked pathway of its `monitor`."""
+        assert self.monitor and self.monitor.pathway
+        return self.settings.pathways[self.monitor.pathway]
 
 
 @dataclass(frozen=True)
@@ -51,7 +60,7 @@ def merge(base: Raw, over: Mapping[str, Any], replaced: Sequence[str] = _REPLACE
 
 
 def _with_absolute_paths(section: Any, folder: Path) -> Any:
-    """A cohort with each `file` and `join` in it taken from `folder`."""
+    """A cohort, or a whole config, with each path in it taken from `folder`."""
     if not isinstance(section, dict):
         return section
 
@@ -62,14 +71,17 @@ def _with_absolute_paths(section: Any, folder: Path) -> Any:
             return _with_absolute_paths(path, folder)
         return str((folder / Path(path).expanduser()).resolve()) if isinstance(path, str) else path
 
-    paths = {key: absolute(section[key]) for key in ("file", "join") if key in section}
+    paths = {key: absolute(section[key]) for key in ("file", "join", "locked", "monitor") if key in section}
     paths |= {key: absolute(section[key]) for key in ("folder", "models", "manifest") if key in section}
     inner = [key for key in ("development", "images", "cancers") if key in section]
     nested = {key: _with_absolute_paths(section[key], folder) for key in inner}
+    if isinstance(pathways := section.get("pathways"), dict):
+        nested["pathways"] = {name: _with_absolute_paths(each, folder) for name, each in pathways.items()}
     return section | paths | nested
 
 
 def _located(config: Raw, folder: Path) -> Raw:
+    config = _with_absolute_paths(config, folder)
     if not isinstance(config.get("cohorts"), dict):
         return config
     return config | {"cohorts": {str(k): _with_absolute_paths(v, folder) for k, v in config["cohorts"].items()}}
@@ -85,7 +97,8 @@ def _with_named_defaults(settings: Raw, shipped: Raw) -> Raw:
         return settings
     filled = dict(pathways)
     for name, given in pathways.items():
-        if name in shipped and isinstance(given, dict | None) and "routes" not in (given := given or {}):
+        if name in shipped and isinstance(given, dict | None) and {"routes", "locked"}.isdisjoint(given or {}):
+            given = given or {}
             point = ("thresholds", "search")
             dropped = ("only_for", *(point if given.keys() & point else ()))
             kept = {k: v for k, v in shipped[name].items() if k not in dropped}
@@ -139,6 +152,12 @@ def _name_problems(names: Sequence[str]) -> list[str]:
     ]
 
 
+def _turned_round(lock: Lock, renamed: str | None, source: Source) -> bool:
+    several = source.columns is not None and len(source.columns.score) + bool(source.images) > 1
+    negated = (renamed or lock.score) in source.lower_is_suspicious if several else bool(source.lower_is_suspicious)
+    return negated != lock.lower_is_suspicious
+
+
 def _cohort(
     name: str, raw: Any, shared: Raw | None, shipped: Raw, problems: list[str], routes: Names
 ) -> CohortConfig | None:
@@ -146,7 +165,7 @@ def _cohort(
     if not isinstance(raw, dict):
         problems.append(f"config, cohorts.{name}: give `file` or `reconstruct` under it.")
         return None
-    valid = [*Source.model_fields, *Settings.model_fields, "analyses"]
+    valid = [*Source.model_fields, *Settings.model_fields, "analyses", "monitor"]
     problems += [f'config, cohorts.{name}: Unknown key "{k}". {suggestion(k, valid)}' for k in raw if k not in valid]
     source = _validated(Source, {k: v for k, v in raw.items() if k in Source.model_fields}, where, problems)
     analyses = raw.get("analyses")
@@ -156,8 +175,9 @@ def _cohort(
         )
     except ValidationError as error:
         problems += _problems(error, (*where, "analyses"))
+    monitor = _validated(Monitor, raw["monitor"], (*where, "monitor"), problems) if raw.get("monitor") else None
     if source:
-        missing = [path for path in source.files if not Path(path).is_file()]
+        missing = [path for path in (*source.files, *(monitor.files if monitor else ())) if not Path(path).is_file()]
         problems += [f"config, cohorts.{name}: no file {path}. Paths start at the config's folder." for path in missing]
     if source and source.images and (folder := source.images.folder):
         missing = [path for path in source.images.to_score_with if not Path(path).is_file()]
@@ -175,13 +195,27 @@ def _cohort(
             for pathway, spec in settings.pathways.items()
             if scores and spec.score and spec.score not in scores
         ]
+    if settings and source:
+        if settings.judged_on_all and source.file and not source.development.file:
+            source = source.model_copy(update={"development": Development(share=0)})
+        problems += [
+            f"config, cohorts.{name}: the lock of {pathway} and `lower_is_suspicious` disagree on whether low scores "
+            "are suspicious. Give the scores as they were when it was locked."
+            for pathway, spec in settings.pathways.items()
+            if spec.locked and _turned_round(spec.locked, spec.score, source)
+        ]
     if settings and not settings.costs:
         problems += [
             f"config, cohorts.{name}: the pathway {pathway} seeks the lowest cost. Set `costs`."
             for pathway, spec in settings.pathways.items()
             if spec.search.goal == "lowest_cost"
         ]
-    return CohortConfig(name, source, settings, analyses) if source and settings else None
+    if settings and monitor:
+        try:
+            monitor = monitor.model_copy(update={"pathway": monitor.watched(settings.pathways)})
+        except ValueError as error:
+            problems.append(f"config, cohorts.{name}.monitor: {error}")
+    return CohortConfig(name, source, settings, analyses, monitor) if source and settings else None
 
 
 def _price_problems(cohorts: Sequence[CohortConfig]) -> list[str]:

@@ -2,12 +2,14 @@
 
 from itertools import pairwise
 from math import comb
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo, model_validator
 
 from doubleread.config import limits
 from doubleread.config.base import Section, Share, suggestion
+from doubleread.config.lock_file import Lock, unlocked
 from doubleread.config.vocabulary import ArbiterName
 
 Money = Annotated[float, Field(ge=0)]
@@ -118,10 +120,20 @@ class Pathway(Section):
     arbiter: Arbiter = "modelled"
     found_share: Share | None = None
     score: str | None = None
+    locked: Lock | None = None
 
     @property
     def searched(self) -> bool:
-        return self.thresholds is None and len(self.routes) > 1
+        return self.thresholds is None and self.locked is None and len(self.routes) > 1
+
+    @property
+    def uses_development(self) -> bool:
+        return self.searched or (self.thresholds is not None and self.thresholds.score is None)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_its_lock(cls, given: Any) -> Any:
+        return unlocked(given) if isinstance(given, dict) and isinstance(given.get("locked"), str | Path) else given
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -231,6 +243,12 @@ class PathwaySettings(Section):
     detection: Detection
     interaction: Interaction
     recommend: Recommend
+
+    @property
+    def judged_on_all(self) -> bool:
+        """A locked pathway is judged on all episodes, unless another pathway needs some to choose its thresholds."""
+        pathways = self.pathways.values()
+        return any(each.locked for each in pathways) and not any(each.uses_development for each in pathways)
 
     @model_validator(mode="after")
     def _usable_names(self) -> Self:

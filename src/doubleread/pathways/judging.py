@@ -11,6 +11,7 @@ from doubleread.config.settings import PathwaySettings
 from doubleread.config.vocabulary import KeptReader
 from doubleread.errors import InputError
 from doubleread.pathways.engine import Plan, Replay, replay
+from doubleread.pathways.locked import is_reused
 from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import STANDARD, mixture
 from doubleread.pathways.sample import Sample
@@ -43,6 +44,8 @@ def _shuffled(plan: Plan, weight: np.ndarray) -> Plan:
 
 
 def judge(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader) -> Judged:
+    if settings.judged_on_all:
+        cohort = replace(cohort, episodes=cohort.episodes.assign(development=False))
     development, test = cohort.split()
     if test["cancer"].nunique() < 2:
         raise InputError(f"{cohort.info.name}: the test set needs both cancers and non-cancers. Change `development`.")
@@ -51,6 +54,7 @@ def judge(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader) ->
     rules = Rules(inference.margins, detection.cautious_share)
     tuner = Tuner(development, programme, least, detection.found_share, rules, settings.costs)
     tuned = tuner.tune_all(settings.pathways, cohort.scores)
+    tuned = {name: replace(each, reused=is_reused(each.pathway, test, each.score)) for name, each in tuned.items()}
     sample, scores = Sample.of(test, programme, least), {name: Scores.of(test, name) for name in cohort.scores}
     plans = {name: each.plan(scores[each.score]) for name, each in tuned.items() if not each.obstacle}
     twins = {SHUFFLED.format(name): _shuffled(plan, sample.weight) for name, plan in plans.items()}

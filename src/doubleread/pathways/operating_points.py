@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.pathways.engine import CURRENT, Replay, replay
+from doubleread.pathways.locked import lock_notes
 from doubleread.pathways.metrics import METRICS
 from doubleread.pathways.tuning import NO_POINT, SKIPPED, Tuned, Tuner
 from doubleread.results.tables import Tables, table_of
@@ -15,6 +16,10 @@ _FEW_CANCERS = 100
 _UNSURE = (
     "Some thresholds keep the constraints on the development set's estimates, but with its {cancers:,} cancers none "
     "does so with confidence. Raise `development.share`, or state the thresholds."
+)
+_ON_THE_TEST_SET = (
+    "Other pathways choose their thresholds on the development set, so beside them it is judged on the test set. The "
+    "table `locked` has it on all episodes."
 )
 _SIDE_BY_SIDE = ("sensitivity", "specificity", "detection_rate", "recall_rate", "ppv", "found_sensitivity")
 _PER_EPISODE = {"reads_per_episode": "human_reads", "arbitration_rate": "arbitrations"}
@@ -42,6 +47,7 @@ def _threshold_rows(tuner: Tuner, name: str, tuned: Tuned) -> Iterator[tuple]:
     lookup = tuner.lookup(tuned.score)
     for (version, device), own, thresholds in zip(lookup.development.strata, lookup.own, tuned.thresholds, strict=True):
         source = ("own" if own else "pooled") if tuned.uses_development else "stated"
+        source = "locked" if tuned.pathway.locked else source
         for step, threshold in enumerate(thresholds[~np.isnan(thresholds)]):
             below, above = (route.name for route in tuned.routes[step : step + 2])
             yield name, tuned.score, device, step + 1, below, above, threshold, source, version
@@ -122,6 +128,9 @@ def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> I
             yield name, _UNSURE.format(cancers=tuner.episodes["cancer"].sum())
         else:
             yield from ((name, note) for note in _band_notes(tuner, each, test))
+        if lock := each.pathway.locked:
+            notes = lock_notes(lock, test, each.score, tuner.programme, each.reused)
+            yield from ((name, note) for note in (*notes, *[_ON_THE_TEST_SET] * bool(len(tuner.episodes))))
     cancers = int(tuner.episodes["cancer"].sum())
     if 0 < cancers < _FEW_CANCERS and any(each.found for each in tuned.values()):
         yield "development", f"Thresholds were searched on only {cancers} cancers, so they may be far from the best."

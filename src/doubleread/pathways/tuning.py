@@ -16,6 +16,7 @@ from doubleread.pathways.arbiter_model import ArbiterModel
 from doubleread.pathways.constraints import Caution
 from doubleread.pathways.engine import Plan
 from doubleread.pathways.imputation import MODELLED, mean_rates
+from doubleread.pathways.locked import score_for, usable_thresholds
 from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import STANDARD, Routes, has_extra_read, routes_named
 from doubleread.pathways.sample import Sample
@@ -55,11 +56,11 @@ class Tuned:
     found: Found | None = None
     obstacle: str = ""
     objection: str = ""
+    reused: bool = False  # it is locked, and judged on episodes that chose it
 
     @property
     def uses_development(self) -> bool:
-        given = self.pathway.thresholds
-        return self.pathway.searched or (given is not None and given.score is None)
+        return self.pathway.uses_development
 
     @property
     def uses_ai(self) -> bool:
@@ -133,6 +134,8 @@ class Tuner:
             return replace(tuned, obstacle=UNFIT, objection=objection)
         if len(routes) == 1:
             return replace(tuned, thresholds=np.empty((len(lookup.development.strata), 0)))
+        if pathway.locked:
+            return replace(tuned, thresholds=usable_thresholds(pathway.locked, self.episodes))
         if tuned.uses_development and not lookup.ready:
             return replace(tuned, obstacle=SKIPPED)
         if pathway.thresholds:
@@ -156,5 +159,6 @@ class Tuner:
             if not is_offered(pathway, self.programme, self.extra_reads):
                 continue
             own = [pathway.score] if pathway.score else scores
+            own = [score_for(name, pathway, scores)] if pathway.locked else own
             tuned |= {name if len(own) == 1 else f"{name}@{score}": self.tune(pathway, score) for score in own}
         return tuned

@@ -242,6 +242,12 @@ _SPECS = (
     TableSpec("reader_threshold_gain", "pathways", METRICS, shared=True),
     TableSpec("decisions", "pathways", {"name outcome cancer decided_by": NAME, "episodes recalled": PART}),
     TableSpec("pathway_runs", "pathways", {"name metric": NAME, "mean sd low high": WHOLE}),
+    TableSpec(
+        "locked",
+        "pathways",
+        {"name metric": NAME, "value low high expected expected_low expected_high": WHOLE, "differs reused": NAME},
+        shared=True,
+    ),
     TableSpec("pathway_notes", "pathways", NOTES, shared=True),
     # The advice
     TableSpec(
@@ -267,7 +273,28 @@ _SPECS = (
         shared=True,
     ),
     TableSpec("yearly", "recommend", {"analysis": NAME} | METRICS, shared=True),
+    TableSpec(
+        "trial",
+        "recommend",
+        {"name design": NAME, "power women months power_reached detection_rate gained lost margin confidence": WHOLE},
+        shared=True,
+    ),
     TableSpec("recommendation", "recommend", {"question choice": NAME, "reason": Meaning.NOTE}, shared=True),
+    # Since go-live
+    TableSpec(
+        "monitoring",
+        "monitor",
+        {"month": NAME, "device": Meaning.DEVICE, "metric": NAME, "value": Meaning.RATE, "expected": WHOLE}
+        | {"low high": Meaning.LIMIT, "episodes": Meaning.CASES, "alarm": NAME},
+        shared=True,
+    ),
+    TableSpec(
+        "alarms",
+        "monitor",
+        {"month": NAME, "device": Meaning.DEVICE, "metric": NAME, "message": Meaning.NOTE, "since until ongoing": NAME},
+        shared=True,
+    ),
+    TableSpec("monitoring_notes", "monitor", NOTES, shared=True),
 )
 TABLES = {spec.name: spec for spec in _SPECS}
 # A single-reading programme has the reader audit without the pairing analysis, under these names.
@@ -286,6 +313,7 @@ FIGURES = {
     "pathways": ("pathways", "arbiter", "detection", "frontier", "subgroups", "interaction"),
     "scores": ("ai_reader",),
     "audit": ("single_funnel",),
+    "monitoring": ("monitoring",),
 }
 # Those with a point for each reader, which go to results/private/readers.html.
 READER_FIGURES = ("readers", "funnel", "single_funnel", "validation")
@@ -294,4 +322,5 @@ REPORT_FIGURES = {
     "pairing": ("pairing_advice",),
     "pathways": ("pathways", "arbiter", "subgroups"),
     "scores": ("ai_reader",),
+    "monitoring": ("monitoring",),
 }

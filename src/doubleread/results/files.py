@@ -54,6 +54,17 @@ def write_text(path: str | Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="\n")
 
 
+def write_new(path: Path, text: str) -> None:
+    """Write a file that must not exist. The name is taken first, so that of two writers one fails."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(exist_ok=False)
+    try:
+        write_text(path, text)
+    except OSError:
+        path.unlink()
+        raise
+
+
 def digest(path: str | Path) -> str:
     """SHA-256 of a file's contents."""
     with open(path, "rb") as file:

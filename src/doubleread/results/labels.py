@@ -30,3 +30,21 @@ SYNTHETIC = "Synthetic data, not a real programme's"
 
 # The verdict on a pathway that makes no sense in a programme.
 UNFIT = "does not apply"
+
+_MONITORED = {
+    "unscored": "No score",
+    "no_threshold": "No thresholds",
+    "arbitration_rate": "Arbitrated",
+    "recall_rate": "Recalled",
+    "detection_rate": "Cancers found",
+    "off_route": "Off route",
+    "reads_per_episode": "Reads per episode",
+    "found_sensitivity": "Share of cancers found",
+    "found_sensitivity_change": "Share of cancers found, change from today",
+    "specificity_change": "Specificity, change from today",
+}
+
+
+def monitored(metric: str) -> str:
+    """A metric of the tables `locked` and `monitoring`."""
+    return _MONITORED.get(metric, metric.replace("_", " ").capitalize())

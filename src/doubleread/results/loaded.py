@@ -28,12 +28,13 @@ class CohortResults:
 
 
 def advised_pathways(results: CohortResults) -> list[str]:
-    """Those that are recommended; or, where none is, the one that came nearest."""
+    """Those that are recommended, or else the one that came nearest; and those that are locked."""
     if not results.has("choices"):
         return []
     choices = results.tables["choices"]
     recommended = choices["choice"][choices["standing"] == "recommended"]
-    return list(dict.fromkeys(recommended if len(recommended) else choices["runner_up"][:1].dropna()))
+    locked = results.tables["locked"]["name"] if "locked" in results.tables else ()
+    return list(dict.fromkeys([*(recommended if len(recommended) else choices["runner_up"][:1].dropna()), *locked]))
 
 
 def imputed_shares(results: CohortResults) -> pd.DataFrame:

@@ -22,6 +22,9 @@ class Meaning(Enum):
     CHANGED = auto()  # RECORDED plus that first CHANGE
     LOW = auto()  # the limits of that first CHANGE
     HIGH = auto()
+    CASES = auto()  # the episodes of one month and DEVICE
+    RATE = auto()  # a share of CASES
+    LIMIT = auto()  # a control limit on RATE
 
 
 _BY_LEVEL = {Meaning.GROUP, Meaning.LEVEL, Meaning.SIZE, Meaning.RECORDED, Meaning.CHANGE}

@@ -32,3 +32,9 @@ def sentences(text: str) -> list[str]:
 
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def duration(months: float) -> str:
+    if months < 1.5:
+        return "about a month" if months > 0.5 else "under a month"
+    return f"{months / 12:,.0f} years" if months > 36 else f"{months:.0f} months"

@@ -20,10 +20,10 @@ def save_cohort(cohort: Cohort, folder: str | Path) -> None:
     write_text(info, json.dumps(asdict(cohort.info), indent=1))
 
 
-def saved_cohort(folder: str | Path) -> Cohort:
-    """No analysis needs the episode ids, so they stay on disk."""
+def saved_cohort(folder: str | Path, ids: bool = False) -> Cohort:
+    """Only a lock's fingerprint needs the episode `ids`, so they mostly stay on disk."""
     episodes, reads, breasts, info = (Path(folder, name) for name in COHORT_FILES)
-    columns = [column for column in pq.read_schema(episodes).names if column != "episode"]
+    columns = [column for column in pq.read_schema(episodes).names if ids or column != "episode"]
     return Cohort(
         CohortInfo.load(info),
         pd.read_parquet(episodes, columns=columns),

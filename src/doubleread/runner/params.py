@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from doubleread.config import CohortConfig
+from doubleread.errors import InputError
 from doubleread.runner.fingerprints import digest_of, file_digests, source_digest
 from doubleread.runner.image_plan import image_params
 from doubleread.runner.loading import analyses_of
@@ -17,6 +18,22 @@ class CohortPlan:
         self.config, self.chosen = config, analyses_of(config)
         images = config.source.images
         self.analyses: tuple[str, ...] = (*self.chosen, *["images"] * bool(images and images.folder))
+        self.analyses += ("monitoring",) * bool(config.monitor)
+        if config.monitor and "pathways" not in self.chosen:
+            raise InputError(
+                f"config, cohorts.{config.name}: `monitor` needs the analysis `pathways` of past episodes."
+            )
+
+    def _monitor(self) -> dict[str, Any] | None:
+        if not (monitor := self.config.monitor):
+            return None
+        return {
+            "name": self.config.name,
+            "source": self.config.source.as_params(),
+            "monitor": monitor.model_dump(mode="json", exclude_unset=True),
+            "pathway": self.config.watched.model_dump(mode="json"),
+            "files": file_digests(monitor.files),
+        }
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -36,6 +53,12 @@ class CohortPlan:
             "data_digest": digest_of(data),
             "analyses": list(self.chosen),
             "images": image_params(source.images) if source.images and source.images.folder else None,
+            "origin": {
+                "min_count": settings.min_count,
+                "negated": source.lower_is_suspicious,
+                "digests": list(data["files"].values()),
+            },
+            "monitor": self._monitor(),
             "level": settings.inference.level,
             "kept_reader": source.programme.kept_reader,
             "disclosure": disclosure_params(self.config),

@@ -7,7 +7,7 @@ from typing import Any
 
 from doubleread.config import CohortConfig
 from doubleread.config.source import each_of
-from doubleread.runner.fingerprints import file_digests
+from doubleread.runner.fingerprints import digest_of, file_digests
 
 _PACKAGES = ("doubleread", "snakemake", "numpy", "scipy", "pandas", "pyarrow", "matplotlib", "rustworkx")
 
@@ -29,9 +29,15 @@ def provenance(config: CohortConfig) -> dict[str, Any]:
     labels = {path: f"input {number}" for number, path in enumerate(config.source.files, 1)}
     models = config.source.images.models if config.source.images else []
     labels |= {path: f"model {number}" for number, path in enumerate(models, 1)}
+    live = config.monitor.files if config.monitor else []
+    labels |= {path: f"monitored input {number}" for number, path in enumerate(live, 1) if path not in labels}
+    settings = config.settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
+    for pathway in settings["pathways"].values():
+        if "locked" in pathway:  # it names devices, which sharing may withhold
+            pathway["locked"] = digest_of(pathway["locked"])[:16]
     return {
         "source": _numbered(config.source.as_params(), labels),
-        "settings": config.settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True),
+        "settings": settings,
         "digests": {labels[path]: digest for path, digest in file_digests(labels).items()},
     }
 

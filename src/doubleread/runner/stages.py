@@ -96,8 +96,10 @@ _REPLAY = (
 _UNCOSTED = {f"uncosted_{table}": f"{{cohort}}/data/{table}.csv" for table in tables_of("costs")}
 _TO_PRICE = _UNCOSTED | {"workload": "{cohort}/data/workload.npz"}
 _PATHWAY_CHOICE = {"pathway_choice": "{cohort}/data/pathway_choice.csv"}
+# What `doubleread lock` needs beside the tables.
+_TUNED, _ORIGIN = {"tuned": "{cohort}/data/tuned.json"}, {"origin": "{cohort}/data/origin.json"}
 _OF_PATHWAYS, _OF_PAIRING = ("pathway_choice", "pathways", "bands", "evidence"), ("pairing_choice", "pairing_advice")
-_TO_SUMMARISE = ("cohort", "data_check", *_OF_PATHWAYS, *_OF_PAIRING)
+_TO_SUMMARISE = ("cohort", "data_check", *_OF_PATHWAYS, "choices", "verdicts", "locked", *_OF_PAIRING)
 _SHARED = {"report": "share/report.html", "workbook": "share/tables.xlsx"}
 _REPORT = _SHARED | {"audit": "private/readers.html", "summary": "summary.txt"}
 _BRIEF = "share/brief-{cohort}.html"
@@ -119,13 +121,15 @@ _STAGES = (
     Stage("advice", "advise_pairing", "pairing", _ADVISE, _FITTED, _ADVISED),
     Stage("audit", "audit_readers", "audit", ("level",), _COHORT),
     Stage("scores", "evaluate_scores", "scores", ("seed", "inference", "tuning"), _COHORT),
-    Stage("pathways", "evaluate_pathways", "pathways", _REPLAY, _COHORT, _TO_PRICE | _PATHWAY_CHOICE),
+    Stage("pathways", "evaluate_pathways", "pathways", _REPLAY, _COHORT, _TO_PRICE | _PATHWAY_CHOICE | _TUNED),
     Stage("costs", "add_costs", "pathways", ("costs", "minutes", "level"), ("cohort", *_TO_PRICE)),
-    Stage("recommend", "recommend", None, ("costs", "minutes", "episodes_per_year"), _TO_SUMMARISE),
+    Stage("recommend", "recommend", None, ("costs", "minutes", "episodes_per_year", "origin"), _TO_SUMMARISE, _ORIGIN),
+    Stage("monitor", "monitor", "monitoring", ("monitor",), ()),
     _drawing("pairing", *tables_of("cohort"), *tables_of("readers"), *tables_of("advice")),
     _drawing("scores", *tables_of("cohort"), *tables_of("scores")),
     _drawing("pathways", *tables_of("cohort"), *tables_of("pathways"), *_UNCOSTED),
     _drawing("audit", *tables_of("cohort"), *tables_of("audit")),
+    _drawing("monitoring", "monitoring", "subgroups"),
     _across_cohorts("gommers2024", _STYLE + _PUBLISHED, gommers="papers/gommers2024"),
     _across_cohorts("frazer2022", _STYLE + _PUBLISHED, frazer="papers/frazer2022"),
     _across_cohorts("reproduction", _PUBLISHED, table="papers/reproduction.csv", page="papers/reproduction.md"),

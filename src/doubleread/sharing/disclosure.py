@@ -10,6 +10,7 @@ from doubleread.results.catalogue import TABLES
 from doubleread.results.loaded import CohortResults
 from doubleread.results.specs import Meaning, TableSpec
 from doubleread.sharing.levels import safe_levels
+from doubleread.sharing.series import safe_series, stand_in_names
 from doubleread.sharing.small_counts import is_small, rounded
 from doubleread.sharing.text import safe_note
 
@@ -43,6 +44,8 @@ def _safe_counts(results: CohortResults, spec: TableSpec, limit: int) -> pd.Data
     table, personal = results.tables[spec.name][spec.columns].copy(), results.info.personal_groupings
     if spec.sections:
         return _safe_sections(table, spec, personal, limit)
+    if spec.meaning(Meaning.RATE):
+        return safe_series(table, spec, limit)
     if groups := spec.meaning(Meaning.GROUP):
         return safe_levels(table[~table[groups[0]].isin(personal)], spec, limit)
     if parts := spec.meaning(Meaning.PART):
@@ -77,11 +80,17 @@ def shareable(results: CohortResults, rules: Rules, only: Collection[str] = TABL
         for group, level in tables[spec.name][spec.meaning(Meaning.GROUP) + spec.meaning(Meaning.LEVEL)].to_numpy()
     }
     allowed = {*rules.scores, *(name for pair in shown for name in pair)}
+    watched = results.tables["monitoring"]["device"] if "monitoring" in tables else ()
+    devices = [level for group, level in shown if group == "device"]
+    stand_ins = stand_in_names(watched, devices, "device" in results.info.personal_groupings)
     for spec in specs:
         table = tables[spec.name]
         for meaning, grouping in ((Meaning.DEVICE, "device"), (Meaning.VERSION, "score_version")):
             for column in spec.meaning(meaning):
-                table = _safe_strata(table, column, [level for group, level in shown if group == grouping])
+                if "month" in table:
+                    table = table.assign(**{column: table[column].map(stand_ins)}).dropna(subset=column)
+                else:
+                    table = _safe_strata(table, column, [level for group, level in shown if group == grouping])
         for column in spec.meaning(Meaning.NOTE):
             table[column] = table[column].map(
                 partial(safe_note, allowed=allowed, files=rules.files, limit=rules.min_count), "ignore"

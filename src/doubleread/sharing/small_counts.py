@@ -1,19 +1,15 @@
 """Counts as they are shared: rounded to multiples of the config's `min_count`, here called the limit."""
 
-import math
 from typing import Any
 
 import numpy as np
+
+from doubleread.stats.counting import rounding_unit as unit
 
 
 def is_small(counts: Any, limit: int) -> Any:
     """Nil is not small."""
     return (counts != 0) & (np.abs(counts) < limit)
-
-
-def unit(limit: int) -> int:
-    """The limit, or its first multiple from 5 up: finer rounding is undone by sums such as one device's two sites."""
-    return limit * math.ceil(5 / limit)
 
 
 def rounded(counts: Any, limit: int) -> Any:

@@ -23,3 +23,8 @@ def distinct_rows(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray
     example = np.empty(codes.max(initial=-1) + 1, dtype=np.int64)
     example[codes] = np.arange(len(codes))
     return codes, example
+
+
+def rounding_unit(limit: int) -> int:
+    """The limit, or its first multiple from 5 up: finer rounding is undone by sums such as one device's two sites."""
+    return limit * -(-5 // limit) if limit else 1

@@ -16,7 +16,7 @@ from doubleread.ingest.parse.values import READ, Values
 MISSING_LEVEL = "missing"
 
 
-def _categorical(numbers: np.ndarray, levels: Levels) -> pd.Categorical:
+def categorical(numbers: np.ndarray, levels: Levels) -> pd.Categorical:
     """The names that occur, in alphabetical order; a blank is a level of its own, which comes last."""
     names = [*levels.names, MISSING_LEVEL]
     occurs = np.zeros(len(names), bool)
@@ -52,7 +52,7 @@ def episode_table(
             days[np.isnan(column)] = np.datetime64("NaT", "ms")
             table[role] = days
         else:
-            table[role] = _categorical(column, levels[role]) if column.dtype.kind == "i" else column
+            table[role] = categorical(column, levels[role]) if column.dtype.kind == "i" else column
     return pd.DataFrame(table, copy=False)
 
 
@@ -70,7 +70,7 @@ def double_reads(values: Values, order: np.ndarray, usable: np.ndarray, readers:
         for role in ("reader", "recall")
     )
     return _read_table(
-        rows.repeat(len(seats)), _categorical(reader, readers), recall, np.tile(np.array(seats, np.int8), len(rows))
+        rows.repeat(len(seats)), categorical(reader, readers), recall, np.tile(np.array(seats, np.int8), len(rows))
     )
 
 
@@ -94,5 +94,5 @@ def reads_of_columns(values: Values, readers: Levels, counts: Counter[str]) -> V
 def study_reads(reads: Values, rows: np.ndarray, readers: Levels) -> pd.DataFrame:
     """A reader study's reads, which have no position. `rows` are from `row_numbers`."""
     position = np.zeros(len(reads["episode"]), np.int8)
-    table = _read_table(rows[reads["episode"]], _categorical(reads["reader"], readers), reads["recall"], position)
+    table = _read_table(rows[reads["episode"]], categorical(reads["reader"], readers), reads["recall"], position)
     return table.sort_values(["episode", "reader"], ignore_index=True)

@@ -17,6 +17,7 @@ _WHY_NOT = {
     "shifted": "Change nothing yet: the AI's scores changed partway through the records, so they cannot show what it "
     "would do now.",
     "no margin": "Change nothing: no data can show that an AI would never lose a cancer, and that is the limit set.",
+    "reused": "No new advice: these are the very records that the fixed cut-off scores were chosen on.",
     "untried": "Change nothing yet: no use of an AI that could be recommended was tried.",
 }
 
@@ -98,4 +99,6 @@ def main_risk(options: Options) -> str:
         forgone = options.detail()["standing"] == "too few"
         lead = "Waiting may forgo a real gain, but acting now has its own risk. " * forgone
         return lead + " ".join(_pathway_risk(options, nearest, "Even with the most promising use of an AI, "))
+    if "pathway" in options.answers and options.detail()["standing"] == "reused":
+        return "Cut-off scores look safer on the records that chose them than they will on new ones."
     return "Changing nothing adds no risk for the women screened. It may forgo a gain that these records cannot show."

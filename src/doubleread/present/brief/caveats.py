@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from doubleread.present.brief.answers import with_ai
+from doubleread.present.brief.live import live_step, trial_size
 from doubleread.present.brief.options import Option, Options, amount, percent
 from doubleread.results.loaded import imputed_shares
 from doubleread.results.tables import wide
@@ -74,6 +75,7 @@ def would_change(options: Options, currency: str | None) -> Iterator[str]:
                 "enriched": "Records of every woman screened in a period, or the weights of this sample.",
                 "shifted": "Records that say which version of the AI scored each mammogram.",
                 "no margin": "A limit that accepts some small loss of cancers.",
+                "reused": "Records of other women, on which to check the cut-off scores.",
                 "untried": "An analysis of other ways to use the AI.",
             }[detail["standing"]]
         if options.runner_up and not chosen and detail["unearned"]:
@@ -86,11 +88,22 @@ def would_change(options: Options, currency: str | None) -> Iterator[str]:
 
 
 def next_step(options: Options) -> Iterator[str]:
-    if chosen := options.chosen():
+    results, chosen = options.results, options.chosen()
+    locked = list(results.tables["locked"]["name"].unique()) if results.has("locked") else []
+    if "alarms" in results.tables:
+        yield live_step(results)
+    elif chosen and chosen.name in locked:
+        yield "The fixed cut-off scores held on these records. Run a trial before any woman's result depends on them."
+        yield from trial_size(results, chosen.name)
+    elif locked and not chosen and options.detail()["standing"] == "reused":
+        yield "Check the fixed cut-off scores on new mammograms, and then run a trial."
+        yield from trial_size(results, locked[0])
+    elif chosen:
         yield (
             f"Fix the cut-off scores of {with_ai(options, chosen)} in writing, check them on new mammograms, and "
             "run a trial before any woman's result depends on it."
         )
+        yield from trial_size(results, chosen.name)
     elif "pathway" in options.answers:
         weak = options.detail()["standing"] == "too weak"
         yield (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from doubleread.present.brief import answers, caveats, pictures
+from doubleread.present.brief import answers, caveats, live, pictures
 from doubleread.present.brief.options import Option, Options, amount
 from doubleread.present.footnotes import title
 from doubleread.present.templates import render
@@ -77,6 +77,7 @@ def brief_page(shared: CohortResults, settings: dict[str, Any]) -> str:
         "brief.html.j2",
         name=title(shared),
         synthetic=shared.info.synthetic,
+        live=live.since_go_live(shared),
         ai=answers.pathway_answer(options),
         with_people=answers.pathway_answer(options, "pathway_human_sees_all") if apart else "",
         pairing=answers.pairing_answer(options),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 
-from doubleread.present.figures import pairing, pathway_detail, pathways, readers
+from doubleread.present.figures import monitoring, pairing, pathway_detail, pathways, readers
 from doubleread.present.figures.roc import roc_figure
 from doubleread.present.figures.style import WIDTH, stamp
 from doubleread.present.footnotes import footnotes
@@ -67,5 +67,7 @@ DRAWINGS = {
         (),
         "this needs a development set, or interaction.threshold",
     ),
+    # Sharing takes from `subgroups` which devices may be named.
+    "monitoring": Drawing(monitoring.monitoring_figure, ("monitoring", "subgroups"), (), "no month has episodes"),
     "ai_reader": Drawing(roc_figure, ("roc_curves", "ai_reader", "score_areas", "reading_points", "matched_points")),
 }

@@ -69,12 +69,20 @@ def _validation(results: CohortResults) -> str:
     return f"{count:,} dots of observed against predicted rates, about a diagonal." if count else "An empty figure."
 
 
+def _monitoring(results: CohortResults) -> str:
+    alarms = results.tables["alarms"]
+    raised = dict.fromkeys(f"{labels.monitored(row.metric).lower()} from {row.month}" for row in alarms.itertuples())
+    said = f"There are alarms on {listed(list(raised))}." if raised else "No line raises an alarm."
+    return f"A grid of charts by rate and device, each with a line over the months between shaded limits. {said}"
+
+
 ALT_TEXT: dict[str, Callable[[CohortResults], str]] = {
     "pathways": _pathways,
     "arbiter": _arbiter,
     "subgroups": _subgroups,
     "ai_reader": _ai_reader,
     "pairing_advice": _pairing_advice,
+    "monitoring": _monitoring,
     "readers": _readers,
     "funnel": _funnel,
     "single_funnel": _funnel,

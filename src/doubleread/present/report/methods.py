@@ -79,7 +79,10 @@ def _pathways(results: CohortResults, config: dict[str, Any]) -> Iterator[str]:
     check = results.tables["data_check"].set_index("metric")["value"]
     tried = (verdicts["verdict"] != UNFIT).sum()
     yield f"Following Frazer et al. (2022), {tried} AI pathways were replayed on the recorded reads."
-    yield _split(config, check["development_episodes"])
+    if locked := list(results.tables["locked"]["name"].unique()) if results.has("locked") else []:
+        yield f"The thresholds of {listed(locked)} were locked beforehand."
+    if not locked or results.has("development"):
+        yield _split(config, check["development_episodes"])
     if not results.info.single_reading:
         either = config.get("programme", {}).get("kept_reader") == "random"
         kept = "either was kept with equal chance" if either else "the first was kept"
@@ -129,6 +132,13 @@ def _pairing(config: dict[str, Any]) -> Iterator[str]:
     )
 
 
+_MONITORING = (
+    "Episodes since go-live were charted by month and device, over windows of 1, 3 and 12 months. The limits are "
+    "beta-binomial: they allow for chance, for ordinary variation between months and for doubt in the expected rates, "
+    "and all charts together keep the risk of any false alarm in 24 months under 5%."
+)
+
+
 def methods_paragraphs(results: CohortResults, config: dict[str, Any]) -> list[str]:
     parts = [_data(results, config)]
     if results.has("verdicts"):
@@ -140,4 +150,6 @@ def methods_paragraphs(results: CohortResults, config: dict[str, Any]) -> list[s
         )
     if results.has("pairing_advice"):
         parts.append(_pairing(config))
+    if results.has("monitoring"):
+        parts.append(iter([_MONITORING]))
     return [text for part in parts if (text := " ".join(filter(None, part)))]

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from doubleread.present.report.aftermath import aftermath_views
 from doubleread.present.report.alt_text import ALT_TEXT
 from doubleread.present.report.cohort import Flow, flow_of, table_one
 from doubleread.present.report.findings import Finding, findings
@@ -21,6 +22,7 @@ from doubleread.sharing.text import safe_source
 
 # Each section supports one of the answers. Its notes are those that bear on it; the workbook has the rest.
 _SECTIONS = {
+    "monitoring": ("Since go-live: is it working as expected?", ("monitoring_notes",)),
     "pathways": ("Where should an AI go? The evidence", ("pathway_notes",)),
     "scores": ("How good is the AI alone? The evidence", ("score_notes",)),
     "pairing": ("Who should read with whom? The evidence", ("advice_notes", "reader_notes")),
@@ -94,7 +96,7 @@ def chapter(shared: CohortResults, figures: Mapping[str, Path], made_from: dict[
     sections = [
         Section(title, list(pictures(shared, figures, REPORT_FIGURES[analysis])), views, _notes(shared, notes))
         for analysis, (title, notes) in _SECTIONS.items()
-        if (views := analysis_views(shared, analysis))
+        if (views := [*analysis_views(shared, analysis), *aftermath_views(shared, analysis)])
     ]
     return Chapter(
         name=shared.info.name,

@@ -7,7 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from doubleread.present.brief.live import status
 from doubleread.present.brief.page import brief_page
+from doubleread.present.report.aftermath import alarm_lines
 from doubleread.present.report.comparison import compare_with_papers
 from doubleread.present.report.findings import side_findings
 from doubleread.present.report.page import chapter
@@ -22,16 +24,22 @@ from doubleread.sharing.disclosure import Rules, shareable
 
 
 def _last_lines(results: CohortResults) -> Iterator[str]:
+    if "alarms" in results.tables:
+        yield f"Since go-live: {status(results)}"
     for row in results.tables["recommendation"].itertuples():
         yield " ".join([labels.QUESTIONS[row.question], *sentences(row.reason)[:3]])
     yield from (f"{each.question} {each.headline}" for each in side_findings(results))
+
+
+def _wrapped(text: str, first: str = "") -> str:
+    return textwrap.fill(text, 110, initial_indent=first, subsequent_indent="    ", break_on_hyphens=False)
 
 
 def _summary(cohorts: list[CohortResults]) -> Iterator[str]:
     for results in cohorts:
         yield results.info.name + " (synthetic data)" * results.info.synthetic
         for text in _last_lines(results):
-            yield textwrap.fill(text, 110, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False)
+            yield _wrapped(text, "  - ")
     only = cohorts[0].info.name if len(cohorts) == 1 else "<cohort>"
     yield f"\nBrief for the board:    results/share/brief-{only}.html"
     yield "Report:                 results/share/report.html"
@@ -63,4 +71,5 @@ def publish(
     write_workbook(sheets, outputs["workbook"], any(each.synthetic for each in chapters))
     comparison = compare_with_papers(*reproduction, shared) if reproduction else None
     write_text(outputs["report"], render("report.html.j2", chapters=chapters, comparison=comparison, versions=versions))
-    write_text(outputs["summary"], "\n".join(_summary(shared)) + "\n")
+    alarms = [_wrapped(line) + "\n" for results in cohorts for line in alarm_lines(results)]
+    write_text(outputs["summary"], "\n".join([*alarms, *_summary(shared)]) + "\n")

@@ -179,5 +179,5 @@ _VIEWS: dict[str, dict[str, Callable[[CohortResults], View]]] = {
 
 
 def analysis_views(results: CohortResults, analysis: str) -> list[View]:
-    views = (make(results) for table, make in _VIEWS[analysis].items() if results.has(table))
+    views = (make(results) for table, make in _VIEWS.get(analysis, {}).items() if results.has(table))
     return [view for view in views if view.rows]

@@ -1,0 +1,19 @@
+"""The episodes since a pathway went live. They may have no outcome, and by design one read or none."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Live:
+    """`episodes` has `date` and the column of one `score`, as a `Cohort`'s do, and as far as they are recorded:
+
+    device, score_version       categoricals with no missing value
+    recall_1, recall_2, recall_3, extra_read, final_recall, arbitrated      1, 0 or `NO_READ`
+    outcome                     a place in `vocabulary.OUTCOMES`, or −1 while it is unknown
+    """
+
+    episodes: pd.DataFrame
+    score: str
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,158 @@
+"""The file that `doubleread lock` writes. docs/lock-file.md describes each key."""
+
+# Pydantic copies a mutable default for each instance.
+# ruff: noqa: RUF012
+
+from datetime import date
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from doubleread.config import limits
+from doubleread.config.base import Section, Share
+from doubleread.config.vocabulary import ArbiterName, Arbitration, KeptReader
+from doubleread.config.yaml_text import read_yaml
+from doubleread.errors import InputError
+
+LOCK_VERSION = 1
+# YAML writes infinity as `.inf`. It is the threshold of a band that takes no episode.
+Threshold = Annotated[
+    float, Field(allow_inf_nan=True), BeforeValidator(lambda given: str(given).replace(".inf", "inf"))
+]
+
+
+class Stratum(Section):
+    """With no `device`, or no `score_version`, it is for any."""
+
+    device: str | None = None
+    score_version: str | None = None
+
+
+class LockedThresholds(Stratum):
+    """They are `pooled` if the device had too little data for thresholds of its own."""
+
+    model_config = ConfigDict(ser_json_inf_nan="strings")
+
+    scores: list[Threshold]
+    pooled: bool = False
+
+    @model_validator(mode="after")
+    def _rising(self) -> Self:
+        if not all(low <= high for low, high in pairwise([*self.scores, float("inf")])):
+            raise ValueError("Thresholds must be numbers that rise: list the lowest first.")
+        return self
+
+
+class Assumptions(Section):
+    arbitration: Arbitration
+    readers: int = Field(2, ge=1, le=2)
+    kept_reader: KeptReader = "first"
+    arbiter: ArbiterName | dict[Literal["cancer", "no_cancer"], Share] = "modelled"
+    found_share: Share = 0.5
+
+
+class Figure(Section):
+    value: float
+    low: float
+    high: float
+
+
+class Rate(Figure):
+    @model_validator(mode="after")
+    def _a_share(self) -> Self:
+        if not 0 <= self.low <= self.value <= self.high <= 1:
+            raise ValueError("It needs 0 ≤ low ≤ value ≤ high ≤ 1.")
+        return self
+
+
+class Rates(Stratum):
+    rates: dict[str, Rate]
+
+
+class Expected(Section):
+    """`variation` is each rate's standard deviation from month to month, beyond chance, on the probit scale."""
+
+    level: float = Field(ge=0.5, lt=1)
+    accuracy: dict[str, Figure]
+    by_device: list[Rates] = Field(min_length=1)
+    variation: dict[str, Share]
+
+    @model_validator(mode="after")
+    def _overall_first(self) -> Self:
+        if self.by_device[0].device or self.by_device[0].score_version:
+            raise ValueError("The first entry of by_device is for all devices together, so it names none.")
+        return self
+
+
+class Fingerprint(Section):
+    """What `pathways/fingerprint.py` recognises a cohort's episodes by."""
+
+    digests: list[str]
+    sketch_of: list[Literal["episode", "date", "score"]] = []
+    sketch: Annotated[str, Field(pattern=r"^([0-9a-f]{2})*$")] = ""
+
+
+class Origin(Section):
+    cohort: str
+    synthetic: bool
+    enriched: bool = False
+    episodes: int
+    cancers: int | None = None
+    months: list[str] = []
+    verdict: str
+    recommended: bool
+    locked_on: date
+    files: list[str] = []
+    software: dict[str, str]
+
+
+class Lock(Section):
+    lock_version: int
+    pathway: str
+    score: str
+    lower_is_suspicious: bool = False
+    routes: list[str] = Field(min_length=1, max_length=limits.BANDS)
+    thresholds: list[LockedThresholds] = Field(min_length=1)
+    assumptions: Assumptions
+    expected: Expected | None = None
+    origin: Origin | None = None
+    chosen_on: Fingerprint | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if any(len(each.scores) != len(self.routes) - 1 for each in self.thresholds):
+            raise ValueError(f"{len(self.routes)} routes need {len(self.routes) - 1} `scores` in each of `thresholds`.")
+        if len({(each.device is None, each.score_version is None) for each in self.thresholds}) > 1:
+            raise ValueError("Name a device in all of `thresholds` or in none, and so too a score_version.")
+        return self
+
+
+def read_lock(path: str | Path) -> Lock:
+    content = read_yaml(Path(path))
+    if "lock_version" not in content:
+        raise InputError(f"{path} is not a lock file: it has no lock_version. Make one with `doubleread lock`.")
+    if content["lock_version"] != str(LOCK_VERSION):
+        raise InputError(
+            f"{path} has lock_version {content['lock_version']}, and this doubleread reads {LOCK_VERSION}. Upgrade it."
+        )
+    try:
+        return Lock.model_validate(content)
+    except ValidationError as error:
+        found = (
+            (".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, ")) for each in error.errors()
+        )
+        raise InputError(*(f"{path}{', ' * bool(key)}{key}: {message}" for key, message in found)) from None
+
+
+def unlocked(given: dict[str, Any]) -> dict[str, Any]:
+    """The keys of a pathway that names a `locked` file. Only its `score` may go by another name here."""
+    if stated := sorted(given.keys() - {"locked", "score"}):
+        raise ValueError(f"A locked pathway takes everything from its file. Take out: {', '.join(stated)}.")
+    try:
+        lock = read_lock(given["locked"])
+    except InputError as error:
+        raise ValueError(" ".join(error.problems)) from None
+    assumed = lock.assumptions.model_dump(include={"arbiter", "found_share"})
+    return given | assumed | {"locked": lock, "routes": lock.routes}

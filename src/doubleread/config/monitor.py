@@ -1,0 +1,57 @@
+"""A cohort's `monitor`: the episodes since go-live. It is no part of `Source`, so a new month rebuilds nothing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from doubleread.config.base import Section, Texts, suggestion
+from doubleread.config.settings import Pathway
+from doubleread.config.source import Columns, Joins, Where, as_join
+
+
+class Monitor(Section):
+    """Its `columns` are merged over the cohort's, and its `where` replaces the cohort's."""
+
+    file: Texts = Field(min_length=1)
+    join: Joins = []  # noqa: RUF012
+    pathway: str | None = None
+    columns: Columns = Columns()
+    where: Where | None = None
+    sheet: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _files_alone(cls, given: Any) -> Any:
+        return given if isinstance(given, dict) else {"file": given}
+
+    @property
+    def files(self) -> list[str]:
+        return [path for path, _ in self.sheets]
+
+    @property
+    def sheets(self) -> list[tuple[str, str | None]]:
+        """Each file, with the worksheet that is named for it."""
+        return [
+            *((path, self.sheet) for path in self.file),
+            *((each.file, each.sheet) for each in map(as_join, self.join)),
+        ]
+
+    def watched(self, pathways: Mapping[str, Pathway]) -> str:
+        """The name of the locked pathway that went live. Raises ValueError unless there is just one."""
+        locks = {name: each.locked for name, each in pathways.items() if each.locked}
+        if not locks:
+            raise ValueError(
+                "It needs a locked pathway. Run `doubleread lock`, and set `pathways: {x: {locked: FILE}}`."
+            )
+        name = self.pathway or next(iter(locks))
+        if name not in locks or (len(locks) > 1 and not self.pathway):
+            which = suggestion(self.pathway or "", locks)
+            raise ValueError(
+                f"Name the locked pathway that went live, as `monitor: {{file: FILE, pathway: NAME}}`. {which}"
+            )
+        if not locks[name].expected:
+            raise ValueError(
+                f"The lock of {name} expects no rates. Run it on past episodes, and lock it again from there."
+            )
+        return name

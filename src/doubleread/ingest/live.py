@@ -1,0 +1,157 @@
+"""Read the episodes since go-live. They need dates and scores; any other column may be absent or blank."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import DECISIONS, SCORE
+from doubleread.cohort.live import Live
+from doubleread.config.monitor import Monitor
+from doubleread.config.source import Columns, Source, each_of
+from doubleread.errors import InputError
+from doubleread.ingest.assemble.assembly import Assembler
+from doubleread.ingest.assemble.tables import categorical
+from doubleread.ingest.parse import cells
+from doubleread.ingest.parse.codebook import BLANK, EXCLUDED
+from doubleread.ingest.parse.dates import only_years
+from doubleread.ingest.parse.parts import headers_by_role
+from doubleread.ingest.parse.rows import RowReader
+from doubleread.ingest.parse.values import Values
+from doubleread.ingest.read.formats import read_headers
+from doubleread.ingest.read.sheet import Sheet
+from doubleread.ingest.roles import columns_of
+from doubleread.ingest.spelling import in_quotes, matches
+
+_CODED = (*DECISIONS, "arbitrated", "outcome")
+_GROUPINGS = ("device", "score_version")
+_IF_PRESENT = ("episode", "side", "attempt", "recall", "position", *_GROUPINGS, *_CODED)
+_MOST_UNDATED, _MOST_UNMATCHED = 0.05, 0.01
+_NO_SEAT = 0
+
+
+class _LiveReader(RowReader):
+    """With a row per read, an episode that nobody read has one row with no position."""
+
+    def _column(self, sheet: Sheet, role: str, header: str) -> np.ndarray:
+        values = super()._column(sheet, role, header)
+        return np.where(values == BLANK, np.int8(_NO_SEAT), values) if role == "position" else values
+
+
+def _columns(source: Source, monitor: Monitor, score: str) -> tuple[Columns, list[str]]:
+    """The cohort's columns that the live files have too, and all their headers."""
+    ours = {role: role for role in (*_IF_PRESENT, "date")}
+    past = columns_of(source) if source.file else Columns.model_validate(ours | {"score": "score"})
+    stated = monitor.columns.model_dump(exclude_defaults=True)
+    wanted = (ours if source.columns is None else {"date": "date"}) | past.model_dump(exclude_defaults=True) | stated
+    own = monitor.columns.score
+    scored = {score: own.get(score) or own.get("ai") or past.score.get(score, score)}
+    likely = list(headers_by_role(source, Columns.model_validate(wanted | {"score": scored})).values())
+    found = [header for path, sheet in monitor.sheets for header in read_headers(path, likely, source.encoding, sheet)]
+
+    def has(role: str) -> bool:
+        return role in stated or any(matches(header, found) for header in each_of(wanted[role]))
+
+    present = {role: wanted[role] for role in _IF_PRESENT if role in wanted and has(role)}
+    if not {"recall", "position"} <= present.keys():
+        present = {role: header for role, header in present.items() if role not in ("recall", "position")}
+    return Columns.model_validate(present | {"date": wanted["date"], "score": scored}), found
+
+
+def _where(source: Source, monitor: Monitor, headers: list[str]) -> tuple[dict[str, list[str]], list[str]]:
+    """The cohort's conditions hold here too, but for any that no live row meets: those choose past episodes."""
+    if monitor.where is not None:
+        return monitor.where, []
+    reader, held, notes = RowReader(source), {}, []
+    for header, values in source.where.items():
+        if matches(header, headers):
+            sheets = (reader.open(path, {"site": header}, sheet) for path, sheet in monitor.sheets)
+            if any(cells.among(each, header, values)[1] for each in sheets if each and header in each.columns):
+                held[header] = values
+                continue
+        notes.append(f"No live row meets the cohort's `where` on {in_quotes(header)}, so that is not applied.")
+    return held, notes
+
+
+def _live_source(source: Source, monitor: Monitor, columns: Columns, where: dict[str, list[str]]) -> Source:
+    """A blank outcome is unknown here, whatever it meant after full follow-up."""
+    outcomes = source.codes.outcome
+    if outcomes:
+        outcomes = outcomes.model_copy(
+            update={name: [code for code in codes if code.strip()] for name, codes in outcomes}
+        )
+    kept = source.model_dump(include={"missing", "lower_is_suspicious", "encoding", "decimal", "date_order"})
+    codes = source.codes.model_copy(update={"outcome": outcomes})
+    return Source(
+        file=monitor.file, join=monitor.join, where=where, sheet=monitor.sheet, columns=columns, codes=codes, **kept
+    )
+
+
+def _left_out(values: Values) -> Iterator[tuple[np.ndarray, str]]:
+    yield ~values["selected"], "are not selected by `where`"
+    yield np.isnan(values["date"]), "have no date"
+    codes = [values[role] == EXCLUDED for role in _CODED if role in values]
+    yield (
+        np.any([np.zeros_like(values["selected"]), *codes], axis=0),
+        "have a technical recall or another excluded code",
+    )
+
+
+def _in_use(values: Values) -> list[str]:
+    """A column that is blank throughout is as good as absent, but beside first reads it says that none had a second."""
+    filled = {role for role in _CODED if role in values and (values[role] != BLANK).any()}
+    seats = set(DECISIONS[:2])
+    return [role for role in _CODED if role in values and (role in filled or (role in seats and filled & seats))]
+
+
+def _stops(values: Values, counts: Counter[str]) -> Iterator[str]:
+    days = values["date"][values["selected"]]
+    if not len(days):
+        yield "`where` selects no live episode. Set `monitor: {file: FILE, where: {}}`, or other values there."
+    elif np.isnan(days).mean() > _MOST_UNDATED:
+        yield f"{np.isnan(days).sum():,} of {len(days):,} episodes have no date. Fill them in."
+    if (unmatched := counts["joined_rows_without_episode"]) > _MOST_UNMATCHED * len(values["date"]):
+        yield (
+            f"{unmatched:,} rows of `join` match no episode of `file`. Give `file` a row for every episode, also for "
+            "those that nobody read."
+        )
+
+
+def read_live(name: str, source: Source, monitor: Monitor, score: str) -> Live:
+    """The `monitor` of the cohort that `source` describes, with the locked pathway's `score`."""
+    columns, found = _columns(source, monitor, score)
+    where, notes = _where(source, monitor, found)
+    reader = _LiveReader(_live_source(source, monitor, columns, where))
+    headers, problems, counts = headers_by_role(reader.source, columns), reader.problems, reader.counts
+    if monitor.join and not columns.episode:
+        raise InputError(f"cohort {name}, monitor: `join` is matched on `episode`. Give each file that column.")
+    if read := reader.read(monitor.file, monitor.join, headers):
+        if "position" in (rows := read[0]):
+            unseated = (rows["position"] == _NO_SEAT) & (rows["recall"] != BLANK)
+            problems += rows.problems(headers["position"], unseated, "a read with no position. Fill it in.")
+        values = Assembler(headers, source.lower_is_suspicious, problems, counts).gather(*read).values
+    problems += reader.codes_to_complete()
+    if problems or (problems := list(_stops(values, counts))):
+        raise InputError(*(f"cohort {name}, monitor: {problem}" for problem in dict.fromkeys(problems)))
+
+    if "outcome" in values:  # an excluded outcome may be one that is pending, and leaving those out would hide recalls
+        values["outcome"][values["outcome"] == EXCLUDED] = BLANK
+    kept = np.ones(len(values["date"]), bool)
+    for rows_out, why in _left_out(values):
+        notes += [f"{count} episodes {why}, and are left out." for count in [(kept & rows_out).sum()] if count]
+        kept &= ~rows_out
+    if not kept.any():
+        raise InputError(f"cohort {name}, monitor: no episode is left. {' '.join(notes)}")
+    notes += [
+        f"{count} episodes of `join` are not in `file`." for count in [counts["joined_rows_without_episode"]] if count
+    ]
+    notes += ["The dates look like years, so each month that is charted is a whole year."] * only_years(values["date"])
+    sign = -1 if score in source.lower_is_suspicious else 1
+    table = {
+        "date": values["date"][kept].astype(np.int64).astype("datetime64[D]"),
+        SCORE + score: sign * values[SCORE + score][kept],
+    }
+    table |= {role: categorical(values[role][kept], reader.levels[role]) for role in _GROUPINGS if role in values}
+    table |= {role: values[role][kept] for role in _in_use(values)}
+    return Live(pd.DataFrame(table), score, tuple(notes))

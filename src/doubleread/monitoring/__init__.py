@@ -1,0 +1,1 @@
+"""After the decision: locked pathways, trials and alarms."""

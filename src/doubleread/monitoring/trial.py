@@ -1,0 +1,48 @@
+"""The trial that would show a pathway's cancer detection to be non-inferior: how many women, and how long."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from doubleread.results.loaded import CohortResults
+from doubleread.results.tables import table_of, wide
+from doubleread.stats.intervals import z_value
+from doubleread.stats.trials import MANY, paired_power, paired_size, randomised_size
+
+POWERS = (0.8, 0.9)
+_LEAST_LOST = 0.5  # cancers: a pathway that can lose one is not planned for as if it never would
+
+
+def _names(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    choices = tables["choices"]
+    return list(dict.fromkeys([*choices["choice"][choices["standing"] == "recommended"], *tables["locked"]["name"]]))
+
+
+def _rows(tables: Mapping[str, pd.DataFrame], name: str, per_year: float) -> Iterator[tuple]:
+    values, verdict = wide(tables["pathways"]), tables["verdicts"].set_index("name").loc[name]
+    now, own = values.loc["current"], values.loc[name]
+    episodes, can_lose = (
+        now[["tp", "fp", "fn", "tn"]].sum(),
+        wide(tables["pathways"], "high").loc[name, "cancers_lost"] > 0,
+    )
+    today, gained = now["cancers_found"] / episodes, own["cancers_gained"] / episodes
+    lost = max(own["cancers_lost"], _LEAST_LOST * can_lose) / episodes
+    margin, z = verdict["sensitivity_margin"] * (now["tp"] + now["fn"]) / episodes, z_value(verdict["confidence"])
+    sizes = {("paired", power): paired_size(gained, lost, margin, z, power) for power in POWERS}
+    sizes |= {("randomised", power): randomised_size(today, gained - lost, margin, z, power) for power in POWERS}
+    for (design, power), size in sizes.items():
+        women, assumed = np.ceil(size), (today, gained, lost, margin, verdict["confidence"])
+        in_jumps = design == "paired" and women * (gained + lost) <= MANY
+        reached = paired_power(women, gained, lost, margin, z) if in_jumps else power if women > 0 else np.nan
+        yield name, design, power, women, 12 * women / per_year, reached, *assumed
+
+
+def trial_table(results: CohortResults, yearly: pd.DataFrame) -> pd.DataFrame:
+    """For each recommended or locked pathway. `women` is blank where none would do, and `months` where the size of a
+    year is unknown. An enriched sample's rates are no programme's, so it has no rows.
+    """
+    year = yearly.iloc[0]
+    per_year = np.nan if year["name"] == "nominal" else year["value"]
+    names = _names(results.tables) if results.has("choices") and not results.info.enriched else []
+    return table_of("trial", (row for name in names for row in _rows(results.tables, name, per_year)))

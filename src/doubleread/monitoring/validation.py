@@ -1,0 +1,76 @@
+"""A locked pathway on other episodes, beside what its lock expected."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from doubleread.config.lock_file import Figure, Lock
+from doubleread.config.settings import PathwaySettings
+from doubleread.monitoring.expected import ARBITRATED, UNSCORED, band, significant
+from doubleread.pathways.inference import Comparison
+from doubleread.pathways.judging import Judged, judge
+from doubleread.pathways.metrics import METRICS
+from doubleread.results.tables import metric_table, table_of
+from doubleread.stats.intervals import effective_size, wilson
+
+_VALUES = ("sensitivity", "specificity", "found_sensitivity", "ppv", "recall_rate")
+_CHANGES = ("found_sensitivity", "specificity", "recall_rate")
+_PER_EPISODE = {"reads_per_episode": "human_reads", ARBITRATED: "arbitrations", "detection_rate": "cancers_found"}
+_COUNTS = ("tp", "fp", "fn", "tn")
+_ENDS = ["value", "low", "high"]
+
+
+def accuracy(pathways: pd.DataFrame, name: str) -> dict[str, Figure]:
+    """A pathway's rates from its rows of the table `pathways`, and their changes from the current pathway's."""
+    rows = pathways[pathways["name"] == name].set_index("metric")
+    episodes, changes = (
+        rows.loc[list(_COUNTS), "value"].sum(),
+        rows[["difference", "difference_low", "difference_high"]],
+    )
+    figures = {metric: rows.loc[metric, _ENDS] for metric in _VALUES if metric in rows.index}
+    figures |= {rate: rows.loc[count, _ENDS] / episodes for rate, count in _PER_EPISODE.items()}
+    figures |= {f"{metric}_change": changes.loc[metric] for metric in _CHANGES}
+    return {metric: Figure(**dict(zip(_ENDS, map(significant, own), strict=True))) for metric, own in figures.items()}
+
+
+def _shares(judged: Judged, name: str) -> Iterator[tuple[str, Figure]]:
+    """Of each band, among the episodes that have one; and of the episodes with no score."""
+    plan, weight = judged.replayed.plans[name], judged.sample.weight
+    bands, count = plan.bands[0], len(plan.routes) - 1
+    shares = [(band(each), bands == each, bands < count) for each in range(count) if count > 1]
+    for metric, rows, among in (*shares, (UNSCORED, np.isnan(judged.scores[plan.score].score), bands >= 0)):
+        if among.any():
+            share = np.average(rows[among], weights=weight[among])
+            low, high = wilson(share, effective_size(weight[among]), judged.replayed.level)
+            yield metric, Figure(value=share, low=float(low), high=float(high))
+
+
+def _promised(lock: Lock) -> dict[str, Figure]:
+    return {**lock.expected.by_device[0].rates, **lock.expected.accuracy} if lock.expected else {}
+
+
+def _differs(seen: Figure, expected: Figure) -> bool:
+    """Whether their intervals lie apart. That is a strict test, as suits a dozen figures."""
+    return seen.low > expected.high or seen.high < expected.low
+
+
+def _rows(judged: Judged, name: str, lock: Lock) -> Iterator[tuple]:
+    replayed, promised = judged.replayed, _promised(lock)
+    needed = [METRICS[each] for each in (*_COUNTS, *_VALUES, *_PER_EPISODE.values())]
+    compared = metric_table(Comparison(replayed.course(name), replayed.current, replayed.level).rows(name, needed))
+    for metric, seen in (dict(_shares(judged, name)) | accuracy(compared, name)).items():
+        expected = promised.get(metric)
+        beside = (expected.value, expected.low, expected.high, _differs(seen, expected)) if expected else (None,) * 4
+        yield name, metric, seen.value, seen.low, seen.high, *beside, judged.tuned[name].reused
+
+
+def locked_table(judged: Judged, settings: PathwaySettings) -> pd.DataFrame:
+    """On all the episodes, even where other pathways have taken some of them to choose thresholds."""
+    locked = {name: each for name, each in settings.pathways.items() if each.locked}
+    if locked and len(judged.tuner.episodes):
+        judged = judge(
+            judged.cohort, settings.model_copy(update={"pathways": locked}), judged.tuner.programme.kept_reader
+        )
+    locks = {name: each.locked for name, each in locked.items() if each.locked and name in judged.replayed.plans}
+    return table_of("locked", (row for name, lock in locks.items() for row in _rows(judged, name, lock)))

@@ -1,0 +1,175 @@
+"""Count the live episodes by month and device, beside what their lock expects."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import SCORE
+from doubleread.cohort.live import Live
+from doubleread.config.lock_file import Expected, Lock
+from doubleread.config.vocabulary import OUTCOMES
+from doubleread.ingest.assemble.tables import MISSING_LEVEL
+from doubleread.monitoring.charts import ALL, NO_THRESHOLD, OFF_ROUTE, Chart, control_tables
+from doubleread.monitoring.conduct import conduct
+from doubleread.monitoring.expected import ARBITRATED, DETECTED, ORDINARY, RECALLED, UNSCORED, band, kind_of
+from doubleread.pathways.locked import (
+    Place,
+    key_of,
+    place_of,
+    strata_of,
+    thresholds_for,
+    unrecorded,
+    without_thresholds,
+)
+from doubleread.pathways.records import Programme
+from doubleread.pathways.routes import STANDARD, routes_named
+from doubleread.results.tables import Tables, notes_table
+from doubleread.scores.thresholds import Scores
+from doubleread.stats.control import Series
+from doubleread.stats.intervals import z_value
+
+_GRACE = pd.Timedelta(days=14)  # before the file's last date, in which reading may still be under way
+_MOST_PENDING = 0.1  # of a month's decisions, or of its recalled women's outcomes
+_OF_THE_PROGRAMME = (ARBITRATED, RECALLED, DETECTED)
+_FOUND_AT_SCREENING = [OUTCOMES.index("screen_detected"), OUTCOMES.index("cancer")]
+
+
+@dataclass(frozen=True)
+class Counted:
+    """Each episode's part in a rate. It is `among` those counted, and then an event (1), none (0) or pending (NaN).
+
+    Pending episodes are weighed against those `at_stake`.
+    """
+
+    among: np.ndarray
+    event: np.ndarray
+    at_stake: np.ndarray | bool = True
+
+
+def _detection(episodes: pd.DataFrame, recalled: np.ndarray, among: np.ndarray) -> Counted:
+    """A woman who was not recalled needs no outcome. A plain `cancer` is screen-detected unless she was cleared."""
+    outcome = episodes["outcome"].to_numpy()
+    found = (outcome == _FOUND_AT_SCREENING[0]) | ((outcome == _FOUND_AT_SCREENING[1]) & (recalled != 0))
+    return Counted(among, np.where((outcome >= 0) | (recalled == 0), found, np.nan), recalled != 0)
+
+
+def _decisions(
+    episodes: pd.DataFrame, month: np.ndarray, bands: np.ndarray, covered: np.ndarray, lock: Lock
+) -> dict[str, Counted]:
+    """A month in which the file has no decision at all is not yet on record."""
+    columns = episodes.filter(regex="recall|arbitrated|extra_read")
+    if columns.empty:
+        return {DETECTED: _detection(episodes, np.full(len(bands), np.nan), covered)} if "outcome" in episodes else {}
+    assumed = lock.assumptions
+    programme = Programme(assumed.arbitration, "first", assumed.readers)
+    done = conduct(episodes, bands, (*routes_named(lock.routes), STANDARD), programme)
+    on_record = np.isin(month, month[(columns >= 0).any(axis="columns")])
+    under_way = (done["unfinished"] & (episodes["date"] > episodes["date"].max() - _GRACE)).to_numpy()
+    judged, off_route, recalled = on_record & ~under_way, done["off_route"].to_numpy(), done["recalled"].to_numpy()
+    arbitration_shows = list(columns) != ["final_recall"]
+    counted = {
+        ARBITRATED: Counted(on_record & covered & arbitration_shows, done["arbitrated"].to_numpy()),
+        RECALLED: Counted(on_record & covered, recalled),
+        **({DETECTED: _detection(episodes, recalled, covered)} if "outcome" in episodes else {}),
+        OFF_ROUTE: Counted(judged, off_route),
+    }
+    names = [*map(band, range(len(lock.routes))), "no_band"] if len(lock.routes) > 1 else []
+    return counted | {
+        f"{OFF_ROUTE}_{name}": Counted(judged & (bands == own), off_route) for own, name in enumerate(names)
+    }
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`keys` has each episode's month, device and place in `strata`. The lock knows so many `devices`."""
+
+    keys: pd.DataFrame
+    strata: list[Place]
+    expected: Expected
+    devices: int
+
+    def pooled(self) -> "Grid":
+        return Grid(self.keys.assign(device=ALL, stratum=0), [(None, None)], self.expected, 1)
+
+    def _expectation(self, metric: str) -> np.ndarray:
+        """Each stratum's rate and its standard error, (2, strata): its own, or its device's, or that of all."""
+        known = {place_of(each): each.rates[metric] for each in self.expected.by_device if metric in each.rates}
+        figures, z = [], z_value(self.expected.level)
+        for version, device in (map(key_of, place) for place in self.strata):
+            nearest = ((version, device), (None, device), (version, None), (None, None))
+            rate = next((known[place] for place in nearest if place in known), None)
+            figures.append((rate.value, (rate.high - rate.low) / (2 * z)) if rate else (0, 0))
+        return np.array(figures).T
+
+    def charts(self, metric: str, counted: Counted) -> Iterator[Chart]:
+        """What is expected follows the month's own mix of devices and versions."""
+        rate, error = self._expectation(metric)[:, self.keys["stratum"]]
+        events = {"events": counted.event == 1, "pending": np.isnan(counted.event), "at_stake": counted.at_stake}
+        rows = self.keys.assign(size=1, expected=rate, error=error, **events)[counted.among]
+        totals = rows.groupby(["device", "month"]).sum()
+        groups = {name: own.droplevel(0) for name, own in totals.groupby("device")}
+        if metric in _OF_THE_PROGRAMME and self.devices > 1:
+            groups = {ALL: totals.groupby("month").sum()} | groups
+        variation = self.expected.variation.get(metric, ORDINARY.get(kind_of(metric), ORDINARY[UNSCORED]))
+        for device, months in groups.items():
+            own = months[months["pending"] <= _MOST_PENDING * months["at_stake"]]
+            size, happened, pending, *sums = own[["size", "events", "pending", "expected", "error"]].to_numpy().T
+            if len(own):
+                series = Series(
+                    own.index.to_numpy(), size, happened, pending, sums[0] / size, sums[1] / size, variation
+                )
+                yield Chart(str(device), metric, series)
+
+
+def _grid(episodes: pd.DataFrame, month: np.ndarray, stratum: np.ndarray, lock: Lock) -> Grid:
+    """Devices may rightly differ, so they are pooled unless the lock knows them."""
+    assert lock.expected
+    known = {each.device for each in (*lock.thresholds, *lock.expected.by_device)} - {None}
+    devices = len(known) * ("device" in episodes)
+    keys = pd.DataFrame(
+        {"month": month, "device": episodes["device"].astype(str) if devices else ALL, "stratum": stratum}
+    )
+    return Grid(keys, strata_of(episodes), lock.expected, max(devices, 1))
+
+
+def _notes(live: Live, lock: Lock, charted: pd.DataFrame) -> Iterator[str]:
+    yield from live.notes
+    if unknown := without_thresholds(lock, live.episodes, live.score):
+        yield f"The lock has no thresholds for {', '.join(unknown)}. Those episodes should be read as before."
+    yield from unrecorded(lock, live.episodes)
+    if lock.origin and (lock.origin.synthetic or lock.origin.enriched):
+        yield "The lock was made on synthetic data or an enriched sample, so what it expects is no real programme's."
+    months = set(charted["month"])
+    for metric, words, needs in (
+        (RECALLED, "Recalls are", "decisions"),
+        (DETECTED, "Detection is", "recalled women's outcomes"),
+    ):
+        if lacking := sorted(months - set(charted["month"][charted["metric"] == metric])):
+            which = "any month" if len(lacking) == len(months) else ", ".join(lacking)
+            yield f"{words} not charted for {which}: that needs nine in ten of the {needs}."
+
+
+def watch(live: Live, lock: Lock) -> Tables:
+    """`monitoring`, `alarms` and `monitoring_notes`."""
+    episodes, count = live.episodes, len(lock.routes)
+    scores = Scores.of(episodes.assign(cancer=False, weight=1.0), live.score)
+    routes, scored = routes_named(lock.routes), episodes[SCORE + live.score].notna().to_numpy()
+    bands = scores.bands(thresholds_for(lock, episodes)) * (count > 1 or routes[0].vote is not None)
+    banded, month = bands < count, episodes["date"].to_numpy().astype("datetime64[M]").astype(int)
+    counted = {band(each): Counted(banded, bands == each) for each in range(count) if count > 1}
+    counted[UNSCORED] = Counted(np.ones(len(bands), bool), ~scored)
+    if (scored & ~banded).any():
+        counted[NO_THRESHOLD] = Counted(scored, ~banded)
+    counted |= _decisions(episodes, month, bands, banded | ~scored, lock)
+
+    grid = _grid(episodes, month, scores.stratum, lock)
+    pooled = [metric for metric in counted if metric.startswith(f"{OFF_ROUTE}_")]
+    if 2 * ((grid.keys["device"] == MISSING_LEVEL) & ~scored).sum() > (~scored).sum():  # the AI reports the device
+        pooled.append(UNSCORED)
+    charts = [(grid.pooled() if metric in pooled else grid).charts(metric, own) for metric, own in counted.items()]
+    tables = control_tables(list(chain(*charts)), routes, grid.devices)
+    notes = _notes(live, lock, tables["monitoring"])
+    return tables | {"monitoring_notes": notes_table(("monitor", note) for note in notes)}

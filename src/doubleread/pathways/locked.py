@@ -1,0 +1,134 @@
+"""Lay a locked pathway's thresholds over other episodes. A device or version that it does not name gets none."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from doubleread.cohort import SCORE
+from doubleread.config.base import suggestion
+from doubleread.config.lock_file import Lock, Stratum
+from doubleread.config.settings import Pathway
+from doubleread.errors import InputError
+from doubleread.ingest.spelling import code_key, in_quotes
+from doubleread.pathways.fingerprint import can_tell_a_part, recognises
+from doubleread.pathways.records import Programme
+
+GROUPINGS = ("score_version", "device")  # in the order of `Scores.strata`
+Place = tuple[str | None, str | None]  # a level of each, or None for any
+REUSED = (
+    "is judged on the very episodes that chose it, or on a good part of them. That confirms nothing, so it earns no "
+    "recommendation here: judge it on episodes that it has never seen."
+)
+_UNNAMED = "ai"
+
+
+def key_of(name: str | None) -> str | None:
+    """What two spellings of a device or a version have in common."""
+    return name and code_key(name).rstrip(".")
+
+
+def place_of(entry: Stratum) -> Place:
+    return key_of(entry.score_version), key_of(entry.device)
+
+
+def score_for(name: str, pathway: Pathway, scores: Sequence[str]) -> str:
+    """The lock's score among a cohort's. A lone score will do if it, or the lock's, was given no name."""
+    assert pathway.locked
+    wanted = pathway.score or pathway.locked.score
+    if wanted in scores:
+        return wanted
+    if len(scores) == 1 and _UNNAMED in (wanted, *scores):
+        return scores[0]
+    raise InputError(
+        f'pathways.{name}: it was locked for the score "{wanted}", which this cohort lacks. If that AI has another '
+        f"name here, give it as `score` beside `locked`. {suggestion(wanted, scores)}"
+    )
+
+
+def is_reused(pathway: Pathway, episodes: pd.DataFrame, score: str) -> bool:
+    return pathway.locked is not None and recognises(pathway.locked.chosen_on, episodes, score)
+
+
+def strata_of(episodes: pd.DataFrame) -> list[Place]:
+    """As `Scores.strata`, with None for a column that the episodes lack."""
+    versions, devices = (list(episodes[each].cat.categories) if each in episodes else [None] for each in GROUPINGS)
+    return list(product(versions, devices))
+
+
+def thresholds_for(lock: Lock, episodes: pd.DataFrame) -> np.ndarray:
+    """(strata, bands - 1), with NaN where the lock has none."""
+    named = [getattr(lock.thresholds[0], each) is not None for each in GROUPINGS]
+    used = [by_lock and each in episodes for by_lock, each in zip(named, GROUPINGS, strict=True)]
+
+    def matched_on(place: Place) -> tuple[str | None, ...]:
+        return tuple(key_of(level) for level, counts in zip(place, used, strict=True) if counts)
+
+    known: dict[tuple[str | None, ...], list[float]] = {}
+    for entry in lock.thresholds:
+        if known.setdefault(matched_on(place_of(entry)), entry.scores) != entry.scores:
+            lacking = [f"`{each}`" for each, a, b in zip(GROUPINGS, named, used, strict=True) if a and not b]
+            raise InputError(
+                f"The lock of {lock.pathway} has thresholds by {' and '.join(lacking)}, which these episodes do not "
+                "record. Map that under `columns`, and give each file the column."
+                if lacking
+                else f"The lock of {lock.pathway} gives one device and version two sets of thresholds. Take one out."
+            )
+    none = [np.nan] * (len(lock.routes) - 1)
+    return np.array([known.get(matched_on(place), none) for place in strata_of(episodes)])
+
+
+def without_thresholds(lock: Lock, episodes: pd.DataFrame, score: str) -> list[str]:
+    """In words, each device, version or pair of the two that has scored episodes and no thresholds."""
+    columns = [each for each in GROUPINGS if each in episodes]
+    if not columns:
+        return []
+    occurring = set(episodes.loc[episodes[SCORE + score].notna(), columns].drop_duplicates().itertuples(False, None))
+    known = {each: {key_of(getattr(entry, each)) for entry in lock.thresholds} for each in GROUPINGS}
+    found = []
+    for place, thresholds in zip(strata_of(episodes), thresholds_for(lock, episodes), strict=True):
+        levels = {each: level for each, level in zip(GROUPINGS, place, strict=True) if level is not None}
+        if np.isnan(thresholds).any() and tuple(levels.values()) in occurring:
+            new = [each for each, level in levels.items() if not known[each] & {None, key_of(level)}]
+            found.append(" with ".join(f"{each.replace('_', ' ')} {in_quotes(levels[each])}" for each in new or levels))
+    return list(dict.fromkeys(found))
+
+
+def usable_thresholds(lock: Lock, episodes: pd.DataFrame) -> np.ndarray:
+    """As `thresholds_for`, but with none at all there is no pathway to judge."""
+    thresholds = thresholds_for(lock, episodes)
+    if np.isnan(thresholds).all():
+        here = [(each.score_version, each.device) for each in lock.thresholds], strata_of(episodes)
+        known, found = (", ".join(" with ".join(map(in_quotes, filter(None, each))) for each in own) for own in here)
+        raise InputError(
+            f"The lock of {lock.pathway} has thresholds for {known}, and none for these episodes, which are of "
+            f"{found}. Spell the names as the lock does, or choose thresholds anew."
+        )
+    return thresholds
+
+
+def unrecorded(lock: Lock, episodes: pd.DataFrame) -> Iterator[str]:
+    """Notes on a grouping that only one of the two records, so that its levels cannot be checked."""
+    for each in GROUPINGS if len(lock.routes) > 1 else ():
+        by_lock, words = getattr(lock.thresholds[0], each) is not None, each.replace("_", " ")
+        if by_lock and each not in episodes:
+            yield f"These episodes record no {words}, so nothing shows that it is one that the lock was made for."
+        elif each in episodes and not by_lock:
+            levels = ", ".join(map(in_quotes, episodes[each].cat.categories))
+            yield f"The lock names no {words}, so its thresholds apply alike to each: {levels}."
+
+
+def lock_notes(lock: Lock, episodes: pd.DataFrame, score: str, programme: Programme, reused: bool) -> Iterator[str]:
+    if reused:
+        yield f"It {REUSED}"
+    elif not can_tell_a_part(lock.chosen_on, episodes):
+        yield "Its lock cannot tell whether some of these episodes chose it. Make sure that none did."
+    if unknown := without_thresholds(lock, episodes, score):
+        yield f"Its lock has no thresholds for {', '.join(unknown)}, so those episodes are read as today."
+    yield from unrecorded(lock, episodes)
+    for key in ("arbitration", "kept_reader"):
+        if (then := getattr(lock.assumptions, key)) != (now := getattr(programme, key)):
+            yield f"It was locked with `programme.{key}` as {then}, and here that is {now}."
+    if lock.origin and lock.origin.synthetic:
+        yield "It was locked on synthetic data, so its thresholds and what it expects are no real programme's."

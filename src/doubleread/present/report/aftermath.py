@@ -1,0 +1,109 @@
+"""After the decision, in the report and the run's last lines: locked pathways, the trial, and the alarms."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from doubleread.present.brief.live import status
+from doubleread.present.report.views import View
+from doubleread.results.labels import monitored
+from doubleread.results.loaded import CohortResults
+from doubleread.results.wording import duration, sentences, signed
+
+_MOST_ALARMS, _MOST_LINES = 8, 5
+
+
+def _figure(row: pd.Series, value: str, low: str, high: str) -> str:
+    if pd.isna(row[value]):
+        return ""
+    factor, digits = (1, 3) if row["metric"] == "reads_per_episode" else (100, 2)
+    shown = [factor * row[column] for column in (value, low, high)]
+    texts = (signed(each, digits) if row["metric"].endswith("_change") else f"{each:.{digits}f}" for each in shown)
+    return "{} ({} to {})".format(*texts)
+
+
+def locked_view(results: CohortResults) -> View:
+    rows = []
+    for name, own in results.tables["locked"].groupby("name", sort=False):
+        rows.append([f"{name}, on the very episodes that chose it" if own["reused"].any() else str(name)])
+        rows += [
+            [
+                monitored(row["metric"]),
+                _figure(row, "value", "low", "high"),
+                _figure(row, "expected", "expected_low", "expected_high"),
+                "differs" * (row["differs"] is True),
+            ]
+            for _, row in own[
+                ~own["metric"].isin(["sensitivity", "specificity", "ppv", "recall_rate_change"])
+            ].iterrows()
+        ]
+    about = "On all episodes, in percent or points, but for reads. A figure differs where the two intervals lie apart."
+    return View("Locked pathways beside what was expected", about, ["Measure", "Here", "Expected", "Remark"], rows)
+
+
+def trial_view(results: CohortResults) -> View:
+    def size(row: pd.Series) -> str:
+        if pd.isna(row["women"]):
+            return "none would do"
+        return f"{row['women']:,.0f}" + ("" if pd.isna(row["months"]) else f" in {duration(row['months'])}")
+
+    table = results.tables["trial"]
+    rows = [[str(name), *(size(row) for _, row in own.iterrows())] for name, own in table.groupby("name", sort=False)]
+    header = [
+        f"{row.design.capitalize()}, {row.power:.0%} power" for row in table[: len(table) // len(rows)].itertuples()
+    ]
+    about = (
+        f"Women needed to show a loss of under {100_000 * table['margin'].iloc[0]:.1f} cancers per 100,000, if the "
+        "estimates here are true. In a paired trial every woman is read both ways."
+    )
+    return View("The trial", about, ["Pathway", *header], rows)
+
+
+def _with_figures(results: CohortResults) -> pd.DataFrame:
+    """The alarms, each with the rate of the last month that signalled."""
+    charts = (
+        results.tables["monitoring"]
+        .rename(columns={"month": "until"})
+        .filter(regex="until|device|metric|value|expected")
+    )
+    merged = results.tables["alarms"].merge(charts, how="left")
+    figures = [
+        f"{100 * row.value:.3g}% in {row.until}, against {100 * row.expected:.3g}% expected"
+        if pd.notna(row.value)
+        else ""
+        for row in merged.itertuples()
+    ]
+    return merged.assign(figures=figures)
+
+
+def alarms_view(results: CohortResults) -> View:
+    alarms = _with_figures(results) if results.has("alarms") else pd.DataFrame()
+    rows = [
+        [row.device, row.month, " ".join([row.message, f"({row.figures})" * bool(row.figures)])]
+        for row in alarms[:_MOST_ALARMS].itertuples()
+    ]
+    about = status(results) + f" These are the first {_MOST_ALARMS}; the workbook has all." * (
+        len(alarms) > _MOST_ALARMS
+    )
+    return View("Alarms", about, ["Device", "Month", "What moved, and what to check"], rows)
+
+
+def aftermath_views(results: CohortResults, analysis: str) -> list[View]:
+    if analysis == "monitoring":
+        return [alarms_view(results)] if "alarms" in results.tables else []
+    views = {"locked": locked_view, "trial": trial_view} if analysis == "pathways" else {}
+    return [view(results) for table, view in views.items() if results.has(table)]
+
+
+def alarm_lines(results: CohortResults) -> Iterator[str]:
+    """For the terminal, so from the programme's own tables, with its devices' names."""
+    if not results.has("alarms"):
+        return
+    alarms, name = _with_figures(results), results.info.name
+    where = name + " (synthetic data)" * results.info.synthetic
+    for row in alarms[:_MOST_LINES].itertuples():
+        moved, *check = sentences(row.message)
+        figures = [f"It was {row.figures}."] * bool(row.figures)
+        yield " ".join([f"ALARM{'' if row.ongoing else ' (past)'}, {where}: {moved}", *figures, *check])
+    if len(alarms) > _MOST_LINES:
+        yield f"ALARM, {where}: {len(alarms) - _MOST_LINES} more are in results/{name}/tables/alarms.csv."

@@ -1,0 +1,17 @@
+"""From a cohort's `monitor` to its tables."""
+
+from doubleread.config.monitor import Monitor
+from doubleread.config.settings import Pathway
+from doubleread.config.source import Source
+from doubleread.ingest.live import read_live
+from doubleread.ingest.roles import columns_of, score_names
+from doubleread.monitoring.watch import watch
+from doubleread.pathways.locked import score_for
+from doubleread.results.tables import Tables
+
+
+def watch_cohort(name: str, source: Source, monitor: Monitor, pathway: Pathway) -> Tables:
+    assert pathway.locked
+    scores = score_names(source, columns_of(source)) if source.file else [pathway.locked.score]
+    score = score_for(str(monitor.pathway), pathway, scores)
+    return watch(read_live(name, source, monitor, score), pathway.locked)

@@ -1,0 +1,245 @@
+"""A live file as people would make it, read and watched against a lock."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from lives import WORLD, episodes, extract, finished, load, lock_of
+
+import doubleread as dr
+from doubleread.config.lock_file import read_lock
+from doubleread.errors import InputError
+from doubleread.monitoring.conduct import conduct
+from doubleread.pathways.records import Programme
+from doubleread.pathways.routes import ROUTES
+from doubleread.present.brief.live import since_go_live
+from doubleread.results.loaded import CohortResults
+from doubleread.sharing.disclosure import Rules, shareable
+
+BANDS = {"routes": ["clear", "ai_reader_no", "standard"], "thresholds": {"quantile": [0.4, 0.8]}}
+READS = ["recall_1", "recall_2", "recall_3"]
+LAST = "2025-04"
+
+
+@pytest.fixture(scope="module")
+def past():
+    return extract(episodes(40_000, 1))
+
+
+@pytest.fixture(scope="module")
+def chosen(past, tmp_path_factory):
+    return lock_of(tmp_path_factory.mktemp("lock"), past, BANDS)
+
+
+@pytest.fixture(scope="module")
+def cases():
+    return episodes(20_000, 2, start="2025-01", months=4)
+
+
+def as_read(cases, chosen):
+    """The records of the three routes, written out, with each episode's `band` and `final_recall`."""
+    limits = {each.device: each.scores for each in read_lock(chosen["chosen"]["locked"]).thresholds}
+    band = (cases[["score:ai"]].to_numpy() > np.stack(cases["device"].map(limits))).sum(axis=1)
+    band = np.where(cases["score:ai"].isna(), 2, band)
+    asked = np.choose(band, [False, cases["first"], cases["asked"]])
+    final = np.choose(band, [False, cases["first"] & cases["third"], cases["final"]])
+    table = extract(cases.assign(asked=asked, final=final)).assign(band=band, final_recall=1 * final)
+    table.loc[band < 1, "recall_1"] = table.loc[band < 2, "recall_2"] = pd.NA
+    return table.assign(outcome=table["outcome"].where(final))
+
+
+@pytest.fixture(scope="module")
+def live(cases, chosen):
+    return as_read(cases, chosen)
+
+
+@pytest.fixture
+def watch(past, chosen, tmp_path):
+    def watched(table, monitor="live.csv", before=past[:1500], **cohort):
+        table.drop(columns="band", errors="ignore").to_csv(tmp_path / "live.csv", index=False)
+        return dr.monitor(load(tmp_path, before, chosen, monitor=monitor, **cohort))
+
+    return watched
+
+
+def raised(tables):
+    return set(tables["alarms"][["month", "device", "metric"]].itertuples(index=False, name=None))
+
+
+def notes(tables):
+    return " ".join(tables["monitoring_notes"]["note"])
+
+
+def in_last(table, device=None):
+    return (table["date"] >= LAST) & (device is None or table["device"] == device)
+
+
+def test_with_no_change_there_is_no_alarm_and_each_rate_is_the_file_s(watch, live):
+    tables = watch(live)
+    assert raised(tables) == set()
+    rates = {"band_1": live["band"] == 0, "band_3": live["band"] == 2, "arbitration_rate": live["recall_3"].notna()}
+    rates |= {
+        "recall_rate": live["final_recall"],
+        "detection_rate": live["outcome"] == "screen_detected",
+        "off_route": 0,
+    }
+    counted = pd.DataFrame(rates).groupby([live["date"].dt.strftime("%Y-%m"), live["device"]]).mean().stack()
+    charted = tables["monitoring"].set_index(["month", "device", "metric"])
+    np.testing.assert_allclose(charted["value"][counted.index], counted)
+    whole = charted.groupby("metric")[["value", "expected"]].mean().loc[list(rates)]
+    np.testing.assert_allclose(whole["value"], whole["expected"], rtol=0.12)
+
+
+def test_dates_and_scores_alone_will_do(watch, live):
+    shifted = live.assign(score=live["score"] + 0.3 * in_last(live, "Make B"))
+    bare = watch(shifted[["date", "device", "score"]])
+    assert (LAST, "Make B", "band_1") in raised(bare)
+    assert {alarm[:2] for alarm in raised(bare)} == {(LAST, "Make B")}
+    assert "Recalls are not charted for any month" in notes(bare)
+    blank = watch(shifted.assign(**dict.fromkeys([*READS, "final_recall", "outcome"], "")))
+    pd.testing.assert_frame_equal(blank["monitoring"], bare["monitoring"])
+
+
+def test_other_layouts_give_the_same_charts(watch, live, tmp_path):
+    plain = watch(live)["monitoring"]
+    pd.testing.assert_frame_equal(watch(live.drop(columns="final_recall").sample(frac=1))["monitoring"], plain)
+
+    live[in_last(live)].drop(columns="score").to_csv(tmp_path / "april.csv", index=False)
+    live[["episode", "score"]].rename(columns={"score": "Risk"}).to_csv(tmp_path / "vendor.csv", index=False)
+    parts = {"file": ["live.csv", "april.csv"], "join": "vendor.csv", "columns": {"score": "Risk"}}
+    pd.testing.assert_frame_equal(watch(live[~in_last(live)].drop(columns="score"), parts)["monitoring"], plain)
+
+    long = live.melt(live.columns.difference(READS), READS, "position", "recall")
+    long = pd.concat([long.dropna(subset="recall"), live[live["band"] == 0].drop(columns=READS)])
+    per_read = {"file": "live.csv", "columns": {"recall": "recall", "position": "position"}}
+    pd.testing.assert_frame_equal(watch(long.assign(position=long["position"].str[-1]), per_read)["monitoring"], plain)
+
+
+def test_a_month_more_changes_no_earlier_row(watch, live):
+    fewer, more = (watch(table)["monitoring"] for table in (live[~in_last(live)], live))
+    pd.testing.assert_frame_equal(more[: len(fewer)], fewer)
+
+
+def test_episodes_that_left_their_route_are_counted_and_their_band_is_named(watch, live):
+    skipped = in_last(live, "Make A") & (live["band"] == 2) & (live.index % 2 == 0)
+    tables = watch(live.assign(recall_2=live["recall_2"].mask(skipped)))
+    assert raised(tables) == {(LAST, "Make A", "off_route"), (LAST, "all", "off_route_band_3")}
+    row = tables["monitoring"].set_index(["month", "device", "metric"]).loc[LAST, "Make A", "off_route"]
+    assert row["value"] == pytest.approx(skipped.sum() / in_last(live, "Make A").sum())
+
+
+def test_reading_that_is_still_under_way_raises_no_alarm(watch, live):
+    waiting = (live["date"] >= "2025-04-20") & live["recall_3"].notna()
+    tables = watch(live.assign(**{each: live[each].mask(waiting) for each in ("recall_3", "final_recall", "outcome")}))
+    assert raised(tables) == set()
+    assert f"Detection is not charted for {LAST}" in notes(tables)
+
+
+def test_an_outcome_that_is_excluded_takes_no_recall_away(watch, live):
+    tables = watch(
+        live.assign(outcome=np.where(live["final_recall"], "pending", "")), codes={"outcome": {"exclude": "pending"}}
+    )
+    assert raised(tables) == set()
+    assert "Detection is not charted for any month" in notes(tables)
+
+
+def test_failures_of_the_ai_raise_their_own_alarm_alone(watch, cases, chosen):
+    failed = cases["score:ai"].mask(in_last(cases, "Make A") & (cases.index % 10 == 0))
+    assert raised(watch(as_read(cases.assign(**{"score:ai": failed}), chosen))) == {(LAST, "Make A", "unscored")}
+
+
+def test_readers_who_recall_more_raise_an_alarm(watch, cases, chosen):
+    more = (cases["date"] >= "2025-02") & (np.random.default_rng(0).random(len(cases)) < 0.025)
+    eager = cases.assign(**{each: cases[each] | more for each in ("first", "second", "third", "final")})
+    eager["asked"] = eager["first"] != eager["second"]
+    assert ("2025-02", "all", "recall_rate") in raised(watch(as_read(eager, chosen)))
+
+
+def test_a_new_device_is_named_and_gets_no_band(watch, live):
+    renamed = live.assign(device=live["device"].mask(in_last(live, "Make B"), "Newcomer"))
+    tables = watch(renamed)
+    assert (LAST, "Newcomer", "no_threshold") in raised(tables)
+    assert 'no thresholds for device "Newcomer"' in notes(tables)
+    assert "band_1" not in set(tables["monitoring"].query("device == 'Newcomer'")["metric"])
+
+
+def test_where_holds_for_live_rows_unless_it_chooses_the_past(watch, live, past):
+    table = live.assign(year=2025, kind=np.where(live.index < 7, "diagnostic", "screen"))
+    tables = watch(table, before=past[:1500].assign(year=2020, kind="screen"), where={"year": 2020, "kind": "screen"})
+    assert '`where` on "year", so that is not applied' in notes(tables)
+    assert "7 episodes are not selected" in notes(tables)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda table: table.drop(columns="date"), "date"),
+        (lambda table: table.drop(columns="score"), "score"),
+        (lambda table: table.drop(columns="device"), "thresholds by `device`"),
+        (lambda table: table.assign(date=table["date"].mask(table.index % 2 == 0)), "have no date"),
+        (lambda table: pd.concat([table, table[:3]]), "duplicate episode"),
+        (lambda table: table.assign(recall_1="maybe"), "not in codes.recall"),
+        (lambda table: table[:0], "no rows"),
+    ],
+)
+def test_a_bad_live_file_is_refused_with_its_cause(watch, live, spoil, message):
+    with pytest.raises(InputError, match=message):
+        watch(spoil(live[:200]))
+
+
+def test_the_config_must_say_which_locked_pathway_is_live(past, chosen, tmp_path):
+    with pytest.raises(InputError, match="needs a locked pathway"):
+        load(tmp_path, past[:9], {"p": BANDS}, monitor="past.csv")
+    with pytest.raises(InputError, match="Name the locked pathway that went live"):
+        load(tmp_path, past[:9], chosen | {"other": chosen["chosen"]}, monitor="past.csv")
+
+
+@pytest.mark.parametrize("rule", ["disagreements", "any_recall"])
+@pytest.mark.parametrize("name", [name for name, route in ROUTES.items() if not route.reads_extra])
+def test_what_a_literal_replay_leaves_is_on_its_route_and_another_decision_is_not(name, rule):
+    """The literal replay knows nothing of the routes' records."""
+    world = replace(WORLD, arbitration=rule, prevalence=0.3)
+    cases = episodes(600, 0, world=world)
+    final, reads = world.replayed(cases, [name, name], [0], "ai")
+    two = name in ("standard", "safety_net") or "ai_arbiter" in name or ("ai_check" in name and reads > 1)
+    third = reads - 1 - np.asarray(two) > 0
+    records = {"recall_1": np.where(reads > 0, cases["first"], -1), "recall_2": np.where(two, cases["second"], -1)}
+    records = pd.DataFrame(records | {"recall_3": np.where(third, cases["third"], -1)})
+    band, own = np.zeros(len(cases), int), ((ROUTES[name],), Programme(rule, "first"))
+    done = conduct(records, band, *own)
+    assert not done["off_route"].any()
+    assert (done["recalled"] == final).all()
+    assert (done["arbitrated"] == third).all()
+    assert conduct(records.assign(final_recall=1 - final), band, *own)["off_route"].all()
+
+
+def test_an_extra_read_after_single_reading_has_its_own_records():
+    records = pd.DataFrame([(1, -1), (0, 0), (0, 1), (0, -1), (1, 0)], columns=["recall_1", "extra_read"])
+    done = conduct(records, np.zeros(5, int), (ROUTES["extra_read"],), Programme("none", "first", 1))
+    assert done["off_route"].tolist() == [0, 0, 0, 1, 1]
+    assert done["unfinished"].tolist() == [False, False, False, True, False]
+    assert done["recalled"][:3].tolist() == [1, 0, 1]
+
+
+def test_what_is_shared_has_no_small_count_and_names_no_withheld_device(watch, live, past, tmp_path):
+    few = (live.index % 500 == 0) & (live["device"] == "Make A")
+    table = live.assign(score=live["score"].mask(few), device=live["device"].mask(live.index % 97 == 0, "Dr Secret"))
+    tables = watch(table)
+    run = finished(tmp_path, load(tmp_path, past, {"p": BANDS}))
+    results = CohortResults(run.cohort.info, tables | {"subgroups": run.tables["subgroups"]})
+    shared = shareable(results, Rules(10))
+    assert "Dr Secret" in tables["alarms"].to_csv()
+    assert "Secret" not in "".join(each.to_csv() for each in shared.tables.values()) + since_go_live(shared)
+    assert set(shared.tables["monitoring"]["device"]) == {"all", "Make A", "Make B", "withheld 1"}
+    assert "withheld 1" in set(shared.tables["alarms"]["device"])
+
+    exact, safe = tables["monitoring"].query("episodes >= 10").reset_index(), shared.tables["monitoring"]
+    counts = (exact["value"] * exact["episodes"]).round()
+    assert counts.between(1, 9).any()
+    assert safe["value"].isna().equals(np.minimum(counts, exact["episodes"] - counts) < 10)
+    given_back = safe[["value", "low", "high"]].mul(safe["episodes"], axis=0).assign(size=safe["episodes"])
+    assert (given_back.fillna(0).round(6) % 10 == 0).all(axis=None)
+
+    people = replace(results, info=replace(results.info, personal_groupings=("device",)))
+    assert set(shareable(people, Rules(10)).tables["monitoring"]["device"]) == {"all"}
