@@ -1,9 +1,11 @@
 PYTHON ?= python3
 CORES ?= all
+CONDA ?= micromamba
+TRAINING ?= $(CURDIR)/.venv-training
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install run test test-images test-slow lint bench calibrate pins clean
+.PHONY: install run test test-images test-training test-slow lint bench calibrate pins clean
 
 install: $(INSTALLED)
 
@@ -27,8 +29,14 @@ test-images: install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python -c envs/requirements.txt -e ".[images]" onnx
 	$(BIN)/pytest -n 2 --dist loadfile tests/imaging
 
+test-training: install
+	test -x "$(TRAINING)/bin/python" || $(CONDA) env create --quiet --yes --prefix "$(TRAINING)" --file envs/training.yaml
+	$(BIN)/uv pip install --quiet --python "$(TRAINING)/bin/python" -e ".[train]" pytest
+	"$(TRAINING)/bin/pytest" -m slow -s tests/slow/test_training.py
+
 test-slow: install
 	$(BIN)/pytest -m slow -s
+	$(MAKE) test-training
 
 lint: install
 	$(BIN)/ruff check .

@@ -12,12 +12,15 @@ from doubleread.config.locations import STUDY
 from doubleread.errors import InputError
 
 
-def test_a_command_says_in_one_line_what_to_install():
+@pytest.mark.parametrize(
+    ("arguments", "extra"), [(["score", ".", "--model", __file__], "images"), (["train", __file__], "train")]
+)
+def test_a_command_says_in_one_line_what_to_install(arguments, extra):
     code = "import sys; sys.modules['pydicom'] = None; from doubleread.cli import main; main()"
-    command = [sys.executable, "-c", code, "images", "score", ".", "--model", __file__, "--output", "s.csv"]
+    command = [sys.executable, "-c", code, "images", *arguments, "--output", "new"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1
-    assert done.stderr.count("\n") == 1 and 'pip install ".[images]"' in done.stderr
+    assert done.stderr.count("\n") == 1 and f'pip install ".[{extra}]"' in done.stderr
 
 
 def test_the_extra_is_not_in_the_default_installation_but_is_in_its_own_environment():

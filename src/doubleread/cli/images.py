@@ -1,7 +1,8 @@
-"""`doubleread images`: score mammograms with ONNX models."""
+"""`doubleread images`: score mammograms with ONNX models, and train such a model."""
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -49,3 +50,25 @@ def score(folder: Path, models: tuple[Path, ...], output: Path, manifest: Path |
     click.echo("\n".join(write_scores(task, files, readings, paths).summary()))
     click.echo(f"The scores are in {output}, and the files left out in {skipped}.")
     click.echo(f"Look at {sheet} to see what the models saw. Keep all three private.")
+
+
+@images.command(context_settings={"show_default": True})
+@click.argument("labels", type=_FILE)
+@click.option("--output", type=_NEW_FILE, required=True, help="The ONNX model.")
+@click.option("--architecture", default="resnet18.a1_in1k", help="A ResNet or ECA-ResNet, by its name in timm.")
+@click.option("--weights", type=_FILE, help="Its pretrained weights, in place of a download.")
+@click.option("--shrink", type=click.Choice([1, 2, 4, 8, 16]), default=1, help="See images so many times smaller.")
+@click.option("--batch", type=click.IntRange(1), default=8, help="Images in each step.")
+@click.option("--epochs", type=click.IntRange(1), default=100, help="The most, if the loss keeps falling.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="For the split, the sample and the training.")
+def train(labels: Path, output: Path, epochs: int, **choices: Any) -> None:
+    """Train a model on LABELS, a table of file, woman and cancer. Run it again to go on after a stop."""
+    from doubleread.imaging.extras import require
+
+    require("train")
+    from doubleread.imaging.training.recipe import Choices
+    from doubleread.runner.image_lists import read_labels
+    from doubleread.runner.training import train_model
+
+    _check_output(output, ".onnx", [labels, choices["weights"]])
+    train_model(read_labels(labels), Choices(**choices), epochs, output)

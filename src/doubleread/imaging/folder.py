@@ -35,13 +35,13 @@ def files_in(folder: Path, ours: Iterable[Path] = ()) -> list[File]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in names:
             if not name.startswith(".") and real / name not in left_out:
-                files.append(File(Path(parent, name).relative_to(folder.resolve()).as_posix(), *_stamp(real / name)))
+                files.append(File(Path(parent, name).relative_to(folder.resolve()).as_posix(), *stamp(real / name)))
     if not files:
         raise InputError(f"{folder}: there are no files in it. Name the folder that holds the DICOM files.")
     return sorted(files)
 
 
-def _stamp(path: Path) -> tuple[int, int]:
+def stamp(path: Path) -> tuple[int, int]:
     try:
         status = path.stat()
     except OSError:  # a broken link, which will be listed as unreadable

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 SHAPE = (1536, 768)  # rows and columns of a prepared image
 TRAINED_ON = "trained_on"  # the column of a table of scores that marks the women whom a model has met
@@ -41,6 +42,16 @@ class Identity:
 
     def over(self, other: "Identity") -> "Identity":
         return Identity(**{name: value or getattr(other, name) for name, value in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class Label:
+    """Whether the breast in this image has a cancer, from a `line` of the user's table."""
+
+    file: Path
+    woman: str
+    cancer: bool
+    line: int
 
 
 @dataclass(frozen=True)

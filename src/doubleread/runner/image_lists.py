@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from doubleread.errors import InputError
-from doubleread.imaging.records import Identity, side_of, view_of
+from doubleread.imaging.records import Identity, Label, side_of, view_of
 from doubleread.ingest.parse import cells
 from doubleread.ingest.read.formats import read_sheet
 from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.spelling import MISSING_MARKS
+
+_ANSWERS = dict.fromkeys(("1", "yes", "y", "true"), "yes") | dict.fromkeys(("0", "no", "n", "false"), "no")
 
 
 def _open(path: Path, needed: Collection[str], optional: Collection[str], what: str) -> Sheet:
@@ -67,3 +69,17 @@ def read_manifest(path: Path, folder: Path) -> dict[str, Identity]:
     if sheet.problems:
         raise InputError(*sheet.problems)
     return dict(zip(names, stated, strict=True))
+
+
+def read_labels(path: Path) -> list[Label]:
+    """Its paths start at its own folder. Letter case does not tell two women apart."""
+    sheet = _open(path, ["file", "woman", "cancer"], [], "the labels")
+    files = [path.parent.resolve() / name for name in _paths(sheet, path.parent)]
+    advice = f"no such file. Give each path in full, or from the folder of {path.name}."
+    sheet.report("file", np.array([not file.is_file() for file in files]), advice)
+    women = [woman.casefold() for woman in _texts(sheet, "woman", needed=True)]
+    advice = "neither yes nor no. Write 1 if the breast in this image has a cancer, and else 0."
+    answers = _coded(sheet, "cancer", lambda text: _ANSWERS.get(text.lower(), ""), advice, needed=True)
+    if sheet.problems:
+        raise InputError(*sheet.problems)
+    return list(map(Label, files, women, [answer == "yes" for answer in answers], sheet.lines.tolist()))

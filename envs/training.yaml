@@ -1,0 +1,11 @@
+# For `doubleread images train`. docs/images.md says how to use it. On a machine with CUDA, conda-forge brings its build.
+name: doubleread-training
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11
+  - onnx>=1.17
+  - onnxscript>=0.3
+  - pytorch>=2.6
+  - timm>=1
+  - pip

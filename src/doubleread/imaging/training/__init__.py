@@ -1,0 +1,1 @@
+"""The recipe of Frazer 2022 for its single-image models."""

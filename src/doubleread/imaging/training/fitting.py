@@ -1,0 +1,89 @@
+"""The epochs of training. Each draws from a stream of its own, so a run that was stopped ends as one that was not."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from doubleread.errors import InputError
+from doubleread.imaging.prepare import as_input
+from doubleread.imaging.training.examples import Example
+from doubleread.imaging.training.network import Network
+from doubleread.imaging.training.recipe import Choices, learning_rate
+from doubleread.results.files import atomic
+from doubleread.stats.streams import stream
+
+# The paper gives no ranges. These are the most either way: in degrees, and as shares of the image's size.
+_TURN, _SHEAR, _ZOOM, _SHIFT = 10, 5, 0.1, 0.05
+
+
+def augmented(images: torch.Tensor, rng: np.random.Generator) -> torch.Tensor:
+    """Each of [images, 1, rows, columns] under a random affine map."""
+    turn, shear, zoom, across, down = rng.uniform(-1, 1, (5, len(images)))
+    turn, slant, zoom = np.radians(_TURN * turn), np.radians(_TURN * turn + _SHEAR * shear), 1 + _ZOOM * zoom
+    # PyTorch's grid runs from -1 to 1 along both sides, however long they are.
+    tall = images.shape[2] / images.shape[3]
+    maps = [
+        [zoom * np.cos(turn), -zoom * np.sin(slant) * tall, 2 * _SHIFT * across],
+        [zoom * np.sin(turn) / tall, zoom * np.cos(slant), 2 * _SHIFT * down],
+    ]
+    by_image = torch.from_numpy(np.array(maps, np.float32)).permute(2, 0, 1).to(images.device)
+    grid = functional.affine_grid(by_image, images.shape, align_corners=False)
+    return functional.grid_sample(images, grid, align_corners=False)
+
+
+class Fit:
+    """A network in training, on a GPU if PyTorch has one. It goes on from its `checkpoint`, if that is there."""
+
+    def __init__(self, choices: Choices, checkpoint: Path) -> None:
+        self._choices, self._checkpoint = choices, checkpoint
+        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        self._network = Network(choices, pretrained=not checkpoint.exists()).to(self._device)
+        self._optimiser = torch.optim.Adam(self._network.parameters(), weight_decay=0, amsgrad=True)
+        self.losses: list[float] = []
+        self._best = self._network.state_dict()
+        if checkpoint.exists():
+            saved = torch.load(checkpoint, self._device, weights_only=True)
+            self._network.load_state_dict(saved["network"])
+            self._optimiser.load_state_dict(saved["optimiser"])
+            self.losses, self._best = saved["losses"], saved["best"]
+
+    def _batches(self, examples: Sequence[Example]) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+        for start in range(0, len(examples), self._choices.batch):
+            batch = examples[start : start + self._choices.batch]
+            images = torch.from_numpy(as_input(np.stack([each.image() for each in batch])))
+            yield images.to(self._device), torch.tensor([float(each.label.cancer) for each in batch]).to(self._device)
+
+    def _loss(self, images: torch.Tensor, cancer: torch.Tensor) -> torch.Tensor:
+        return functional.binary_cross_entropy_with_logits(self._network.logits(images), cancer)
+
+    def epoch(self, training: Sequence[Example], validation: Sequence[Example], tick: Callable[[int], None]) -> None:
+        rng = stream(self._choices.seed, "epoch", str(len(self.losses)))
+        torch.manual_seed(int(rng.integers(2**31)))
+        self._optimiser.param_groups[0]["lr"] = learning_rate(self.losses)
+        self._network.train()
+        for images, cancer in self._batches([training[place] for place in rng.permutation(len(training))]):
+            self._optimiser.zero_grad()
+            self._loss(augmented(images, rng), cancer).backward()
+            self._optimiser.step()
+            tick(len(images))
+        self._network.eval()
+        with torch.no_grad():
+            total = sum(self._loss(*batch).item() * len(batch[0]) for batch in self._batches(validation))
+        if not np.isfinite(total):
+            raise InputError("The loss is no longer a number. Try a larger --batch, or another --seed.")
+        self.losses.append(total / len(validation))
+        if np.argmin(self.losses) == len(self.losses) - 1:
+            self._best = deepcopy(self._network.state_dict())
+        state = {"network": self._network.state_dict(), "optimiser": self._optimiser.state_dict()}
+        with atomic(self._checkpoint) as scratch, open(scratch, "wb") as file:
+            torch.save(state | {"losses": self.losses, "best": self._best}, file)
+
+    def best(self) -> Network:
+        """As it was after the epoch with the lowest validation loss."""
+        network = deepcopy(self._network)
+        network.load_state_dict(self._best)
+        return network
