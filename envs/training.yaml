@@ -4,8 +4,6 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
-  - onnx>=1.17
-  - onnxscript>=0.3
   - pytorch>=2.6
   - timm>=1
   - pip

@@ -32,7 +32,7 @@ def images(*arguments):
 
 
 def patches(folder, woman, count, every, rng):
-    """Tissue from the woman's four images on a black ground. One patch in `every` has a round lesion at a random place."""
+    """Tissue from the woman's four images on a black ground. One in `every` has a round lesion somewhere."""
     rows, (y, x) = [], np.mgrid[:ROWS, :COLUMNS]
     for file in sorted(REAL.glob(f"*{woman}*.dcm")):
         image = prepared_image(file)[0][::2, ::2] / 16
