@@ -43,7 +43,7 @@ def patches(folder, woman, count, every, rng):
                 distance = np.hypot(y - rng.uniform(20, ROWS - 20), x - rng.uniform(15, COLUMNS - 15))
                 patch = patch + 600 * np.sqrt(np.clip(1 - (distance / rng.uniform(5, 9)) ** 2, 0, None))
             pixels, name = np.pad(patch.clip(0, 4095), ((10, 10), (0, 30))).astype(np.uint16), f"{file.stem}-{number}"
-            save(folder / woman / name, pixels, episode=name, PatientID=woman)
+            save(folder / woman / name, pixels, episode=str(len(rows)), PatientID=woman)
             rows.append((f"{woman}/{name}", file.stem, int(cancer)))
     return pd.DataFrame(rows, columns=["file", "woman", "cancer"])
 
