@@ -42,7 +42,7 @@ def test_a_run_goes_from_dicom_to_the_report_in_shards(folder):
     assert "not scored yet" in CliRunner().invoke(cli, ["check", "study.yaml"], catch_exceptions=False).output
     done = run(folder, "--cores", "1")
     assert done.stderr.count("score_images") == 2
-    assert "Scored 20 images of 20 episodes" in done.stdout
+    assert "Scored 20 images of 20 episodes" in done.stdout and "No two images share an episode" in done.stdout
     scores = pd.read_csv(Path("results/private/images", COHORT, "scores.csv")).query("model == 'a'")
     episodes = load_cohort(COHORT, "study.yaml").data.episodes
     assert episodes.set_index("episode")["score:ai"][scores["episode"]].tolist() == pytest.approx(2 * scores["score"])

@@ -34,6 +34,8 @@ class Scored:
         episodes = {reading.episode for reading in self.images.values()}
         lines = [f"Scored {len(self.images):,} images of {len(episodes):,} episodes. Left out: {len(self.skipped):,}."]
         lines += [f"{count:>8,}  {reason}" for reason, count in self.skipped["reason"].value_counts().items()]
+        if len(episodes) == len(self.images) > 1:
+            lines.append("No two images share an episode. If their tags are to blame, give `episode` in a manifest.")
         if blank := self.scores.loc[self.scores["score"].isna(), "episode"].nunique():
             lines.append(f"{blank:,} of the episodes will have no score, since no image of one breast could be used.")
         if met := sum(reading.trained_on for reading in self.images.values()):
