@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     for name, path in outputs.items():
         shutil.move(inputs[name], path)
-    OUT_OF_DATE.unlink(missing_ok=True)
+    if "report" in outputs.keys():  # noqa: SIM118 (Snakemake's list holds its values)
+        OUT_OF_DATE.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

@@ -67,4 +67,4 @@ def test_a_new_month_runs_only_the_monitoring_and_the_pages(folder):
         file.write("2025-07-01,Make A,0.001,,,\n")
     done = call(folder, "run", "watch.yaml", "results/share/report.html", "--dry-run")
     jobs = set(re.findall(r"^(\w+) +\d+$", done.stdout + done.stderr, re.MULTILINE))
-    assert jobs == {"monitor", "draw_monitoring", "write_report", "share_report", "total"}
+    assert jobs == {"monitor", "draw_monitoring", "write_report", "share_briefs", "share_report", "total"}

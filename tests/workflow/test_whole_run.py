@@ -123,7 +123,22 @@ def test_pairs_come_from_the_finished_run(folder):
 def test_an_edit_of_costs_replays_no_pathway_and_draws_none_of_the_cohort_s_figures(folder):
     write_study(folder, costs={"read": 11, "arbitration": 20, "assessment": 500})
     try:
-        assert set(planned(folder)) == {"add_costs", "recommend", "frazer2022", "write_report", "share_report"}
+        assert set(planned(folder)) == {
+            "add_costs",
+            "recommend",
+            "frazer2022",
+            "write_report",
+            "share_briefs",
+            "share_report",
+        }
+    finally:
+        write_study(folder)
+
+
+def test_the_report_alone_is_made_again_for_a_cohort_of_another_name(folder):
+    write_study(folder, cohorts={"south": {"file": "FILEMARK.csv"}})
+    try:
+        assert {"build_cohort", "share_briefs", "share_report"} <= set(planned(folder, "results/share/report.html"))
     finally:
         write_study(folder)
 

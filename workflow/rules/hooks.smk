@@ -12,7 +12,7 @@ STARTED = time.time()
 TIDY = Path(f".snakemake/tidy-{STARTED}")  # there once a full run that has to tidy up has made all its outputs
 ASKED_FOR = set()
 SHARED = STAGES["share_report"].outputs()
-BRIEFS = STAGES["share_report"].briefs(COHORTS)
+BRIEFS = STAGES["share_briefs"].briefs(COHORTS)
 # Each job of a full run, as its stage and cohort.
 JOBS = [(stage, name) for name, plan in PLANS.items() for stage in stages_for(plan.analyses)]
 JOBS += [(stage, "") for name, stage in STAGES.items() if not stage.per_cohort and PAPERS.get(name, True)]

@@ -55,13 +55,30 @@ rule write_report:
         "../../scripts/write_report.py"
 
 
+rule share_briefs:
+    """Apart from the report, since Snakemake compares no params of a job with a new output, such as a new cohort's."""
+    input:
+        **STAGES["write_report"].briefs(COHORTS),
+    output:
+        **BRIEFS,
+    log:
+        log_of("share_briefs"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        lambda wildcards: {"after": digest_of(report_params())},
+    script:
+        "../../scripts/share_report.py"
+
+
 rule share_report:
     """Put the drafts in place. Snakemake clears a job's outputs before it starts, so this is a job of its own."""
     input:
-        **rules.write_report.output,
+        **{name.removeprefix("draft_"): path for name, path in outputs_of("write_report").items()},
+        **BRIEFS,
     output:
         **outputs_of("share_report"),
-        **BRIEFS,
     log:
         log_of("share_report"),
     localrule: True

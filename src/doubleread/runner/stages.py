@@ -44,9 +44,10 @@ class Stage:
         return any("{cohort}" in path for path in self.outputs().values())
 
     def logs(self, cohort: str = "{cohort}") -> list[str]:
-        """A job's log, the file of its time and memory, and any folder of shards' logs. Drawings share a script."""
+        """A job's log, the file of its time and memory, and any folder of shards' logs. Some share a script."""
         folder = f"results/logs/{cohort}" if self.per_cohort else "results/logs"
-        own = [f"{folder}/{self.name if self.figures else self.script}.{kind}" for kind in ("log", "tsv")]
+        stem = self.name if self.figures or self.brief else self.script
+        own = [f"{folder}/{stem}.{kind}" for kind in ("log", "tsv")]
         return own + [f"{folder}/shards"] * self.sharded
 
 
@@ -56,7 +57,7 @@ def makers(stages: Collection[Stage]) -> dict[str, Stage]:
     for stage in stages:
         if unknown := [name for name in stage.inputs if name not in found]:
             raise TypeError(f"The stage {stage.name} reads {unknown}, which no stage before it makes.")
-        if not stage.outputs() or stage.outputs().keys() & found:
+        if not (stage.outputs() or stage.brief) or stage.outputs().keys() & found:
             raise TypeError(f"The stage {stage.name} needs a table, figure or file, under a name of its own.")
         found |= dict.fromkeys(stage.outputs(), stage)
     if orphans := [table for table in TABLES if table not in found]:
@@ -134,7 +135,8 @@ _STAGES = (
     _across_cohorts("frazer2022", _STYLE + _PUBLISHED, frazer="papers/frazer2022"),
     _across_cohorts("reproduction", _PUBLISHED, table="papers/reproduction.csv", page="papers/reproduction.md"),
     _across_cohorts("write_report", ("workflow/report/*.*", *_PUBLISHED), f"private/draft/{_BRIEF}", **_DRAFTS),
-    _across_cohorts("share_report", (), _BRIEF, **_REPORT),
+    Stage("share_briefs", "share_report", None, (), (), brief=_BRIEF),
+    _across_cohorts("share_report", (), **_REPORT),
 )
 STAGES = {stage.name: stage for stage in _STAGES}
 MAKERS = makers(_STAGES)
