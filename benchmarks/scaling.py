@@ -53,7 +53,7 @@ def _inputs(folder: Path) -> dict[str, Callable[[], Any]]:
         ),
         **{
             f"north/{rule}": lambda: saved_cohort(results / "data")
-            for rule in ("fit_readers", "evaluate_scores", "evaluate_pathways")
+            for rule in ("check_data", "fit_readers", "evaluate_scores", "evaluate_pathways")
         },
         "north/advise_pairing": lambda: FittedReaders.load(results / "data" / "readers.json"),
         "north/draw_pairing": tables("pairing"),

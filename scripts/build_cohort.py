@@ -1,12 +1,10 @@
-"""Rebuild a bundled cohort, or read an extract, and write its data check."""
+"""Rebuild a bundled cohort, or read an extract."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
 from doubleread.config import Source
-from doubleread.ingest.datacheck import data_check
-from doubleread.results.tables import write_tables
 from doubleread.runner.cohort_files import save_cohort
 from doubleread.runner.image_scores import with_scores
 from doubleread.runner.loading import cohort_from
@@ -22,7 +20,6 @@ def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
         source = with_scores(source, inputs["scores_of_images"])
     cohort = cohort_from(data["name"], source, tuple(params["analyses"]), data["seed"])
     save_cohort(cohort, Path(outputs["cohort"]).parent)
-    write_tables(data_check(cohort), outputs, cohort.info.synthetic)
 
 
 if __name__ == "__main__":

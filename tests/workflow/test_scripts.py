@@ -3,6 +3,7 @@
 import add_costs
 import advise_pairing
 import build_cohort
+import check_data
 import evaluate_pathways
 import fit_readers
 import pytest
@@ -21,7 +22,7 @@ def test_the_analysis_scripts_write_their_tables_in_the_shared_shape(tmp_path):
     params |= {"data": data, "analyses": ["pairing", "pathways"], "level": 0.95, "data_digest": "abc"}
     params |= {"kept_reader": "first", "goal_costs": None}
     outputs = {name: tmp_path / path for name, path in paths_of(MAKERS, "a").items()}
-    for script in (build_cohort, fit_readers, advise_pairing, evaluate_pathways):
+    for script in (build_cohort, check_data, fit_readers, advise_pairing, evaluate_pathways):
         script.main(outputs, outputs, params)
     add_costs.main(outputs, outputs, params)
     for name in ("reader_model", "readers", "pairing", "pairing_advice", "pathways", "arbiter"):

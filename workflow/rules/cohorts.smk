@@ -1,5 +1,5 @@
 rule build_cohort:
-    """Rebuild or read a cohort, and check it. Its files are updated in place, so they outlive a bad extract."""
+    """Rebuild or read a cohort. Its files are updated in place, so they outlive a bad extract."""
     input:
         lambda wildcards: COHORTS[wildcards.cohort].source.files,
         unpack(
@@ -21,3 +21,24 @@ rule build_cohort:
         params_of("cohort"),
     script:
         "../../scripts/build_cohort.py"
+
+
+rule check_data:
+    """Count the exclusions and contradictions, and give the programme's own rates."""
+    input:
+        **inputs_of("check"),
+    output:
+        **outputs_of("check"),
+    log:
+        log_of("check"),
+    group:
+        group_of("check")
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(800, 40),
+        runtime=scaled(5, 0.05),
+    params:
+        params_of("check"),
+    script:
+        "../../scripts/check_data.py"

@@ -16,7 +16,7 @@ _EVIDENCE = " ".join(f"{gain} {gain}_low {gain}_high" for gain in _GAINS)
 _SPECS = (
     TableSpec(
         "data_check",
-        "cohort",
+        "check",
         METRICS,
         shared=True,
         sections={"cohort": WHOLE, "programme": WHOLE, "levels": Meaning.GROUP}
@@ -24,11 +24,11 @@ _SPECS = (
     ),
     TableSpec(
         "exclusions",
-        "cohort",
+        "check",
         {"analysis reason": NAME, "episodes cancers remaining remaining_cancers": PART},
         shared=True,
     ),
-    TableSpec("data_notes", "cohort", NOTES, shared=True),
+    TableSpec("data_notes", "check", NOTES, shared=True),
     # The readers
     TableSpec("reader_model", "readers", METRICS, shared=True),
     TableSpec("readers", "readers", {"name": READER, "metric": NAME, _ESTIMATES: READER}),
