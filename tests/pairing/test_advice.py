@@ -14,7 +14,6 @@ from doubleread.pairing.strategies import Rota, Schedule, draw_rosters
 from doubleread.readers.analysis import analyse_readers
 from doubleread.readers.decisions import Decisions
 from doubleread.readers.shrunk import fit_shrunk
-from doubleread.results.catalogue import tables_of
 from doubleread.results.tables import wide
 
 SETTINGS = settings_with(pairing={"days": 40})
@@ -78,7 +77,7 @@ def advised(cancers=3000, others=200_000, spread=(0.3, 0.18), single=1, **facts)
 
 def test_the_advice_covers_the_true_gain_and_stores_its_lambda():
     truth, fitted, tables = advised()
-    assert set(tables) == set(tables_of("advice"))
+    assert set(tables) == {"pairing_advice", "pairing_verdicts", "pairing_frontier", "advice_notes"}
     roster = np.arange(12)[None]
     chosen = Optimiser(Rota([roster]), fitted.posterior.mean_either).schedule(fitted.tpr_weight)
     gain = chosen.rates(truth.either) - Schedule.random(roster).rates(truth.either)

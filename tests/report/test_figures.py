@@ -17,11 +17,13 @@ from doubleread.results.loaded import CohortResults
 LONG = "Breast density category "
 
 
-def subgroups(rows, **info):
+def subgroups(rows, recommended=(), **info):
     """The figure for rows of (pathway, group, level, difference in specificity)."""
     table = pd.DataFrame(rows, columns=["name", "group", "level", "difference"]).assign(metric="specificity")
     table = table.assign(difference_low=table["difference"] - 0.02, difference_high=table["difference"] + 0.02)
-    return DRAWINGS["subgroups"].make(CohortResults(CohortInfo("north", **info), {"subgroups": table}))
+    choices = pd.DataFrame({"choice": recommended, "standing": "recommended"})
+    tables = {"subgroups": table, "choices": choices}
+    return DRAWINGS["subgroups"].make(CohortResults(CohortInfo("north", **info), tables))
 
 
 def texts(artists):
@@ -44,9 +46,9 @@ def test_subgroups_are_drawn_and_stamped_where_only_specificity_is_left(tmp_path
     ],
 )
 def test_subgroups_that_start_alike_keep_their_own_lines_and_labels(levels):
-    (axes,) = subgroups([("p", *level, (i + 1) / 100) for i, level in enumerate(levels)]).axes
-    assert len(set(texts(axes.get_yticklabels()))) == len(levels)
-    (line,) = (line for line in axes.lines if line.get_label().startswith("Specificity"))
+    left, right = subgroups([("p", *level, (i + 1) / 100) for i, level in enumerate(levels)]).axes
+    assert len(set(texts(left.get_yticklabels()))) == len(levels)
+    (line,) = (line for line in right.lines if line.get_label() == "p")
     assert line.get_xydata()[:: line.get_markevery()].round().tolist() == [[i + 1, i] for i in range(len(levels))]
 
 
@@ -70,11 +72,13 @@ def test_short_names_fit_and_no_two_look_alike(width):
 
 def test_long_names_are_neither_cut_off_nor_drawn_over_each_other(tmp_path):
     names = [f"replacement_of_the_second_reader_by_the_vendor_{n}" for n in range(5)]
-    figure = subgroups([(name, LONG + side, LONG + n, 0.01) for name in names for side in "LR" for n in "ABC"])
+    figure = subgroups(
+        [(name, LONG + side, LONG + n, 0.01) for name in names for side in "LR" for n in "ABC"], names[3:]
+    )
     style.save(figure, tmp_path / "figure", ("png",))
     shown = [text for axes in figure.axes for text in axes.findobj(lambda each: hasattr(each, "get_text"))]
     boxes = [text.get_window_extent() for text in shown if text.get_visible() and text.get_text()]
-    assert len({axes.get_title("left") for axes in figure.axes}) == len(names)
+    assert [label[-1] for label in texts(figure.legends[0].texts)] == ["3", "4"], "only the recommended are drawn"
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
     assert not any(one.fully_overlaps(other) for one, other in itertools.combinations(boxes, 2))
 

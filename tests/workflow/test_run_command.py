@@ -144,4 +144,8 @@ def test_a_negative_number_stays_readable_in_a_code_page_without_the_minus_sign(
 
 def test_each_job_of_a_cohort_with_a_percent_sign_is_a_group_so_that_slurm_can_name_its_log():
     rules = "".join(path.read_text(encoding="utf-8") for path in STUDY.glob("workflow/rules/*.smk"))
-    assert re.findall(r"group_of\((.+)\)\n", rules) == re.findall(r"(?<!def )\bparams_of\((.+)\),", rules) != []
+    per_cohort = [
+        rule for rule in re.split(r"\brule(?: \w+)?:\n", rules)[1:] if re.search(r"params:\n.*\bparams_of\(", rule)
+    ]
+    assert len(per_cohort) > 10
+    assert [rule for rule in per_cohort if not re.search(r"group:\n +group_of\(", rule)] == []
