@@ -107,6 +107,7 @@ def main(folder: Path) -> None:
     for name, table in (
         {"registry": registry(), "image_outcomes": outcomes, "image_scores": images} | go_live()
     ).items():
+        (folder / name).parent.mkdir(exist_ok=True)
         table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
 
 

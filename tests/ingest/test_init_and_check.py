@@ -78,6 +78,6 @@ def test_an_example_passes_the_check_and_says_that_it_is_synthetic(config, analy
 
 def test_the_examples_are_what_their_generator_writes(tmp_path):
     runpy.run_path(str(EXAMPLES / "generate.py"))["main"](tmp_path)
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
-        path.name: path.read_text() for path in EXAMPLES.glob("*.csv")
+    assert {path.name: path.read_text() for path in tmp_path.rglob("*.csv")} == {
+        path.name: path.read_text() for path in EXAMPLES.rglob("*.csv")
     }

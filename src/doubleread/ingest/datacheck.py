@@ -195,7 +195,7 @@ def _notes(cohort: Cohort, figures: dict[str, Figures]) -> list[str]:
             f"{unscored:,} episodes lack an AI score. In the pathways that use that score they go the standard way, "
             "and stay in every denominator."
         )
-    if cohort.info.enriched:
+    if cohort.info.enriched and cohort.seats:
         notes.append(
             "Over 3% of the episodes are cancers, so this is taken for an enriched sample, and no pathway gets a "
             "verdict. Map `weight`, or set `sample: consecutive` if these are all the episodes of a period."

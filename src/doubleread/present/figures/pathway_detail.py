@@ -5,6 +5,7 @@ import textwrap
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from doubleread.present.figures.common import MEASURES, forest, legend_above, name_lines
 from doubleread.present.figures.names import short
@@ -74,7 +75,8 @@ def subgroups_figure(results: CohortResults) -> Figure:
         rows = placed[placed["metric"] == measure]
         reach = np.fmax(rows["difference_low"].abs(), rows["difference_high"].abs()).quantile(0.9)
         edge = 110 * np.nanmax([0, reach, rows["difference"].abs().max()]) + 0.1
-        plot.set(xlim=(-edge, edge), title=measure.capitalize(), xlabel="Change from the current pathway (points)")
+        plot.set(xlim=(-edge, edge), title=measure.capitalize(), xlabel="Change (points)")
+        plot.set_xticks([tick for tick in MaxNLocator(5, symmetric=True).tick_values(-edge, edge) if abs(tick) < edge])
         plot.axvline(0, color="black", linewidth=0.6)
         plot.hlines(between_groups, -edge, edge, color=GREY, linewidth=0.4)
         looks = zip(names, short(names), (BLUE, VERMILLION), "os", strict=False)
