@@ -58,3 +58,11 @@ def test_a_full_stop_in_a_quoted_name_ends_no_sentence():
 @pytest.mark.parametrize(("value", "text"), [(-0.004, "0.00"), (-1.5, "−1.50"), (1200, "+1,200.00")])
 def test_signs(value, text):
     assert signed(value, 2) == text
+
+
+def test_the_methods_are_written_where_no_pathway_has_a_result():
+    sections = {"pathways": {"band_pass": None}}
+    results = advised(screening(600, np.random.default_rng(0), prevalence=0.025), **sections)
+    assert results.tables["verdicts"]["imputed_share"].isna().all()
+    config = settings_with(**sections).model_dump(mode="json", exclude_none=True)
+    assert "imputed" not in " ".join(methods_paragraphs(results, config))

@@ -42,7 +42,7 @@ def imputed_shares(results: CohortResults) -> pd.DataFrame:
     verdicts = results.tables["verdicts"].dropna(subset="imputed_share").set_index("name")
     figures = results.tables["arbiter"].set_index(["name", "metric"])["value"].to_dict()
     parts = ("extra_read_share", "imputed_share_of_extra_reads")
-    extra = verdicts.index.to_series().map(lambda name: prod(figures.get((f"{name}/modelled", p), 0) for p in parts))
+    extra = [prod(figures.get((f"{name}/modelled", part), 0) for part in parts) for name in verdicts.index]
     return pd.DataFrame({"arbiter": verdicts["imputed_share"] - extra, "extra_read": extra}, dtype=float).round(7)
 
 
