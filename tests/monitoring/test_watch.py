@@ -243,3 +243,19 @@ def test_what_is_shared_has_no_small_count_and_names_no_withheld_device(watch, l
 
     people = replace(results, info=replace(results.info, personal_groupings=("device",)))
     assert set(shareable(people, Rules(10)).tables["monitoring"]["device"]) == {"all"}
+
+
+def test_alarms_on_devices_that_are_people_are_shared_with_no_name(watch, live, past, tmp_path):
+    tables = watch(live[["date", "score"]].assign(device="Dr Secret"))
+    info = replace(load(tmp_path, past[:1500], {"p": BANDS}).data.info, personal_groupings=("device",))
+    shared = shareable(CohortResults(info, tables), Rules(10))
+    assert shared.tables["monitoring"].empty
+    assert list(shared.tables["alarms"]["device"]) == ["withheld"]
+    assert "Secret" not in shared.tables["alarms"].to_csv()
+    assert since_go_live(shared).startswith("1 alarm")
+
+
+def test_dates_and_scores_will_do_where_the_date_is_part_of_the_key(watch, live, past):
+    columns = {role: role for role in past} | {"episode": ["episode", "date"]}
+    table = live[["date", "device", "score"]]
+    pd.testing.assert_frame_equal(watch(table, columns=columns)["monitoring"], watch(table)["monitoring"])

@@ -56,6 +56,9 @@ def _columns(source: Source, monitor: Monitor, score: str) -> tuple[Columns, lis
     present = {role: wanted[role] for role in _IF_PRESENT if role in wanted and has(role)}
     if not {"recall", "position"} <= present.keys():
         present = {role: header for role, header in present.items() if role not in ("recall", "position")}
+    needs_key = monitor.join or "episode" in stated or present.keys() & {"side", "attempt", "position"}
+    if not needs_key and not all(matches(header, found) for header in each_of(present.get("episode", []))):
+        del present["episode"]  # only a part of the key is there, such as the date
     return Columns.model_validate(present | {"date": wanted["date"], "score": scored}), found
 
 

@@ -10,7 +10,7 @@ from doubleread.results.catalogue import TABLES
 from doubleread.results.loaded import CohortResults
 from doubleread.results.specs import Meaning, TableSpec
 from doubleread.sharing.levels import safe_levels
-from doubleread.sharing.series import safe_series, stand_in_names
+from doubleread.sharing.series import UNNAMED, safe_series, stand_in_names
 from doubleread.sharing.small_counts import is_small, rounded
 from doubleread.sharing.text import safe_note
 
@@ -87,7 +87,9 @@ def shareable(results: CohortResults, rules: Rules, only: Collection[str] = TABL
         table = tables[spec.name]
         for meaning, grouping in ((Meaning.DEVICE, "device"), (Meaning.VERSION, "score_version")):
             for column in spec.meaning(meaning):
-                if "month" in table:
+                if "month" in table and not spec.meaning(Meaning.RATE):  # an alarm is never left out
+                    table = table.assign(**{column: table[column].map(stand_ins).fillna(UNNAMED)})
+                elif "month" in table:
                     table = table.assign(**{column: table[column].map(stand_ins)}).dropna(subset=column)
                 else:
                     table = _safe_strata(table, column, [level for group, level in shown if group == grouping])

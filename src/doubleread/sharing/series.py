@@ -8,7 +8,7 @@ import pandas as pd
 from doubleread.results.specs import Meaning, TableSpec
 from doubleread.sharing.small_counts import rounded
 
-_ALL = "all"
+_ALL, UNNAMED = "all", "withheld"
 
 
 def safe_series(table: pd.DataFrame, spec: TableSpec, limit: int) -> pd.DataFrame:
@@ -26,4 +26,4 @@ def safe_series(table: pd.DataFrame, spec: TableSpec, limit: int) -> pd.DataFram
 def stand_in_names(devices: Iterable[str], shown: Collection[str], personal: bool) -> dict[str, str]:
     """What each device is called where its rows are kept. Those that are people have none."""
     hidden = [] if personal else sorted(set(devices) - {*shown, _ALL})
-    return {name: name for name in (*shown, _ALL)} | {name: f"withheld {n}" for n, name in enumerate(hidden, 1)}
+    return {name: name for name in (*shown, _ALL)} | {name: f"{UNNAMED} {n}" for n, name in enumerate(hidden, 1)}
