@@ -53,3 +53,12 @@ def test_the_table_has_each_recommended_or_locked_pathway(tmp_path):
     undated = dr.recommend(load(tmp_path, past.drop(columns="date"), {"triage": TRIAGE}))["trial"]
     assert undated["women"].notna().all()
     assert undated["months"].isna().all()
+
+
+def test_more_power_never_takes_fewer_women(tmp_path):
+    cautious = {"routes": ["clear", "standard"], "thresholds": {"quantile": [0.1]}}
+    past = extract(episodes(12_000, 0))
+    trial = dr.recommend(load(tmp_path, past, lock_of(tmp_path, past, cautious)))["trial"]
+    women = trial.pivot(index="design", columns="power", values="women")
+    assert (women[0.8] <= women[0.9]).all()
+    assert (trial["power_reached"] >= trial["power"]).all()

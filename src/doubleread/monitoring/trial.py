@@ -30,6 +30,8 @@ def _rows(tables: Mapping[str, pd.DataFrame], name: str, per_year: float) -> Ite
     lost = max(own["cancers_lost"], _LEAST_LOST * can_lose) / episodes
     margin, z = verdict["sensitivity_margin"] * (now["tp"] + now["fn"]) / episodes, z_value(verdict["confidence"])
     sizes = {("paired", power): paired_size(gained, lost, margin, z, power) for power in POWERS}
+    # Both can lie on one jump of the power, and then the lower power needs no more women than the higher.
+    sizes["paired", POWERS[0]] = float(np.min(list(sizes.values())))
     sizes |= {("randomised", power): randomised_size(today, gained - lost, margin, z, power) for power in POWERS}
     for (design, power), size in sizes.items():
         women, assumed = np.ceil(size), (today, gained, lost, margin, verdict["confidence"])
