@@ -13,12 +13,15 @@ from builders import with_columns
 from pairing_worlds import ARBITERS, Programme
 from worlds import World
 
+from doubleread.advice.yearly import yearly_table
 from doubleread.config.load import settings_with
+from doubleread.config.settings import Costs
 from doubleread.pathways.routes import ROUTES
 from doubleread.present.brief.page import brief_page
 from doubleread.results import labels
 from doubleread.results.catalogue import TABLES
 from doubleread.results.specs import Meaning
+from doubleread.results.tables import table_of
 from doubleread.sharing.disclosure import Rules, shareable
 
 PRICED = {
@@ -197,3 +200,45 @@ def test_it_takes_nothing_from_a_table_by_level_so_the_attack_on_the_workbook_co
     assert {"subgroups", "thresholds"} <= by_level & set(shared.tables)
     fewer = replace(shared, tables={name: table for name, table in shared.tables.items() if name not in by_level})
     assert brief_page(fewer, settings).partition("<footer")[0] == text.partition("<footer")[0]
+
+
+def page_of(size, **sections):
+    settings = settings_with(**QUICK | sections).model_dump(mode="json", exclude_none=True)
+    return brief_page(shareable(advised(scored(size, ai=0.94), **sections), Rules(10)), settings)
+
+
+@pytest.mark.parametrize(
+    ("case", "answer"), [("a recommendation", "Past records support"), ("a small cohort", "Past records do not show")]
+)
+def test_after_go_live_it_speaks_neither_of_bringing_an_ai_in_nor_of_changing_nothing(case, answer):
+    shared, settings, _ = made(case)
+    watched = {name: table_of(name, []) for name in ("monitoring", "alarms")}
+    text = brief_page(replace(shared, tables=shared.tables | watched), settings)
+    assert answer in text
+    assert re.findall("(?i)bring in|chang(?:e|ing) nothing|waiting", text) == []
+
+
+def test_a_pathway_with_no_ai_is_not_shown_as_a_use_of_one():
+    assert "promising" not in page_of(3000, pathways={"one": {"routes": ["single"]}})
+
+
+def test_the_reason_for_a_lone_candidate_speaks_of_no_others():
+    triage = {"routes": ["clear", "standard"], "thresholds": {"quantile": [0.3]}}
+    reason = advised(scored(30_000, ai=0.94), pathways={"triage": triage}).tables["recommendation"]["reason"][0]
+    assert reason.endswith("no other pathway was a candidate.")
+
+
+def test_it_says_what_a_yearly_fee_does_to_the_price():
+    def with_fee(fee, year=None):
+        shared, settings, _ = made("a recommendation")
+        costs = Costs(**PRICED["costs"] | {"ai_read": 5, "ai_per_year": fee})
+        tables = shared.tables | {"yearly": yearly_table(shared.tables, year, costs, None)}
+        return brief_page(replace(shared, tables=tables), settings | {"costs": costs.model_dump()})
+
+    assert "on top of any yearly fee" in with_fee(1000, year=60_000)
+    dear = with_fee(250_000, year=60_000)
+    assert re.search(r"Cost, GBP</th><td>[\d,]+</td><td>\+", dear)
+    assert "A price above" not in dear
+    undated = with_fee(1000)
+    assert "needs the size of a year" in undated
+    assert "fees included" in undated

@@ -56,7 +56,7 @@ def test_the_pages_show_the_alarm_and_keep_their_length(folder, tmp_path):
     with chromium(tmp_path) as browser:
         for name, most in (("brief-later.html", 2), ("report.html", 10)):
             browser.open(folder / "results/share" / name)
-            assert "1 alarm from 2025-01 to 2025-06" in browser.value("document.body.textContent")
+            assert "1 alarm in the months watched (2025-01 to 2025-06)" in browser.value("document.body.textContent")
             assert browser.printed_pages() <= most
             assert not browser.scrolls_sideways()
         assert "band 1 from 2025-05" in browser.value("document.images[0].alt")

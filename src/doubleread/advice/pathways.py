@@ -105,7 +105,9 @@ class Adviser:
             *caution,
             *[f"The runner-up, {close}, cannot be told apart from it by any worthwhile amount."] * bool(close),
             *reasons.vendors(leader, rivals, any(self.tried[each.name].score == leader for each in qualified)),
-            f"The {judged.replayed.level:.0%} intervals allow for all {len(self.evidence)} that were tried.",
+            f"The {judged.replayed.level:.0%} intervals allow for all {len(self.evidence)} that were tried."
+            if len(self.evidence) > 1
+            else f"The intervals are {judged.replayed.level:.0%}, and no other pathway was a candidate.",
         ]
         runner_up = close or next(iter(others), None)
         return Decision(name, "recommended", sentences, runner_up, bool(close), weak_spots=" ".join(caution) or None)

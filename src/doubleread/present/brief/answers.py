@@ -1,5 +1,6 @@
 """The recommendation in one plain sentence for each question, and its main risk. Nothing is decided here."""
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -34,10 +35,13 @@ def pathway_answer(options: Options, question: str = "pathway") -> str:
     if question not in options.answers:
         return "These records cannot say: that needs both the readers' decisions and an AI's scores."
     if chosen := options.chosen(question):
+        if options.live:
+            return f"Past records support using {with_ai(options, chosen)} so that {chosen.described}."
         return f"Bring in {with_ai(options, chosen)} after a trial, so that {chosen.described}."
-    return _WHY_NOT[options.detail(question)["standing"]].format(
-        ai="the AIs are" if options.several_vendors else "the AI is"
-    )
+    why_not = _WHY_NOT[options.detail(question)["standing"]]
+    if options.live:
+        why_not = re.sub("^Change nothing( yet)?", "Past records do not show that an AI should be used", why_not)
+    return why_not.format(ai="the AIs are" if options.several_vendors else "the AI is")
 
 
 def pairing_answer(options: Options) -> str:
@@ -96,9 +100,11 @@ def main_risk(options: Options) -> str:
         loss = f", and a loss of up to {amount(low)} cancers {options.per} is not ruled out" if low < 0 else ""
         return f"Readers may read differently with a new partner, or drift over time{loss}."
     if nearest := options.runner_up:
-        forgone = options.detail()["standing"] == "too few"
+        forgone = options.detail()["standing"] == "too few" and not options.live
         lead = "Waiting may forgo a real gain, but acting now has its own risk. " * forgone
         return lead + " ".join(_pathway_risk(options, nearest, "Even with the most promising use of an AI, "))
     if "pathway" in options.answers and options.detail()["standing"] == "reused":
         return "Cut-off scores look safer on the records that chose them than they will on new ones."
+    if options.live:
+        return "The live pathway may miss cancers that were found before, and these records cannot rule that out."
     return "Changing nothing adds no risk for the women screened. It may forgo a gain that these records cannot show."

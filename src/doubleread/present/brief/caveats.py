@@ -65,7 +65,9 @@ def would_change(options: Options, currency: str | None) -> Iterator[str]:
             yield "Stricter limits on what is safe; a new version of the AI; or new X-ray machines."
         if chosen and (row := chosen.figures.get("break_even_price")) and row.value > 0:
             price = " ".join(filter(None, [currency, f"{row.value:,.2f}"]))
-            yield f"A price above {price} an examination, fees included, at which it would cost more than today."
+            fees = "on top of any yearly fee" if "cost" in chosen.figures else "fees included"
+            if "cost" not in chosen.figures or chosen.change("cost") <= 0:
+                yield f"A price above {price} an examination, {fees}, at which it would cost more than today."
         if pd.notna(detail["cancers_needed"]):
             yield f"More data: records with roughly {amount(detail['cancers_needed'])} cancers should settle it."
         elif not chosen:
@@ -90,7 +92,7 @@ def would_change(options: Options, currency: str | None) -> Iterator[str]:
 def next_step(options: Options) -> Iterator[str]:
     results, chosen = options.results, options.chosen()
     locked = list(results.tables["locked"]["name"].unique()) if results.has("locked") else []
-    if "alarms" in results.tables:
+    if options.live:
         yield live_step(results)
     elif chosen and chosen.name in locked:
         yield "The fixed cut-off scores held on these records. Run a trial before any woman's result depends on them."

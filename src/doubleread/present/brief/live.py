@@ -29,14 +29,14 @@ def trial_size(results: CohortResults, name: str) -> Iterator[str]:
     ]
     if sizes:
         yield (
-            f"A trial in which every mammogram is read both ways needs {sizes[0]}, for an {_POWER:.0%} chance of "
-            f"showing that it is safe on cancers. One that assigns women by lot needs {sizes[1]}."
+            f"A trial in which every mammogram is read both ways needs {sizes[0]}, for at least an {_POWER:.0%} "
+            f"chance of showing that it is safe on cancers. One that assigns women by lot needs {sizes[1]}."
         )
 
 
 def status(results: CohortResults) -> str:
     months, alarms = results.tables["monitoring"]["month"], results.tables["alarms"]
-    period = "so far" if months.empty else f"from {months.min()} to {months.max()}"
+    period = "so far" if months.empty else f"in the months watched ({months.min()} to {months.max()})"
     if alarms.empty:
         return f"No alarm {period}."
     ongoing = int(alarms["ongoing"].sum())

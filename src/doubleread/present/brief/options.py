@@ -103,9 +103,10 @@ class Options:
 
     @cached_property
     def runner_up(self) -> Option | None:
-        """Where no pathway is recommended, the one that came nearest."""
+        """Where no pathway is recommended, the one that came nearest. One with no AI in it is no use of an AI."""
         name = self.detail()["runner_up"] if "pathway" in self.answers else None
-        return self._option("pathways", str(name)) if pd.notna(name) else None
+        option = self._option("pathways", str(name)) if pd.notna(name) else None
+        return option if option and option.vendor else None
 
     @cached_property
     def pairs(self) -> Option | None:
@@ -121,6 +122,11 @@ class Options:
         if not self.answers or self.results.info.enriched:
             return None
         return self._option("pathways", CURRENT) if "pathway" in self.answers else self._option("pairing", RANDOM)
+
+    @property
+    def live(self) -> bool:
+        """Whether a pathway has gone live, so that to change nothing is no longer to read without an AI."""
+        return "alarms" in self.results.tables
 
     @property
     def several_vendors(self) -> bool:

@@ -29,9 +29,9 @@ class Cell:
     range: str = ""
 
 
-def _change(option: Option, metric: str) -> Cell:
+def _change(option: Option, metric: str, no_cost: str) -> Cell:
     if metric == "cost" and metric not in option.figures and "break_even_price" in option.figures:
-        return Cell(range="no AI price given")
+        return Cell(range=no_cost)
     if not (row := option.figures.get(metric)) or (metric == "break_even_price" and "cost" in option.figures):
         return Cell()
     if metric == "break_even_price":
@@ -59,10 +59,10 @@ def _columns(options: Options) -> Iterator[tuple[str, Option, str]]:
         yield ("New pairs" if advised else "Best pairs (not advised)"), pairs, alone
 
 
-def _rows(today: Option, shown: list[Option]) -> Iterator[tuple[str, list[Cell]]]:
+def _rows(today: Option, shown: list[Option], no_cost: str) -> Iterator[tuple[str, list[Cell]]]:
     for metric, label in _ROWS.items():
         now = today.figures.get(metric) if metric not in _ONLY_CHANGES else None
-        cells = [Cell(amount(now.value) if now else ""), *(_change(option, metric) for option in shown)]
+        cells = [Cell(amount(now.value) if now else ""), *(_change(option, metric, no_cost) for option in shown)]
         if any(cell.text for cell in cells):
             yield label, cells
 
@@ -70,7 +70,9 @@ def _rows(today: Option, shown: list[Option]) -> Iterator[tuple[str, list[Cell]]
 def brief_page(shared: CohortResults, settings: dict[str, Any]) -> str:
     options, currency = Options(shared), settings.get("costs", {}).get("currency")
     columns = list(_columns(options)) if options.today else []
-    rows = _rows(options.today, [option for _, option, _ in columns]) if options.today else ()
+    fee_without_year = options.today and options.basis == "nominal" and settings.get("costs", {}).get("ai_per_year")
+    no_cost = "needs the size of a year" if fee_without_year else "no AI price given"
+    rows = _rows(options.today, [option for _, option, _ in columns], no_cost) if options.today else ()
     chosen, with_people = options.chosen(), options.chosen("pathway_human_sees_all")
     apart = "pathway" in options.answers and (chosen and chosen.name) != (with_people and with_people.name)
     return render(
