@@ -242,3 +242,11 @@ def test_it_says_what_a_yearly_fee_does_to_the_price():
     undated = with_fee(1000)
     assert "needs the size of a year" in undated
     assert "fees included" in undated
+
+
+def test_stated_thresholds_that_surely_lose_cancers_are_not_blamed_on_the_data():
+    sections = {"pathways": {"p": {"routes": ["clear", "standard"], "thresholds": {"quantile": [0.995]}}}}
+    shared = shareable(advised(scored(6000, ai=0.94), **sections), Rules(10))
+    text = brief_page(shared, settings_with(**sections).model_dump(mode="json", exclude_none=True))
+    assert "Change nothing: at the cut-off scores that were given" in text
+    assert "too few" not in shared.tables["recommendation"]["reason"][0]

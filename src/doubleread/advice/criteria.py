@@ -36,6 +36,9 @@ class Criteria:
     def safe(self, each: Evidence) -> bool:
         return all(change.low >= -margin for change, margin in self.harms(each))
 
+    def surely_unsafe(self, each: Evidence) -> bool:
+        return any(change.high < -margin for change, margin in self.harms(each))
+
     def worthwhile(self, each: Evidence) -> bool:
         return any(shown(*gain) for gain in self.gains(each))
 

@@ -18,7 +18,7 @@ from doubleread.stats.intervals import percentile_interval
 from doubleread.stats.simultaneous import joint_level
 
 QUESTION = "pairing"
-_KEEP = "Do not change how readers are paired: random pairs will do."
+_KEEP = "Do not change how readers are paired: the records give no ground to leave random pairs."
 _UNRECORDED = (
     "The records hold too few final decisions to say how many women would be recalled, and pairs that raise fewer "
     "flags often cause more false recalls."

@@ -156,10 +156,11 @@ class Adviser:
             retuned = _RETUNED * self.tried[nearest.name].pathway.searched
             why = f"The nearest is {nearest.name}: {reasons.estimates(nearest)}.{retuned}"
             return too_few(needed[nearest], why)._replace(runner_up=nearest.name)
+        hopeless = evidence and all(map(criteria.surely_unsafe, evidence))
+        if not any(each.pathway.searched for each in tried) and (hopeless or cancers >= enough):
+            return _keep("fixed", f"Only pathways with no thresholds to search for were tried: {none} {_NO_HELP}")
         if cancers < enough:
             return too_few(enough)
-        if not any(each.pathway.searched for each in tried):
-            return _keep("untried", f"Only pathways with no thresholds to search for were tried: {none} {_NO_HELP}")
         return _keep("too weak", f"The AI is too weak for what was tried: {none} {_NO_HELP}")
 
     def _why_not(self, tried: dict[str, Tuned], evidence: list[Evidence], what: str) -> Decision:

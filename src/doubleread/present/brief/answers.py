@@ -19,6 +19,7 @@ _WHY_NOT = {
     "would do now.",
     "no margin": "Change nothing: no data can show that an AI would never lose a cancer, and that is the limit set.",
     "reused": "No new advice: these are the very records that the fixed cut-off scores were chosen on.",
+    "fixed": "Change nothing: at the cut-off scores that were given, {ai} not shown to be safe and worthwhile here.",
     "untried": "Change nothing yet: no use of an AI that could be recommended was tried.",
 }
 

@@ -78,6 +78,7 @@ def would_change(options: Options, currency: str | None) -> Iterator[str]:
                 "shifted": "Records that say which version of the AI scored each mammogram.",
                 "no margin": "A limit that accepts some small loss of cancers.",
                 "reused": "Records of other women, on which to check the cut-off scores.",
+                "fixed": "Other cut-off scores, chosen on these records.",
                 "untried": "An analysis of other ways to use the AI.",
             }[detail["standing"]]
         if options.runner_up and not chosen and detail["unearned"]:
@@ -107,12 +108,10 @@ def next_step(options: Options) -> Iterator[str]:
         )
         yield from trial_size(results, chosen.name)
     elif "pathway" in options.answers:
-        weak = options.detail()["standing"] == "too weak"
-        yield (
-            "Do not buy on this evidence. Ask other vendors to score the same mammograms, and repeat this analysis."
-            if weak
-            else "Gather what is missing, as above, and repeat this analysis before buying."
-        )
+        yield {
+            "too weak": "Do not buy on this evidence. Have other vendors score these mammograms, and repeat this.",
+            "fixed": "Do not use these cut-off scores. Repeat this analysis, and let it search for others.",
+        }.get(options.detail()["standing"], "Gather what is missing, as above, and repeat this analysis before buying.")
     if options.chosen("pairing"):
         yield "Try the new pairs for some months, and watch recalls and disagreements."
     elif "pathway" not in options.answers:
