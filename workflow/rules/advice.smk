@@ -15,7 +15,7 @@ rule recommend:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(300),
+        mem_mb=scaled(600),
         runtime=scaled(5),
     params:
         params_of("recommend"),

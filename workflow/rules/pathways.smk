@@ -11,7 +11,7 @@ rule evaluate_pathways:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1200, 60),
+        mem_mb=scaled(1600, 60),
         runtime=scaled(15, 0.2),
     params:
         params_of("pathways"),
