@@ -1,6 +1,5 @@
 """The starter config as text, and the list of what its user must still fill in."""
 
-import os
 import re
 import textwrap
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 
+from doubleread.config.locations import path_from
 from doubleread.config.source import Columns
 from doubleread.ingest.spelling import as_yaml, header_key
 from doubleread.ingest.starter.codes import Coding, codings, listing
@@ -63,7 +63,7 @@ class _Sections:
         self._files, self._folder = files, folder.resolve()
 
     def _paths(self, table: Table) -> list[str]:
-        return [Path(os.path.relpath(path.resolve(), self._folder)).as_posix() for path in table.paths]
+        return [path_from(self._folder, path) for path in table.paths]
 
     def file(self, table: Table) -> str:
         return _one_or_more(self._paths(table))
