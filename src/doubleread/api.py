@@ -16,8 +16,7 @@ from doubleread.ingest.datacheck import data_check
 from doubleread.monitoring.trial import trial_table
 from doubleread.monitoring.validation import locked_table
 from doubleread.pairing import comparison
-from doubleread.pathways.analysis import analyse_pathways, uncosted_tables
-from doubleread.pathways.costs import with_costs
+from doubleread.pathways.analysis import pathway_tables
 from doubleread.pathways.judging import judge
 from doubleread.pathways.routes import ROUTES
 from doubleread.readers.analysis import analyse_readers
@@ -87,10 +86,10 @@ def evaluate_pathway(cohort: LoadedCohort, name: str, **pathway: Any) -> Tables:
     if "pathways" not in analyses_of(cohort.config):
         raise InputError(f"{cohort.config.name} has no pathway analysis. That needs both reads, decisions and a score.")
     settings = settings_with(cohort.config.settings, ROUTES, pathways={name: pathway})
-    kept_reader = cohort.config.source.programme.kept_reader
-    tables = analyse_pathways(cohort.data, settings, kept_reader)
+    judged = judge(cohort.data, settings, cohort.config.source.programme.kept_reader)
+    tables = pathway_tables(judged, settings)
     if settings.pathways[name].locked:
-        tables["locked"] = locked_table(judge(cohort.data, settings, kept_reader), settings)
+        tables["locked"] = locked_table(judged, settings)
     return _labelled(tables, cohort.data.info.synthetic)
 
 
@@ -110,8 +109,7 @@ def recommend(cohort: LoadedCohort) -> Tables:
     tables: Tables = {}
     if "pathways" in analyses_of(cohort.config):
         judged = judge(cohort.data, settings, cohort.config.source.programme.kept_reader)
-        tables, workload = uncosted_tables(judged, settings)
-        tables |= with_costs(tables, workload, settings.costs, settings.minutes, settings.inference.level)
+        tables = pathway_tables(judged, settings)
         tables |= recommend_pathways(judged, settings.recommend.worthwhile) | {"locked": locked_table(judged, settings)}
     if "pairing" in analyses_of(cohort.config):
         tables |= _pairing_advice(fit_readers(cohort).model, settings)

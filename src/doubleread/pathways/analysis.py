@@ -86,6 +86,7 @@ def uncosted_tables(judged: Judged, settings: PathwaySettings) -> tuple[Tables, 
     def rng(step: str) -> np.random.Generator:
         return stream(settings.seed, cohort.info.name, step)
 
+    with_ai = {name: tuned[name].score for name in plans if tuned[name].uses_ai}
     firsts = {name: first_score(name, list(tuned)) for name in plans}
     groups = {group: test[column] for group, column in cohort.groupings.items()}
     opinions = _opinions(tuner, scores, settings.interaction.threshold)
@@ -102,16 +103,19 @@ def uncosted_tables(judged: Judged, settings: PathwaySettings) -> tuple[Tables, 
         **reader_threshold_tables(
             cohort, tuner, tuned, test, sample, replayed, settings.tuning.reader_prior_cancers, rng("reader thresholds")
         ),
-        "bands": bands_table(replayed, sample),
+        "bands": bands_table(replayed, sample, with_ai),
         "decisions": decisions_table(replayed),
         "pathway_runs": runs_table(replayed, rng("runs")),
         "pathway_notes": notes_table([*tuning_notes(tuner, tuned, test), *notes]),
     }
-    with_ai = {name: tuned[name].score for name in plans if tuned[name].uses_ai}
     return tables, Workload({name: replayed.course(name).totals for name in everyone}, with_ai)
 
 
-def analyse_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader = "first") -> Tables:
+def pathway_tables(judged: Judged, settings: PathwaySettings) -> Tables:
     """Every table on the pathways."""
-    tables, workload = uncosted_tables(judge(cohort, settings, kept_reader), settings)
+    tables, workload = uncosted_tables(judged, settings)
     return tables | with_costs(tables, workload, settings.costs, settings.minutes, settings.inference.level)
+
+
+def analyse_pathways(cohort: Cohort, settings: PathwaySettings, kept_reader: KeptReader = "first") -> Tables:
+    return pathway_tables(judge(cohort, settings, kept_reader), settings)

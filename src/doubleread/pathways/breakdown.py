@@ -72,16 +72,15 @@ def runs_table(replay: Replay, rng: np.random.Generator) -> pd.DataFrame:
     return table_of("pathway_runs", rows)
 
 
-def bands_table(replayed: Replay, sample: Sample) -> pd.DataFrame:
+def bands_table(replayed: Replay, sample: Sample, with_ai: dict[str, str]) -> pd.DataFrame:
     """The share of the test set in each band, from the lowest scores up. A last one may hold those with no score."""
     rows = []
     for name in replayed.pathways:
         plan = replayed.plans[name]
         shares = np.bincount(plan.bands[0], sample.weight, len(plan.routes)) / sample.weight.sum()
-        uses_ai = len(plan.routes) > 2 or plan.routes[0].vote is not None
         for band, (route, share) in enumerate(zip(plan.routes, shares, strict=True), 1):
             if share:
                 place = "unscored" if band == len(shares) else str(band)
                 words = route.words(sample.programme)
-                rows.append((name, plan.score if uses_ai else None, place, route.name, *words, share))
+                rows.append((name, with_ai.get(name), place, route.name, *words, share))
     return table_of("bands", rows)

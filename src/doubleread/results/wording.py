@@ -19,12 +19,6 @@ def change(row: Any, digits: int, factor: float = 100) -> str:
     return middle if pd.isna(row["difference_low"]) else f"{middle} ({low} to {high})"
 
 
-def span(low: float, high: float, digits: int) -> str:
-    """A range of differences, in points."""
-    ends = dict.fromkeys(signed(100 * each, digits) for each in (low, high))
-    return " to ".join(ends)
-
-
 def sentences(text: str) -> list[str]:
     """A full stop inside double quotes, or inside a number, ends none."""
     return [each.strip() for each in re.findall(r'(?:"[^"]*"|.)+?(?:\.(?= )|$)', text, flags=re.DOTALL)]
