@@ -14,7 +14,7 @@ from benchmarks import Result
 from benchmarks.measure import command, timed
 from doubleread.advice.pathways import recommend_pathways
 from doubleread.config.load import settings_with
-from doubleread.config.settings import Pathway, Search
+from doubleread.config.pathway import Pathway, Search
 from doubleread.pathways.analysis import uncosted_tables
 from doubleread.pathways.engine import replay
 from doubleread.pathways.evidence import pathway_estimates

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
 from doubleread.config.monitor import Monitor
-from doubleread.config.settings import Pathway
+from doubleread.config.pathway import Pathway
 from doubleread.config.source import Source
 from doubleread.results.tables import write_tables
 from doubleread.runner.watching import watch_cohort

@@ -6,7 +6,7 @@ from advised import analyse_pathways
 from builders import screening, with_columns
 
 from doubleread.config.load import settings_with
-from doubleread.config.settings import ArbiterRates
+from doubleread.config.pathway import ArbiterRates
 from doubleread.pathways.analysis import uncosted_tables
 from doubleread.pathways.costs import Workload, with_costs
 from doubleread.pathways.judging import judge

@@ -5,7 +5,7 @@ import pytest
 from plain_programmes import Plain, settings_for
 from scipy.stats import poisson
 
-from doubleread.config.settings import Pathway
+from doubleread.config.pathway import Pathway
 from doubleread.pathways.constraints import Caution, usual_arbitration_limit
 from doubleread.pathways.judging import judge
 from doubleread.pathways.records import Programme

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from doubleread.config import vocabulary
 from doubleread.config.load import settings_with
-from doubleread.config.settings import ArbiterRates, Costs, Search
+from doubleread.config.pathway import ArbiterRates, Search
+from doubleread.config.settings import Costs
 from doubleread.pathways import enumeration
 from doubleread.pathways.arbiters import imputer
 from doubleread.pathways.engine import Plan, replay

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import bdtr
 
-from doubleread.config.settings import SEARCH_CONFIDENCE
+from doubleread.config.pathway import SEARCH_CONFIDENCE
 from doubleread.facts import Fact
 from doubleread.results.estimates import Estimates, Evidence, Option, Step, Today, Verdict
 from doubleread.rule import SPENT, Rule

@@ -2,13 +2,38 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    GetPydanticSchema,
+    Tag,
+    model_validator,
+)
 
 Share = Annotated[float, Field(ge=0, le=1)]
-# One value or a list of them. Values are text, as typed: `007` and `no` are not turned into 7 and false.
-Texts = Annotated[list[str], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
+ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+# Values are text, as typed: `007` and `no` are not turned into 7 and false.
+Texts = Annotated[list[str], ONE_OR_MORE]
+
+
+def first_if(*shapes: type) -> GetPydanticSchema:
+    """For a union of two types: a value of one of these `shapes` must fit the first, and any other the second.
+
+    A mistake then gets one message, and not one for each type. Messages leave out the tags, as they are in brackets.
+    """
+
+    def schema(union: Any, build: Any) -> Any:
+        first, second = get_args(union)
+        tagged = Annotated[first, Tag("[first]")] | Annotated[second, Tag("[second]")]
+        choice = Discriminator(lambda given: "[first]" if isinstance(given, shapes) else "[second]")
+        return build(Annotated[tagged, choice])
+
+    return GetPydanticSchema(schema)
 
 
 def suggestion(word: str, valid: Iterable[str]) -> str:

@@ -2,19 +2,19 @@
 
 import re
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from doubleread.config.base import suggestion
+from doubleread.config.base import ONE_OR_MORE, suggestion
 from doubleread.config.locations import CONFIG
 from doubleread.config.monitor import Monitor
-from doubleread.config.moved import old_score
-from doubleread.config.settings import Pathway, Settings
-from doubleread.config.source import Development, Source
+from doubleread.config.pathway import Pathway, old_score
+from doubleread.config.settings import Settings
+from doubleread.config.source import Development, Source, file_alone, score_names
 from doubleread.config.vocabulary import Analysis
 from doubleread.config.yaml_text import read_yaml
 from doubleread.errors import InputError
@@ -60,32 +60,25 @@ def merge(base: Raw, over: Mapping[str, Any], replaced: Sequence[str] = _REPLACE
     return merged
 
 
-def _with_absolute_paths(section: Any, folder: Path) -> Any:
-    """A cohort, or a whole config, with each path in it taken from `folder`."""
+def _located(section: Any, folder: Path) -> Any:
+    """A config, or a section of it, with each path in it taken from `folder`."""
     if not isinstance(section, dict):
         return section
 
     def absolute(path: Any) -> Any:
         if isinstance(path, list):
             return [absolute(part) for part in path]
-        if isinstance(path, dict):
-            return _with_absolute_paths(path, folder)
-        return str((folder / Path(path).expanduser()).resolve()) if isinstance(path, str) else path
+        return str((folder / Path(path).expanduser()).resolve()) if isinstance(path, str) else _located(path, folder)
 
-    paths = {key: absolute(section[key]) for key in ("file", "join", "locked", "monitor") if key in section}
-    paths |= {key: absolute(section[key]) for key in ("folder", "models", "manifest") if key in section}
-    inner = [key for key in ("development", "images", "cancers") if key in section]
-    nested = {key: _with_absolute_paths(section[key], folder) for key in inner}
-    if isinstance(pathways := section.get("pathways"), dict):
-        nested["pathways"] = {name: _with_absolute_paths(pathway, folder) for name, pathway in pathways.items()}
-    return section | paths | nested
-
-
-def _located(config: Raw, folder: Path) -> Raw:
-    config = _with_absolute_paths(config, folder)
-    if not isinstance(config.get("cohorts"), dict):
-        return config
-    return config | {"cohorts": {str(k): _with_absolute_paths(v, folder) for k, v in config["cohorts"].items()}}
+    located = dict(section)
+    for key, value in section.items():
+        if key in ("file", "join", "locked", "monitor", "folder", "models", "manifest"):
+            located[key] = absolute(value)
+        elif key in ("development", "images", "cancers"):
+            located[key] = _located(value, folder)
+        elif key in ("cohorts", "pathways") and isinstance(value, dict):
+            located[key] = {str(name): _located(entry, folder) for name, entry in value.items()}
+    return located
 
 
 def _with_named_defaults(settings: Raw, shipped: Raw) -> Raw:
@@ -153,83 +146,74 @@ def name_problems(names: Sequence[str]) -> list[str]:
     ]
 
 
-def _score_names(source: Source) -> list[str]:
-    return [*(source.columns.score if source.columns else ()), *([source.images.name] if source.images else ())]
+def _lacking_files(source: Source, monitor: Monitor | None) -> list[str]:
+    files, images = [*source.files, *(monitor.files if monitor else ())], source.images
+    files += filter(None, [*images.models, images.manifest]) if images else ()
+    lacking = [f"file {path}" for path in files if not Path(path).is_file()]
+    if images and images.folder and not Path(images.folder).is_dir():
+        lacking.append(f"folder {images.folder}")
+    return [f"no {what}. Paths start at the config's folder." for what in lacking]
 
 
-def _turned_round(pathway: Pathway, settings: Settings, source: Source) -> bool:
-    """A score that a lock is moved to may point either way."""
-    if not (lock := pathway.locked) or not lock.score:
-        return False
-    scores = _score_names(source)
-    score = old_score(pathway, settings.pathways, scores) if pathway.keep else pathway.score or lock.score
-    negated = score in source.lower_is_suspicious if len(scores) > 1 else bool(source.lower_is_suspicious)
-    return score is not None and negated != lock.lower_is_suspicious
+def _pathway_problems(settings: Settings, source: Source | None) -> Iterator[str]:
+    """What a pathway asks of the rest of its cohort's config."""
+    scores = score_names(source, source.columns) if source else []
+    for name, pathway in settings.pathways.items():
+        if pathway.search.goal == "lowest_cost" and not settings.costs:
+            yield f"the pathway {name} seeks the lowest cost. Set `costs`."
+        if source and source.columns and scores and pathway.score and pathway.score not in scores:
+            yield f'the pathway {name} asks for the score "{pathway.score}". {suggestion(pathway.score, scores)}'
+        if source and (lock := pathway.locked) and lock.score:
+            # A score that a lock is moved to may point either way.
+            score = old_score(pathway, settings.pathways, scores) if pathway.keep else pathway.score or lock.score
+            negated = score in source.lower_is_suspicious if len(scores) > 1 else bool(source.lower_is_suspicious)
+            if score is not None and negated != lock.lower_is_suspicious:
+                yield (
+                    f"the lock of {name} and `lower_is_suspicious` disagree on whether low scores are suspicious. "
+                    "Give the scores as they were when it was locked."
+                )
 
 
 def _cohort(
     name: str, raw: Any, shared: Raw | None, shipped: Raw, problems: list[str], routes: Names
 ) -> CohortConfig | None:
-    where = ("cohorts", name)
+    """`shared` has the top-level settings, or is None if those are at fault. What is wrong goes to `problems`."""
+    where, start = ("cohorts", name), f"config, cohorts.{name}"
     if not isinstance(raw, dict):
-        problems.append(f"config, cohorts.{name}: give `file` or `reconstruct` under it.")
+        problems.append(f"{start}: give `file` or `reconstruct` under it.")
         return None
     valid = [*Source.model_fields, *Settings.model_fields, "analyses", "monitor"]
-    problems += [f'config, cohorts.{name}: Unknown key "{k}". {suggestion(k, valid)}' for k in raw if k not in valid]
-    source = _validated(Source, {k: v for k, v in raw.items() if k in Source.model_fields}, where, problems)
+    problems += [f'{start}: Unknown key "{key}". {suggestion(key, valid)}' for key in raw if key not in valid]
+    source = _validated(Source, {key: raw[key] for key in raw if key in Source.model_fields}, where, problems)
     analyses = raw.get("analyses")
     try:
-        analyses = TypeAdapter(tuple[Analysis, ...] | None).validate_python(
-            [analyses] if isinstance(analyses, str) else analyses
-        )
+        analyses = TypeAdapter(Annotated[tuple[Analysis, ...], ONE_OR_MORE] | None).validate_python(analyses)
     except ValidationError as error:
         problems += _problems(error, (*where, "analyses"))
-    monitor = _validated(Monitor, raw["monitor"], (*where, "monitor"), problems) if raw.get("monitor") else None
+    live = raw.get("monitor")
+    monitor = _validated(Monitor, file_alone(live), (*where, "monitor"), problems) if live else None
     if source:
-        missing = [path for path in (*source.files, *(monitor.files if monitor else ())) if not Path(path).is_file()]
-        problems += [f"config, cohorts.{name}: no file {path}. Paths start at the config's folder." for path in missing]
-    if source and source.images and (folder := source.images.folder):
-        missing = [path for path in source.images.to_score_with if not Path(path).is_file()]
-        lacking = [f"file {path}" for path in missing] + ([] if Path(folder).is_dir() else [f"folder {folder}"])
-        problems += [f"config, cohorts.{name}: no {what}. Paths start at the config's folder." for what in lacking]
+        problems += [f"{start}: {problem}" for problem in _lacking_files(source, monitor)]
     if shared is None:
         return None
-    overrides = {key: value for key, value in raw.items() if key in Settings.model_fields}
+    overrides = {key: raw[key] for key in raw if key in Settings.model_fields}
     settings = _validated(Settings, _with_named_defaults(merge(shared, overrides), shipped), where, problems, routes)
-    if settings and source and source.columns:
-        scores = _score_names(source)
-        problems += [
-            f'config, cohorts.{name}: the pathway {pathway} asks for the score "{spec.score}". '
-            + suggestion(spec.score, scores)
-            for pathway, spec in settings.pathways.items()
-            if scores and spec.score and spec.score not in scores
-        ]
-    if settings and source:
-        if settings.judged_on_all and source.file and not source.development.file:
-            source = source.model_copy(update={"development": Development(share=0)})
-        problems += [
-            f"config, cohorts.{name}: the lock of {pathway} and `lower_is_suspicious` disagree on whether low scores "
-            "are suspicious. Give the scores as they were when it was locked."
-            for pathway, spec in settings.pathways.items()
-            if _turned_round(spec, settings, source)
-        ]
-    if settings and not settings.costs:
-        problems += [
-            f"config, cohorts.{name}: the pathway {pathway} seeks the lowest cost. Set `costs`."
-            for pathway, spec in settings.pathways.items()
-            if spec.search.goal == "lowest_cost"
-        ]
-    if settings and monitor:
+    if not settings:
+        return None
+    problems += [f"{start}: {problem}" for problem in _pathway_problems(settings, source)]
+    if monitor:
         try:
             monitor = monitor.model_copy(update={"pathway": monitor.watched(settings.pathways)})
         except ValueError as error:
-            problems.append(f"config, cohorts.{name}.monitor: {error}")
-    return CohortConfig(name, source, settings, analyses, monitor) if source and settings else None
+            problems.append(f"{start}.monitor: {error}")
+    if source and settings.judged_on_all and source.file and not source.development.file:
+        source = source.model_copy(update={"development": Development(share=0)})
+    return CohortConfig(name, source, settings, analyses, monitor) if source else None
 
 
 def _price_problems(cohorts: Sequence[CohortConfig]) -> list[str]:
     """Cohorts may share one list of prices, so each vendor in it need be a score of only one of them."""
-    scores = ["ai", *(score for cohort in cohorts for score in _score_names(cohort.source))]
+    scores = ["ai", *(score for cohort in cohorts for score in score_names(cohort.source, cohort.source.columns))]
     priced = (vendor for cohort in cohorts if cohort.settings.costs for vendor in cohort.settings.costs.vendors)
     return [
         f'config, costs: "{vendor}" has a price, but no cohort has a score of that name. {suggestion(vendor, scores)}'

@@ -6,7 +6,7 @@
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -197,15 +197,3 @@ def read_lock(path: str | Path) -> Lock:
             (".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, ")) for each in error.errors()
         )
         raise InputError(*(f"{path}{', ' * bool(key)}{key}: {message}" for key, message in found)) from None
-
-
-def unlocked(given: dict[str, Any]) -> dict[str, Any]:
-    """The keys of a pathway that names a `locked` file. Only its `score` and what to `keep` may stand beside it."""
-    if stated := sorted(given.keys() - {"locked", "score", "keep"}):
-        raise ValueError(f"A locked pathway takes everything from its file. Take out: {', '.join(stated)}.")
-    try:
-        lock = read_lock(given["locked"])
-    except InputError as error:
-        raise ValueError(" ".join(error.problems)) from None
-    assumed = lock.assumptions.model_dump(include={"arbiter", "found_share"})
-    return given | assumed | {"locked": lock, "routes": lock.routes, "by_lot": lock.by_lot}

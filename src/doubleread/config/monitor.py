@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from doubleread.config.base import Section, Texts, suggestion
-from doubleread.config.settings import Pathway
-from doubleread.config.source import Columns, Joins, Where, as_join
+from doubleread.config.pathway import Pathway
+from doubleread.config.source import Columns, Joins, Where
 
 
 class Monitor(Section):
@@ -20,11 +19,6 @@ class Monitor(Section):
     columns: Columns = Columns()
     where: Where | None = None
     sheet: str | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _files_alone(cls, given: Any) -> Any:
-        return given if isinstance(given, dict) else {"file": given}
 
     @field_validator("file")
     @classmethod
@@ -40,10 +34,7 @@ class Monitor(Section):
     @property
     def sheets(self) -> list[tuple[str, str | None]]:
         """Each file, with the worksheet that is named for it."""
-        return [
-            *((path, self.sheet) for path in self.file),
-            *((each.file, each.sheet) for each in map(as_join, self.join)),
-        ]
+        return [(path, self.sheet) for path in self.file] + [(join.file, join.sheet) for join in self.join]
 
     def watched(self, pathways: Mapping[str, Pathway]) -> str:
         """The name of the locked pathway that went live. Raises ValueError unless there is just one."""

@@ -7,9 +7,9 @@ from calendar import monthrange
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from doubleread.config.base import Section, Texts
+from doubleread.config.base import ONE_OR_MORE, Section, Texts, first_if
 from doubleread.config.vocabulary import Arbitration, Bundled, KeptReader
 
 Where = dict[str, Texts]
@@ -17,7 +17,6 @@ DateOrder = Literal["day_first", "month_first", "year_first"]
 Acceptable = Literal[
     "unknown_outcome", "missing_read", "missing_reader", "same_reader", "no_score", "no_final_decision", "no_date"
 ]
-_ONE_OR_MORE = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 
 def known_encoding(name: str | None) -> str | None:
@@ -44,12 +43,9 @@ def _lone(given: Any) -> Any:
     return given[0] if isinstance(given, list) and len(given) == 1 else given
 
 
-# One header, or several: the parts of a key, or a column per breast. Messages leave out a tag that is in brackets.
-Headers = Annotated[
-    Annotated[str, Tag("[one]")] | Annotated[list[str], Field(min_length=1), AfterValidator(_different), Tag("[more]")],
-    Discriminator(lambda given: "[more]" if isinstance(given, list) else "[one]"),
-    BeforeValidator(_lone),
-]
+_SeveralHeaders = Annotated[list[str], Field(min_length=1), AfterValidator(_different)]
+# One header, or several: the parts of a key, or a column per breast.
+Headers = Annotated[_SeveralHeaders | str, first_if(list), BeforeValidator(_lone)]
 
 
 def each_of(headers: str | list[str] | None) -> list[str]:
@@ -85,13 +81,7 @@ class Columns(Section):
     weight: str | None = None
     device: str | None = None
     site: str | None = None
-    score_version: (
-        Annotated[
-            Annotated[str, Tag("[one]")] | Annotated[dict[str, str], Tag("[each]")],
-            Discriminator(lambda given: "[each]" if isinstance(given, dict) else "[one]"),
-        ]
-        | None
-    ) = None
+    score_version: Annotated[dict[str, str] | str, first_if(dict)] | None = None
     score: Annotated[dict[str, Headers], BeforeValidator(_by_name)] = {}
 
     @property
@@ -173,19 +163,12 @@ class Join(Section):
         return self
 
 
-Joins = Annotated[
-    list[
-        Annotated[
-            Annotated[str, Tag("[path]")] | Annotated[Join, Tag("[keys]")],
-            Discriminator(lambda given: "[keys]" if isinstance(given, dict | Join) else "[path]"),
-        ]
-    ],
-    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
-]
+def file_alone(given: Any) -> Any:
+    """In place of a section, its `file` may stand alone."""
+    return given if isinstance(given, dict | Section) else {"file": given}
 
 
-def as_join(entry: str | Join) -> Join:
-    return Join(file=entry) if isinstance(entry, str) else entry
+Joins = Annotated[list[Annotated[Join, BeforeValidator(file_alone)]], ONE_OR_MORE]
 
 
 class Cancers(Section):
@@ -235,17 +218,6 @@ class FollowUp(Section):
         return date(year, month + 1, min(self.until.day, monthrange(year, month + 1)[1]))
 
 
-def _kind_of_follow_up(given: Any) -> str:
-    """Messages leave out a tag that is in brackets."""
-    return "[dates]" if isinstance(given, dict | FollowUp) else "[word]"
-
-
-_FollowUp = Annotated[
-    Annotated[FollowUp, Tag("[dates]")] | Annotated[Literal["none", "complete"], Tag("[word]")],
-    Discriminator(_kind_of_follow_up),
-]
-
-
 class ImageColumns(Section):
     """`score` is one column, or a list with a column for each model."""
 
@@ -288,10 +260,6 @@ class Images(Section):
             raise ValueError("Give either `file` with its `columns`, or `folder` and `models`.")
         return self
 
-    @property
-    def to_score_with(self) -> list[str]:
-        return [*self.models, *filter(None, [self.manifest])]
-
 
 class Source(Section):
     reconstruct: Bundled | None = None
@@ -306,14 +274,14 @@ class Source(Section):
     missing: dict[str, Texts] = {}
     lower_is_suspicious: Texts = []
     programme: Programme = Programme()
-    follow_up: _FollowUp | None = None
+    follow_up: Annotated[FollowUp | Literal["none", "complete"], first_if(dict, FollowUp)] | None = None
     sample: Literal["consecutive"] | None = None
     unscored: Literal["standard", "exclude"] = "standard"
-    count_as_cancer: Annotated[list[Literal["screen_detected", "interval", "next_round"]], _ONE_OR_MORE] = Field(
+    count_as_cancer: Annotated[list[Literal["screen_detected", "interval", "next_round"]], ONE_OR_MORE] = Field(
         ["screen_detected", "interval"], min_length=1
     )
     development: Development = Development(share=0.2)
-    accept_exclusions: Annotated[list[Acceptable], _ONE_OR_MORE] = []
+    accept_exclusions: Annotated[list[Acceptable], ONE_OR_MORE] = []
     synthetic: bool = False
     sheet: str | None = None
     encoding: Annotated[str | None, AfterValidator(known_encoding)] = None
@@ -339,10 +307,16 @@ class Source(Section):
     @property
     def files(self) -> list[str]:
         """Every file that the cohort is read from."""
-        extracts = [as_join(entry).file for part in (self, self.development) for entry in (*part.file, *part.join)]
-        others = [path for section in (self.images, self.cancers) if section for path in section.file]
-        return list(dict.fromkeys([*extracts, *others]))
+        files = []
+        for part in (self, self.development):
+            files += [*part.file, *(join.file for join in part.join)]
+        files += [path for section in (self.images, self.cancers) if section for path in section.file]
+        return list(dict.fromkeys(files))
 
     def as_params(self) -> dict[str, Any]:
         """The keys that were set, as plain data from which `Source(**params)` is this source again."""
         return self.model_dump(mode="json", exclude_unset=True, by_alias=True)
+
+
+def score_names(source: Source, columns: Columns | None) -> list[str]:
+    return [*(columns.score if columns else ()), *([source.images.name] if source.images else ())]

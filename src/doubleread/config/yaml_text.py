@@ -1,5 +1,8 @@
 """YAML in which scalars stay text until a typed model reads them, so the code `007` is not 7 and `NO` not false."""
 
+import io
+from copy import deepcopy
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
@@ -49,12 +52,21 @@ def _children(node: yaml.Node) -> list[yaml.Node]:
     return node.value if isinstance(node, yaml.SequenceNode) else []
 
 
+@lru_cache(32)
+def _parsed(name: str, text: bytes) -> Any:
+    """Parsing is slow, and a process reads the defaults many times. Messages give the file by its `name`."""
+    stream = io.BytesIO(text)
+    stream.name = name
+    return yaml.load(stream, _TextLoader)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        if path.stat().st_size > limits.CONFIG_BYTES:
-            raise InputError(f"{path} is over the limit of {limits.CONFIG_BYTES:,} bytes. Is it a config?")
         with open(path, "rb") as file:
-            content = yaml.load(file, _TextLoader)
+            text = file.read(limits.CONFIG_BYTES + 1)
+        if len(text) > limits.CONFIG_BYTES:
+            raise InputError(f"{path} is over the limit of {limits.CONFIG_BYTES:,} bytes. Is it a config?")
+        content = deepcopy(_parsed(str(path), text))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
     except RecursionError:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import GROUP, SCORE, Cohort, CohortInfo, version_of
-from doubleread.config.source import Columns, Development, FollowUp, Source, each_of
+from doubleread.config.source import Columns, Development, FollowUp, Source, each_of, score_names
 from doubleread.config.vocabulary import OUTCOMES, Analysis
 from doubleread.errors import InputError
 from doubleread.facts import Fact, Name
@@ -28,7 +28,7 @@ from doubleread.ingest.parse.numbers import INFINITE
 from doubleread.ingest.parse.parts import headers_by_role
 from doubleread.ingest.parse.rows import RowReader
 from doubleread.ingest.parse.values import Values
-from doubleread.ingest.roles import allowed_by, checked_columns, columns_of, is_programme, score_names
+from doubleread.ingest.roles import allowed_by, checked_columns, columns_of, is_programme
 
 
 def _notes_on_reading(reader: RowReader, columns: Columns, values: Values) -> Iterator[Fact]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import get_args
 
-from doubleread.config.source import Columns, FollowUp, Source, as_join, each_of
+from doubleread.config.source import Columns, FollowUp, Source, each_of, score_names
 from doubleread.config.vocabulary import Analysis
 from doubleread.errors import InputError
 from doubleread.ingest.spelling import as_yaml, header_key, matches, renamed
@@ -32,13 +32,9 @@ def columns_of(source: Source) -> Columns:
 
     ours = [role for role in Columns.model_fields if role not in ("reads", "outcome" if source.cancers else "")]
     headers = read_headers(source.file[0], ours, source.encoding, source.sheet)
-    for join in map(as_join, source.join):
+    for join in source.join:
         headers += renamed(read_headers(join.file, ours, source.encoding, join.sheet), join.rename)
     return Columns.model_validate({role: role for role in ours if matches(role, headers)})
-
-
-def score_names(source: Source, columns: Columns) -> list[str]:
-    return [*columns.score, *([source.images.name] if source.images else [])]
 
 
 def is_double_read(columns: Columns) -> bool:
@@ -87,7 +83,7 @@ def _outcome_problems(source: Source, columns: Columns) -> list[str]:
 
 
 def _key_problems(source: Source, columns: Columns) -> list[str]:
-    joins = [as_join(entry) for entry in (*source.join, *source.development.join)]
+    joins = [*source.join, *source.development.join]
     if (joins or source.images) and not columns.episode:
         return ["`join` and `images` are matched on `episode`. Add `episode: HEADER` under `columns`."]
     keys = [("join", "episode", join.episode) for join in joins]

@@ -15,7 +15,7 @@ from doubleread.cohort import Cohort
 from doubleread.cohort.versions import cohort_with_version_of, version_is_unassigned
 from doubleread.config.base import suggestion
 from doubleread.config.lock_file import Expected, Figure, Lock, Origin, Rate, Rates
-from doubleread.config.settings import Pathway
+from doubleread.config.pathway import Pathway
 from doubleread.errors import InputError
 from doubleread.monitoring.expected import BY_LOT, DETECTED, RECALLED, UNSCORED, Estimator, by_level, chances, variation
 from doubleread.monitoring.groups import by_group

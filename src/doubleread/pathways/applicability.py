@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from doubleread.config.settings import Pathway
+from doubleread.config.pathway import Pathway
 from doubleread.facts import Fact
 from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import ARBITRATIONS, EXTRA_READS, READS, STANDARD, Route, Routes

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from doubleread.cohort import NO_READ
-from doubleread.config.settings import Arbiter
+from doubleread.config.pathway import Arbiter
 from doubleread.pathways.arbiter_model import STRATA, chance_of_recall
 from doubleread.pathways.records import Kinds, Records
 from doubleread.pathways.routes import Routes

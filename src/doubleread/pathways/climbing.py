@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from doubleread.config.settings import Pathway, PathwaySettings
+from doubleread.config.pathway import Pathway
+from doubleread.config.settings import PathwaySettings
 from doubleread.pathways.groups import Groups
 from doubleread.pathways.ladder import SHARES, Ladder, count_ladder, thresholds_at
 from doubleread.pathways.metrics import Totals, work_metric

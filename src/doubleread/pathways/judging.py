@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import Cohort
-from doubleread.config.moved import old_score
+from doubleread.config.pathway import old_score
 from doubleread.config.settings import PathwaySettings
 from doubleread.config.vocabulary import KeptReader
 from doubleread.errors import InputError

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from doubleread.config.settings import Minutes, Thresholds
+from doubleread.config.pathway import Thresholds
+from doubleread.config.settings import Minutes
 from doubleread.pathways.groups import Counts, Groups
 from doubleread.pathways.metrics import Totals, work_metric
 from doubleread.pathways.routes import ARBITRATIONS, READS, RECORDED_RECALLS, STANDARD, Routes, route_effects

@@ -10,7 +10,7 @@ from doubleread.cohort import NO_SCORE, SCORE
 from doubleread.cohort.versions import with_version_of
 from doubleread.config.base import suggestion
 from doubleread.config.lock_file import UNNAMED_SCORE, Lock, Stratum
-from doubleread.config.settings import Pathway
+from doubleread.config.pathway import Pathway
 from doubleread.errors import InputError
 from doubleread.facts import Fact, Name
 from doubleread.ingest.spelling import code_key, in_quotes

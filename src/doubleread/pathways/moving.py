@@ -11,7 +11,7 @@ import pandas as pd
 
 from doubleread.cohort.versions import with_version_of
 from doubleread.config.lock_file import Lock
-from doubleread.config.settings import Thresholds
+from doubleread.config.pathway import Thresholds
 from doubleread.errors import InputError
 from doubleread.facts import Fact, Name
 from doubleread.ingest.spelling import in_quotes

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from doubleread.config.settings import Costs, Search
+from doubleread.config.pathway import Search
+from doubleread.config.settings import Costs
 from doubleread.pathways import constraints
 from doubleread.pathways.constraints import Caution, Constraints, Measure
 from doubleread.pathways.enumeration import count_sets, threshold_sets

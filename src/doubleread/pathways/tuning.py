@@ -9,7 +9,8 @@ import pandas as pd
 
 from doubleread.cohort import NO_SCORE, SCORE, Cohort
 from doubleread.config.base import suggestion
-from doubleread.config.settings import SEARCH_CONFIDENCE, Costs, Detection, Margins, Pathway
+from doubleread.config.pathway import SEARCH_CONFIDENCE, Pathway
+from doubleread.config.settings import Costs, Detection, Margins
 from doubleread.errors import InputError
 from doubleread.facts import Fact
 from doubleread.pathways.applicability import is_offered, objections

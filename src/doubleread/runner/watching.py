@@ -2,10 +2,10 @@
 
 from doubleread.cohort import NO_SCORE
 from doubleread.config.monitor import Monitor
-from doubleread.config.settings import Pathway
-from doubleread.config.source import Source
+from doubleread.config.pathway import Pathway
+from doubleread.config.source import Source, score_names
 from doubleread.ingest.live import read_live
-from doubleread.ingest.roles import columns_of, score_names
+from doubleread.ingest.roles import columns_of
 from doubleread.monitoring.watch import watch
 from doubleread.pathways.locked import score_for
 from doubleread.pathways.routes import routes_named, uses_ai

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import SCORE, version_column
-from doubleread.config.settings import Thresholds
+from doubleread.config.pathway import Thresholds
 
 POOLED = "all"
 _LEAST_OF_A_VERSION = 100  # cancer-free episodes; no other version's threshold can stand in, so few must do

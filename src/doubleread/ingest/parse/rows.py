@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from doubleread.cohort import GROUP, SCORE, VERSION, version_of
-from doubleread.config.source import Cancers, Columns, Join, Source, as_join
+from doubleread.config.source import Cancers, Columns, Join, Source
 from doubleread.errors import InputError
 from doubleread.facts import Fact, Name
 from doubleread.ingest.parse import breasts, cells
@@ -225,7 +225,7 @@ class RowReader:
         return rows, one_key(keys[key]) if key in keys else None
 
     def read(
-        self, files: Sequence[str], joins: Sequence[str | Join], headers: Mapping[str, str], section: str = "columns"
+        self, files: Sequence[str], joins: Sequence[Join], headers: Mapping[str, str], section: str = "columns"
     ) -> tuple[Rows, list[Rows], list[pa.ChunkedArray]] | None:
         """The stacked `files`, each of the `joins`, and the episode ids of them all in that order.
 
@@ -244,7 +244,7 @@ class RowReader:
             if (whole_role(role) not in here and not role.startswith(READ)) or whole_role(role) in shared
         }
         joined, lacking = [], []
-        for join in map(as_join, joins):
+        for join in joins:
             opened.append(sheet := self.open(join.file, own := for_join(sought, join), join.sheet, join.rename))
             if sheet:
                 joined.append((sheet, own))
