@@ -15,7 +15,7 @@ from doubleread.api import load_cohort
 from doubleread.cli import cli
 from doubleread.config.locations import STUDY
 from doubleread.errors import InputError
-from doubleread.imaging.trained_on import KEY, TrainedOn
+from doubleread.imaging.models import trained_on
 
 
 def write_study(folder, images, **more):
@@ -112,7 +112,7 @@ def test_a_shard_s_problem_is_shown_last(folder):
 
 
 def test_a_model_is_not_judged_on_a_woman_that_it_was_trained_on(folder):
-    write_model("a.onnx", metadata={KEY: TrainedOn.of(["w0", "W99"], "salt").as_json()})
+    write_model("a.onnx", metadata=trained_on(["w0", "W99"], "salt"))
     said = CliRunner().invoke(cli, ["images", "score", "FOLDERMARK", "--model", "a.onnx", "--output", "s.csv"]).output
     assert "1 images are of women that a model was trained on" in said
     write_study(folder, {"file": "s.csv"})

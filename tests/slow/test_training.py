@@ -26,7 +26,7 @@ from doubleread.cli import cli
 from doubleread.imaging.models import Model
 from doubleread.imaging.patches import Patches, patch_at
 from doubleread.imaging.prepare import as_input
-from doubleread.imaging.prototype_sheet import likenesses
+from doubleread.imaging.sheets import likenesses
 from doubleread.imaging.training.examples import prepared_image
 from doubleread.imaging.training.fitting import augmented, new_network
 from doubleread.imaging.training.multi_view import MultiView

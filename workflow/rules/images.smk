@@ -24,7 +24,7 @@ if cohorts_with("images"):
         input:
             batches="results/private/images/{cohort}/shards/batches.json",
         output:
-            readings=temp("results/private/images/{cohort}/shards/{shard,[0-9]+}.jsonl"),
+            readings=temp("results/private/images/{cohort}/shards/{shard,[0-9]+}.json"),
         log:
             f"{STAGES['images'].logs()[-1]}/{{shard}}.log",
         priority: 1
@@ -44,7 +44,7 @@ if cohorts_with("images"):
         """Write the scores, the list of files that have none, and the contact sheet."""
         input:
             lambda wildcards: [
-                f"results/private/images/{wildcards.cohort}/shards/{shard}.jsonl"
+                f"results/private/images/{wildcards.cohort}/shards/{shard}.json"
                 for shard in range(images_of(wildcards)["shards"])
             ],
         output:

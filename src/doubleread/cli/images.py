@@ -1,6 +1,7 @@
 """`doubleread images`: score mammograms with ONNX models, train such a model, and look into one."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,7 @@ def score(
     """Score every DICOM image in FOLDER and below it. Run it again to go on after a stop."""
     require("images")
     from doubleread.imaging.folder import files_in
-    from doubleread.imaging.scoring import batches_of, load_models, score_files
+    from doubleread.imaging.scoring import batches_of, load_models, read_headers, score_files
     from doubleread.imaging.shards import task_of, write_scores
 
     _check_output(output, ".csv", [manifest])
@@ -60,11 +61,11 @@ def score(
     task = task_of(folder, models, manifest, dict(text.rsplit("=", 1) for text in named))
     files = files_in(folder, ours=[output, progress, skipped, sheet, *models, *filter(None, [manifest])])
     loaded = load_models(task, threads or 0)
-    with click.progressbar(files, label="Listing", show_pos=True, file=sys.stderr) as listing:
-        batches = batches_of(task, listing, loaded, progress)
-    scoring = score_files(task, files, batches, loaded, progress)
-    with click.progressbar(scoring, len(files), "Scoring", show_pos=True, file=sys.stderr) as bar:
-        readings = {reading.key: reading for reading in bar}
+    with_bar = partial(click.progressbar, length=len(files), show_pos=True, file=sys.stderr)
+    with with_bar(read_headers(task, files, loaded, progress), label="Listing") as headers:
+        batches = batches_of(headers)
+    with with_bar(score_files(task, files, batches, loaded, progress), label="Scoring") as scored:
+        readings = {reading.key: reading for reading in scored}
     paths = {"image_scores": output, "skipped_images": skipped, "contact_sheet": sheet}
     click.echo("\n".join(write_scores(task, files, readings, paths).summary()))
     click.echo(f"The scores are in {output}, and the files left out in {skipped}.")
@@ -101,7 +102,7 @@ def explain(files: tuple[Path, ...], model: Path, output: Path) -> None:
     require("images")
     from doubleread.imaging.models import Model
     from doubleread.imaging.patches import Patches, patches_file
-    from doubleread.imaging.prototype_sheet import draw_prototype_sheet
+    from doubleread.imaging.sheets import draw_prototype_sheet
 
     _check_output(output, ".png", [*files, model])
     patches = Patches.beside(model)

@@ -2,9 +2,6 @@
 
 import logging
 import math
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -16,25 +13,13 @@ from scipy.special import expit
 from doubleread.imaging.decoder import decode
 from doubleread.imaging.headers import is_film, text_of, turns_of
 from doubleread.imaging.prepare import breast_in
-from doubleread.imaging.records import NOT_DICOM, UNDECODABLE, UNREADABLE, UnusableImage
+from doubleread.imaging.records import NOT_DICOM, UNDECODABLE, UNREADABLE, UnusableImage, failing_as
 
 WHITE = 2**16 - 1
 _MOST_PIXELS = 100_000_000
 _BARE_STARTS = (b"\x02\x00", b"\x08\x00")  # the first group of a file without a preamble
 
 logging.getLogger("pydicom").propagate = False
-
-
-@contextmanager
-def failing_as(reason: str) -> Iterator[None]:
-    """A damaged file can raise anything. The library's errors and warnings quote its tags, so they go no further."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except (UnusableImage, MemoryError):
-        raise
-    except Exception:
-        raise UnusableImage(reason) from None
 
 
 def read_file(path: Path) -> Dataset:

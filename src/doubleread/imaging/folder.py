@@ -1,22 +1,31 @@
-"""The files of a folder of images, and their shards. The Snakefile imports this, so it stays light."""
+"""What is to be scored, and the digests by which a score is known to be current. It is light, for the Snakefile."""
 
 import hashlib
 import json
+import math
 import mmap
 import os
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from doubleread.config.source import Images
 from doubleread.errors import InputError
+from doubleread.imaging.records import Identity
 from doubleread.results.files import digest
 
 _DECISIVE = ("dicom", "headers", "kinds", "models", "names", "prepare", "records", "scoring")
 _FILES_PER_SHARD, _MOST_SHARDS = 100, 200
 # How ONNX writes where a tensor is kept: the key "location", then the length of the file's name in one or two bytes.
 _LOCATION = re.compile(rb"\n\x08location\x12([\x00-\x7f]|[\x80-\xff][\x01-\x7f])")
+
+
+def short_digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]
 
 
 def code_digests() -> list[str]:
@@ -61,10 +70,6 @@ def stamp(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def shards_for(files: int, asked: int | None) -> int:
-    return min(files, asked) if asked else min(-(-files // _FILES_PER_SHARD), _MOST_SHARDS)
-
-
 def model_files(model: str | Path) -> list[Path]:
     """A model, and the files of weights that it names. Its bytes are searched, which needs no ONNX library."""
     path, names = Path(model), set()
@@ -76,6 +81,49 @@ def model_files(model: str | Path) -> list[Path]:
     return [path, *(path.parent / name for name in sorted(names) if os.path.isfile(path.parent / name))]
 
 
+@dataclass(frozen=True)
+class Task:
+    """What the `manifest` says of a file, by its name, goes before its tags. If there is one, it lists all to score.
+
+    `outputs` has the output that is a model's score, by the name of the model's file, with or without its suffix.
+    """
+
+    folder: Path
+    models: tuple[Path, ...]
+    manifest: Mapping[str, Identity] | None = None
+    outputs: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if twice := [name for name, count in Counter(self.model_names).items() if count > 1]:
+            raise InputError(f'Two models are called "{twice[0]}". Name each once, or rename one of the files.')
+        names = [model.name for model in self.models]
+        if unknown := [name for name in self.outputs if Path(name).name not in (*names, *self.model_names)]:
+            raise InputError(f'An output is named for "{unknown[0]}", but the models are {", ".join(names)}.')
+
+    def output_of(self, model: Path) -> str:
+        return next(
+            (output for name, output in self.outputs.items() if Path(name).name in (model.name, model.stem)), ""
+        )
+
+    @property
+    def model_names(self) -> list[str]:
+        return [model.stem for model in self.models]
+
+    @cached_property
+    def made_with(self) -> str:
+        """A digest of what every file's scores depend on."""
+        weights = [digest(file) for model in self.models for file in model_files(model)]
+        return short_digest(str(self.folder.resolve()), code_digests(), weights, list(map(self.output_of, self.models)))
+
+    def stated(self, file: File) -> Identity | None:
+        """What the manifest says of a file; None if it leaves the file out."""
+        return Identity() if self.manifest is None else self.manifest.get(file.name)
+
+    def key(self, file: File) -> str:
+        stated = self.stated(file)
+        return short_digest(self.made_with, file, stated and vars(stated))
+
+
 def listed(folder: str) -> list[File]:
     """The files that the workflow scores. Its own results may lie in the same folder."""
     return files_in(Path(folder), ours=map(Path, ("results", "results-earlier")))
@@ -85,13 +133,10 @@ def image_params(images: Images) -> dict[str, Any]:
     """What a job must know of a folder. The `digest` takes images by name, size and time, as reading takes hours."""
     assert images.folder
     files = listed(images.folder)
-    others = [str(file) for model in images.models for file in model_files(model)]
-    others += [images.manifest] if images.manifest else []
-    contents = json.dumps(
-        [images.folder, files, {path: digest(path) for path in others}, images.outputs, code_digests()]
-    )
+    task = Task(Path(images.folder), tuple(map(Path, images.models)), outputs=images.outputs)
+    usual_shards = min(math.ceil(len(files) / _FILES_PER_SHARD), _MOST_SHARDS)
     return images.model_dump(include={"folder", "models", "manifest", "outputs"}) | {
         "files": len(files),
-        "shards": shards_for(len(files), images.shards),
-        "digest": hashlib.sha256(contents.encode()).hexdigest(),
+        "shards": min(images.shards or usual_shards, len(files)),
+        "digest": short_digest(task.made_with, files, images.manifest and digest(images.manifest)),
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pydicom import Dataset
 
-from doubleread.imaging.records import Identity, side_of, view_of
+from doubleread.imaging.records import UNREADABLE, Identity, failing_as, side_of, view_of
 
 DESCRIPTIONS = ("SeriesDescription", "AcquisitionDeviceProcessingDescription", "ProtocolName")
 _DESCRIBED = re.compile(r"(?<![A-Z])(?:(L|R|LEFT|RIGHT)[\W_]*)?(CC|MLO)(?:ID)?(?![A-Z])")
@@ -47,6 +47,7 @@ def _view(header: Dataset) -> str:
     return view_of(text_of(header, "PatientOrientation")) or _described(header)[1]
 
 
+@failing_as(UNREADABLE)
 def identity_of(header: Dataset) -> Identity:
     return Identity(
         episode=text_of(header, "AccessionNumber") or text_of(header, "StudyInstanceUID"),
@@ -54,6 +55,11 @@ def identity_of(header: Dataset) -> Identity:
         view=_view(header),
         woman=text_of(header, "PatientID"),
     )
+
+
+@failing_as(UNREADABLE)
+def patient_name(header: Dataset) -> str:
+    return text_of(header, "PatientName")
 
 
 def is_film(header: Dataset) -> bool:

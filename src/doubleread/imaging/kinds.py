@@ -10,7 +10,7 @@ import unicodedata
 from pydicom import Dataset
 
 from doubleread.imaging.headers import DESCRIPTIONS, is_film, text_of, values_of
-from doubleread.imaging.records import NOT_DICOM, UnusableImage
+from doubleread.imaging.records import NOT_DICOM, UNREADABLE, UnusableImage, failing_as
 
 _STORAGE = "1.2.840.10008.5.1.4.1.1."
 _TOMOSYNTHESIS = tuple(_STORAGE + kind for kind in ("13.1.3", "13.1.4", "13.1.5"))
@@ -132,6 +132,7 @@ def _check_texts(header: Dataset) -> None:
         raise UnusableImage("its series is named after its view, with a word that is not known of screening views")
 
 
+@failing_as(UNREADABLE)
 def check_kind(header: Dataset, screening: str = "") -> None:
     """Refuse all but a screening view. The user may say whether it is one, with a `screening` of yes or no."""
     _check_scorable(header)

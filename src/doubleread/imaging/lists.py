@@ -17,6 +17,10 @@ from doubleread.ingest.spelling import MISSING_MARKS
 _ANSWERS = dict.fromkeys(("1", "yes", "y", "true"), "yes") | dict.fromkeys(("0", "no", "n", "false"), "no")
 
 
+def _yes_or_no(text: str) -> str:
+    return _ANSWERS.get(text.lower(), "")
+
+
 def _open(path: Path, needed: Collection[str], optional: Collection[str], what: str) -> Sheet:
     sheet = read_sheet(str(path), [*needed, *optional])
     if lacking := [sheet.lacks(header, what) for header in needed if header not in sheet.columns]:
@@ -48,24 +52,18 @@ def _paths(sheet: Sheet, folder: Path) -> list[str]:
     paths = [Path(os.path.normpath(text.replace("\\", "/"))) for text in cleaned]
     for root in (folder.absolute(), folder.resolve()):
         paths = [path.relative_to(root) if path.is_relative_to(root) else path for path in paths]
-    _report_repeats(sheet, names := [path.as_posix() for path in paths])
-    return names
-
-
-def _report_repeats(sheet: Sheet, names: Sequence[str]) -> None:
+    names = [path.as_posix() for path in paths]
     counts = Counter(names)
     sheet.report("file", np.array([counts[name] > 1 for name in names]), "a file is listed twice. List it once.")
-
-
-def _screening(sheet: Sheet) -> list[str]:
-    advice = "neither yes nor no. Write yes for a screening view, or leave it blank for the tags to decide."
-    return _coded(sheet, "screening", lambda text: _ANSWERS.get(text.lower(), ""), advice)
+    return names
 
 
 def _identities(sheet: Sheet, women: Sequence[str]) -> list[Identity]:
     sides = _coded(sheet, "side", side_of, "not a side. Write L or R.")
     views = _coded(sheet, "view", view_of, "not a screening view. Write CC or MLO, or take the row out.")
-    return list(map(Identity, _texts(sheet, "episode"), sides, views, women, _screening(sheet)))
+    episodes = _texts(sheet, "episode")
+    advice = "neither yes nor no. Write yes for a screening view, or leave it blank for the tags to decide."
+    return list(map(Identity, episodes, sides, views, women, _coded(sheet, "screening", _yes_or_no, advice)))
 
 
 def read_manifest(path: Path, folder: Path) -> dict[str, Identity]:
@@ -92,7 +90,7 @@ def read_labels(path: Path, two_views: bool = False) -> list[Label]:
     sheet.report("file", np.array([not file.is_file() for file in files]), advice)
     women = [woman.casefold() for woman in _texts(sheet, "woman", needed=True)]
     advice = "neither yes nor no. Write 1 if the breast in this image has a cancer, and else 0."
-    answers = _coded(sheet, "cancer", lambda text: _ANSWERS.get(text.lower(), ""), advice, needed=True)
+    answers = _coded(sheet, "cancer", _yes_or_no, advice, needed=True)
     stated = _identities(sheet, [""] * len(women))
     if sheet.problems:
         raise InputError(*sheet.problems)

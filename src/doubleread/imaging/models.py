@@ -1,6 +1,9 @@
 """An ONNX model that gives a probability for one image, or for the CC and MLO of one breast."""
 
+import hashlib
+import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +11,8 @@ import onnxruntime
 
 from doubleread.errors import InputError
 from doubleread.imaging.records import SHAPE
-from doubleread.imaging.trained_on import KEY, TrainedOn
 
+_TRAINED_ON = "doubleread.trained_on"  # in a model's metadata
 _PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider", "CPUExecutionProvider")
 _CONTRACT = (
     "A model must take float32 [images, channels, rows, columns] from 0 to 1, with one channel for an image or two for "
@@ -20,6 +23,16 @@ _FLOATS = ("tensor(float)", "tensor(double)", "tensor(float16)")
 _FEWEST_LINES = 8  # fewer rows or columns than this are channels that were put last
 
 onnxruntime.disable_telemetry_events()
+
+
+def _mark(salt: str, value: str) -> str:
+    return hashlib.sha256(f"{salt}\0{value.strip().casefold()}".encode()).hexdigest()[:20]
+
+
+def trained_on(values: Iterable[str], salt: str) -> dict[str, str]:
+    """Metadata with salted digests of women's ids and of prepared images, so that a model passed on lists no id."""
+    marks = {_mark(salt, value) for value in values if value}
+    return {_TRAINED_ON: json.dumps({"salt": salt, "marks": sorted(marks)})}
 
 
 class Model:
@@ -41,8 +54,8 @@ class Model:
         except Exception as error:  # its errors share no narrower class
             raise InputError(f"{path.name} cannot be loaded as an ONNX model: {_first_line(error)}") from None
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
-        record = self.metadata.get(KEY)
-        self.trained_on = TrainedOn.from_json(record) if record else TrainedOn()
+        met = json.loads(self.metadata.get(_TRAINED_ON) or "{}")
+        self._salt, self._marks = met.get("salt", ""), set(met.get("marks", ()))
         self._input, channels, self.shape = self._what_it_takes()
         self.two_views = channels == 2
         self._output, self._column = self._what_it_gives(output)
@@ -77,6 +90,10 @@ class Model:
             f'Say which is the probability of cancer: --model-output "{name}={output}" in the command, or '
             f'`outputs: {{{name}: "{output}"}}` under `images` in the config.'
         )
+
+    def has_met(self, value: str) -> bool:
+        """Whether it was trained on the woman with this id, or on the prepared image with this digest."""
+        return _mark(self._salt, value) in self._marks
 
     def run(self, images: np.ndarray, output: str) -> np.ndarray:
         try:

@@ -1,14 +1,18 @@
 """What is known of an image, and what became of it. None of this needs the extra."""
 
 import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 SHAPE = (1536, 768)  # rows and columns of a prepared image, unless a model asks for others
+VIEWS = ("CC", "MLO")  # in the order of a model's channels
 TRAINED_ON = "trained_on"  # the column of a table of scores that marks the women whom a model has met
 _SIDES = {"L": "L", "LEFT": "L", "R": "R", "RIGHT": "R"}
 # The screening views, by their abbreviations and names, and their codes in SNOMED RT and CT (DICOM CID 4014).
-_VIEWS = {
+_VIEW_NAMES = {
     **dict.fromkeys(("CC", "CRANIOCAUDAL", "R10242", "399162004"), "CC"),
     **dict.fromkeys(("MLO", "MEDIOLATERALOBLIQUE", "R10226", "399368009"), "MLO"),
 }
@@ -17,10 +21,23 @@ NOT_DICOM = "not a DICOM image"
 NOT_LISTED = "not in the manifest"
 UNREADABLE = "unreadable: the file is damaged or cut short, or cannot be opened"
 UNDECODABLE = "unreadable: its pixels are damaged, or in a compression that no installed decoder reads"
+TRIED_AGAIN = (UNREADABLE, UNDECODABLE)  # a network or a permission may have been the cause
 
 
 class UnusableImage(Exception):
     """Its text is the reason. It never quotes the file, which may name the patient."""
+
+
+@contextmanager
+def failing_as(reason: str) -> Iterator[None]:
+    """A damaged file can raise anything. The library's errors and warnings quote its tags, so they go no further."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (UnusableImage, MemoryError):
+        raise
+    except Exception:
+        raise UnusableImage(reason) from None
 
 
 def side_of(text: str) -> str:
@@ -28,7 +45,7 @@ def side_of(text: str) -> str:
 
 
 def view_of(text: str) -> str:
-    return _VIEWS.get(re.sub(r"[\W_]", "", text.upper()), "")
+    return _VIEW_NAMES.get(re.sub(r"[\W_]", "", text.upper()), "")
 
 
 @dataclass(frozen=True)
@@ -43,6 +60,11 @@ class Identity:
 
     def over(self, other: "Identity") -> "Identity":
         return Identity(**{name: value or getattr(other, name) for name, value in vars(self).items()})
+
+    @property
+    def lacking(self) -> str:
+        """The first of the side, view and episode that is unknown."""
+        return next((part for part in ("side", "view", "episode") if not getattr(self, part)), "")
 
 
 @dataclass(frozen=True)
@@ -62,7 +84,7 @@ class Reading:
 
     `key` stands for the file and all that its scores depend on, and `pixels` for the prepared image. `named` has the
     places, among the words of the path, of the patient's name. `trained_on` says that a model has met this woman.
-    `batch` stands for the files that were scored with it. `unpaired` says why the models of two views gave it NaN.
+    `unpaired` says why the models of two views gave it NaN.
     """
 
     key: str
@@ -74,5 +96,4 @@ class Reading:
     pixels: str = ""
     named: list[int] = field(default_factory=list)
     trained_on: bool = False
-    batch: str = ""
     unpaired: str = ""

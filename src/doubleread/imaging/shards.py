@@ -7,12 +7,10 @@ from typing import Any
 
 from doubleread.errors import InputError
 from doubleread.imaging import require
-from doubleread.imaging.folder import File, listed
-from doubleread.imaging.journal import line_of, read_journals
+from doubleread.imaging.folder import File, Task, listed
 from doubleread.imaging.lists import read_manifest
 from doubleread.imaging.records import Reading
 from doubleread.imaging.tables import Scored, tabulate, write_table
-from doubleread.imaging.task import Task
 from doubleread.results.files import atomic, write_text
 
 
@@ -28,7 +26,7 @@ def write_scores(
     task: Task, files: Sequence[File], readings: Mapping[str, Reading], paths: Mapping[str, Any]
 ) -> Scored:
     """Write the `image_scores`, the `skipped_images` and the `contact_sheet`."""
-    from doubleread.imaging.contact_sheet import draw_contact_sheet
+    from doubleread.imaging.sheets import draw_contact_sheet
 
     scored = tabulate(task, files, readings)
     write_table(scored.skipped, paths["skipped_images"])
@@ -44,11 +42,12 @@ def _task_and_files(images: Mapping[str, Any]) -> tuple[Task, list[File]]:
 
 
 def write_batches(images: Mapping[str, Any], progress: Path, output: str | Path) -> None:
-    """Write the batch of each file in the folder that `images`, from `folder.image_params`, describes."""
+    """Write the batches of the folder that `images`, from `folder.image_params`, describes."""
     task, files = _task_and_files(images)
-    from doubleread.imaging.scoring import batches_of, load_models
+    from doubleread.imaging.scoring import batches_of, load_models, read_headers
 
-    write_text(output, json.dumps(batches_of(task, files, load_models(task, threads=1), progress)))
+    headers = read_headers(task, files, load_models(task, threads=1), progress)
+    write_text(output, json.dumps(batches_of(headers)))
 
 
 def score_shard(images: Mapping[str, Any], shard: int, batched: str | Path, progress: Path, output: str | Path) -> None:
@@ -56,16 +55,14 @@ def score_shard(images: Mapping[str, Any], shard: int, batched: str | Path, prog
     task, files = _task_and_files(images)
     from doubleread.imaging.scoring import load_models, score_files
 
-    all_batches = json.loads(Path(batched).read_bytes())
-    batches = {key: batch for key, batch in all_batches.items() if int(batch, 16) % images["shards"] == shard}
-    in_shard = [file for file in files if task.key(file) in batches]
-    with atomic(output) as scratch, open(scratch, "w", encoding="utf-8") as lines:
-        lines.writelines(map(line_of, score_files(task, in_shard, batches, load_models(task, threads=1), progress)))
+    batches = json.loads(Path(batched).read_bytes())[shard :: images["shards"]]
+    readings = score_files(task, files, batches, load_models(task, threads=1), progress)
+    write_text(output, json.dumps(list(readings), default=vars))
 
 
 def gather_shards(images: Mapping[str, Any], shards: Iterable[str | Path], paths: Mapping[str, Any]) -> None:
     task, files = _task_and_files(images)
-    readings = {reading.key: reading for reading in read_journals(map(Path, shards))}
+    readings = {saved["key"]: Reading(**saved) for shard in shards for saved in json.loads(Path(shard).read_bytes())}
     if any(task.key(file) not in readings for file in files):
         for shard in shards:
             Path(shard).unlink()

@@ -9,10 +9,9 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from doubleread.imaging.folder import File
+from doubleread.imaging.folder import File, Task
 from doubleread.imaging.names import without_names, words_of
 from doubleread.imaging.records import NOT_DICOM, NOT_LISTED, TRAINED_ON, UNREADABLE, Reading
-from doubleread.imaging.task import Task
 from doubleread.results.files import atomic
 
 _COPY = "a copy of another image of this breast"

@@ -1,22 +1,23 @@
 """Which labelled images are used, for training or for validation. Each is prepared once, and kept on disk."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from doubleread.errors import InputError
-from doubleread.imaging.dicom import breast_of, failing_as, read_file
-from doubleread.imaging.folder import stamp
-from doubleread.imaging.headers import text_of
+from doubleread.imaging.dicom import breast_of, read_file
+from doubleread.imaging.folder import code_digests, short_digest, stamp
+from doubleread.imaging.headers import identity_of
 from doubleread.imaging.kinds import check_kind
 from doubleread.imaging.prepare import as_input, fitted
-from doubleread.imaging.records import SHAPE, UNREADABLE, Label, UnusableImage
+from doubleread.imaging.records import SHAPE, VIEWS, Label, UnusableImage
 from doubleread.imaging.scoring import digest_of_pixels
-from doubleread.imaging.task import code_digests, short_digest
-from doubleread.imaging.training.breasts import Breasts
 from doubleread.imaging.training.recipe import NON_CANCERS_PER_CANCER, VALIDATION_SHARE
 from doubleread.results.files import atomic
 from doubleread.stats.streams import stream
@@ -83,28 +84,31 @@ def most_used(labels: Sequence[Label]) -> int:
 def prepared_image(file: Path, side: str = "", screening: str = "") -> tuple[np.ndarray, str]:
     """A file's prepared image, and the id that the file gives the woman. The labels may state the rest."""
     data = read_file(file)
-    with failing_as(UNREADABLE):
-        check_kind(data, screening)
-        patient = text_of(data, "PatientID")
-    return fitted(breast_of(data, side)), patient
+    check_kind(data, screening)
+    return fitted(breast_of(data, side)), identity_of(data).woman
 
 
 @dataclass
 class Store:
     """Prepared images in `folder`, `shrink` times smaller. `skipped` has each unusable label's line and reason.
 
-    With `two_views`, an example is a breast, and else an image.
+    With `two_views`, an example is a breast, and else an image. `tick` is called for each usable image.
     """
 
     folder: Path
     shrink: int
     two_views: bool = False
+    tick: Callable[[], None] = lambda: None
     skipped: list[tuple[int, str]] = field(default_factory=list)
     _seen: set[str] = field(default_factory=set)
     _code: list[str] = field(default_factory=code_digests)
 
-    def _skip(self, label: Label, reason: str) -> None:
-        self.skipped.append((label.line, reason))
+    @contextmanager
+    def _or_skip(self, label: Label) -> Iterator[None]:
+        try:
+            yield
+        except UnusableImage as error:
+            self.skipped.append((label.line, str(error)))
 
     def _prepared(self, label: Label) -> Prepared:
         stated = label.stated.side, label.stated.screening
@@ -120,39 +124,60 @@ class Store:
         if prepared.pixels in self._seen:
             raise UnusableImage("a copy of another image")
         self._seen.add(prepared.pixels)
+        self.tick()
         return prepared
 
-    def _usable(self, labels: Iterable[Label], tick: Callable[[], None]) -> Iterator[Prepared]:
+    def _usable(self, labels: Iterable[Label]) -> Iterator[Prepared]:
         for label in labels:
-            try:
-                prepared = self._prepared(label)
-            except UnusableImage as error:
-                self._skip(label, str(error))
-            else:
-                tick()
-                yield prepared
+            with self._or_skip(label):
+                yield self._prepared(label)
 
-    def _pair(self, breast: Mapping[str, list[Label]], tick: Callable[[], None]) -> Example | None:
-        """The first usable image of each view, if the breast has both."""
-        usable = {view: list(self._usable(labels, tick)) for view, labels in breast.items()}
+    def _breasts(self, labels: Sequence[Label]) -> dict[Label, dict[Label, str]]:
+        """One woman's breasts at each episode, each under its first label, as the view of each of its labels.
+
+        What the labels state goes before the files' tags, and nothing is guessed.
+        """
+        breasts = defaultdict[tuple[str, str], dict[Label, str]](dict)
+        for label in labels:
+            with self._or_skip(label):
+                data = read_file(label.file)
+                check_kind(data, label.stated.screening)
+                known = label.stated.over(identity_of(data))
+                if known.lacking:
+                    raise UnusableImage(f"its {known.lacking} is unknown: give it in the labels")
+                breasts[known.episode, known.side][label] = known.view
+        agreed = {}
+        for views in breasts.values():
+            if len({label.cancer for label in views}) > 1:
+                self.skipped += [(label.line, "the labels of its breast disagree on cancer") for label in views]
+            else:
+                agreed[next(iter(views))] = views
+        return agreed
+
+    def _pair(self, views: dict[Label, str]) -> Example | None:
+        """The first usable image of each view of a breast, if it has both."""
+        usable = {view: list(self._usable(label for label in views if views[label] == view)) for view in VIEWS}
         lacking = [view for view, images in usable.items() if not images]
         reason = f"its breast has no usable {lacking[0]}" if lacking else "another image of this view is used"
         for images in usable.values():
-            for image in images if lacking else images[1:]:
-                self._skip(image.label, reason)
+            self.skipped += [(image.label.line, reason) for image in (images if lacking else images[1:])]
         return None if lacking else Example(tuple(images[0] for images in usable.values()))
 
-    def sample(self, labels: Sequence[Label], seed: int, tick: Callable[[], None] = lambda: None) -> list[Example]:
+    def sample(self, labels: Sequence[Label], seed: int) -> list[Example]:
         """Every usable cancer, and ten others at random for each, as far as they go."""
-        labels = sorted(labels, key=lambda label: label.file)
+        labels, of_woman = sorted(labels, key=lambda label: label.file), defaultdict(list)
+        for label in labels:
+            of_woman[label.woman].append(label)
         shuffled = [labels[place] for place in stream(seed, "sample").permutation(len(labels))]
-        breasts = Breasts(labels, self._skip)
+        # A woman's headers are read when one of her images is first drawn, since most women never are.
+        breasts_of = cache(lambda woman: self._breasts(of_woman[woman]))
 
         def examples(cancer: bool) -> Iterator[Example]:
             of_class = (label for label in shuffled if label.cancer == cancer)
             if not self.two_views:
-                return (Example((image,)) for image in self._usable(of_class, tick))
-            return filter(None, (self._pair(breast, tick) for breast in map(breasts.led_by, of_class) if breast))
+                return (Example((image,)) for image in self._usable(of_class))
+            breasts = (breasts_of(label.woman).get(label) for label in of_class)
+            return filter(None, (self._pair(views) for views in breasts if views))
 
         cancers = list(examples(cancer=True))
         return cancers + list(islice(examples(cancer=False), NON_CANCERS_PER_CANCER * len(cancers)))

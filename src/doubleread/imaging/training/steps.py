@@ -1,9 +1,11 @@
 """From a table of labels to an ONNX model, step by step on the terminal."""
 
+import logging
 import secrets
 import sys
+import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -11,26 +13,26 @@ import numpy as np
 import torch
 
 from doubleread.errors import InputError
+from doubleread.imaging.folder import short_digest
+from doubleread.imaging.models import Model, trained_on
 from doubleread.imaging.patches import OF_CANCER, Patches, patch_at, patches_file
 from doubleread.imaging.records import Label
-from doubleread.imaging.task import short_digest
-from doubleread.imaging.trained_on import KEY, TrainedOn
 from doubleread.imaging.training.examples import Example, Store, most_used, split_by_woman
-from doubleread.imaging.training.export import export
 from doubleread.imaging.training.fitting import Fit
 from doubleread.imaging.training.network import Network, check_architecture
 from doubleread.imaging.training.prototypes import Prototypes
 from doubleread.imaging.training.recipe import Choices
-from doubleread.results.files import digest, write_text
+from doubleread.results.files import atomic, digest, write_text
 
-_EXAMPLES_COMPARED = 4
+_EXAMPLES_COMPARED, _LARGEST_DIFFERENCE = 4, 0.001
 
 
 def _sets(labels: Sequence[Label], choices: Choices, progress: Path) -> list[list[Example]]:
     """Prepare the examples for training and those for validation, and say what was left out."""
-    store, parts = Store(progress / "images", choices.shrink, choices.two_views), split_by_woman(labels, choices.seed)
+    parts = split_by_woman(labels, choices.seed)
     with click.progressbar(length=sum(map(most_used, parts)), label="Preparing", file=sys.stderr) as bar:
-        sets = [store.sample(part, choices.seed, lambda: bar.update(1)) for part in parts]
+        store = Store(progress / "images", choices.shrink, choices.two_views, lambda: bar.update(1))
+        sets = [store.sample(part, choices.seed) for part in parts]
     skipped = progress / "skipped.csv"
     write_text(skipped, "line,reason\n" + "".join(f'{line},"{reason}"\n' for line, reason in sorted(store.skipped)))
     for reason, count in Counter(reason for _, reason in store.skipped).most_common():
@@ -43,6 +45,38 @@ def _sets(labels: Sequence[Label], choices: Choices, progress: Path) -> list[lis
             raise InputError(f"The women for {name} need usable {units} both with cancer and without. Add more.")
         click.echo(f"For {name}: {len(examples):,} {units}, {cancers:,} of them with cancer, of {women:,} women.")
     return sets
+
+
+def _export(network: Network, images: np.ndarray, metadata: Mapping[str, str], output: Path) -> float:
+    """Write it only if onnxruntime gives for the `images` what PyTorch does. Returns their largest difference."""
+    examples = torch.from_numpy(images)
+    for library in ("torch.onnx", "onnxscript"):
+        logging.getLogger(library).setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            network,
+            (examples[:2],),
+            input_names=["images"],
+            output_names=list(network.outputs),
+            dynamic_shapes=({0: torch.export.Dim("count")},),
+            dynamo=True,
+            verbose=False,
+        )
+    program.model.metadata_props.update(metadata)
+    program.model.graph.metadata_props.clear()
+    for node in program.model.graph:
+        node.metadata_props.clear()  # stack traces, with this machine's paths
+    with atomic(output) as scratch, torch.no_grad():
+        program.save(scratch, external_data=False)
+        model = Model(scratch, torch.get_num_threads())
+        differences = [
+            np.abs(model.run(example.numpy(), name) - expected.numpy()).max()
+            for example in examples.split(1)
+            for name, expected in zip(network.outputs, network(example), strict=True)
+        ]
+        if not (difference := float(np.max(differences))) <= _LARGEST_DIFFERENCE:
+            raise InputError(f"As ONNX, this network's scores are off by {difference:.3f}. Use another architecture.")
+    return difference
 
 
 def _write_patches(network: Prototypes, training: Sequence[Example], model: Path) -> None:
@@ -59,11 +93,11 @@ def _write_patches(network: Prototypes, training: Sequence[Example], model: Path
 
 def _write_model(network: Network, training: Sequence[Example], validation: Sequence[Example], output: Path) -> None:
     marks = (mark for example in (*training, *validation) for view in example.views for mark in view.marks)
-    metadata = {KEY: TrainedOn.of(marks, secrets.token_hex(8)).as_json()}
+    metadata = trained_on(marks, secrets.token_hex(8))
     if isinstance(network, Prototypes):
         metadata[OF_CANCER] = str(int(network.of_cancer.sum()))
     compared = [validation[place] for place in np.linspace(0, len(validation) - 1, _EXAMPLES_COMPARED, dtype=int)]
-    difference = export(network, np.stack([example.full_size() for example in compared]), metadata, output)
+    difference = _export(network, np.stack([example.full_size() for example in compared]), metadata, output)
     click.echo(f"Wrote {output}. It is within {difference:.1e} of PyTorch.")
     if isinstance(network, Prototypes):
         _write_patches(network, training, output)

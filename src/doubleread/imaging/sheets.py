@@ -1,7 +1,11 @@
-"""A private page that shows where an image resembles which of a model's prototypes. It needs no PyTorch."""
+"""Private pages of prepared images: what the models saw, and where an image resembles which of a model's prototypes.
 
+Text that lies over a breast stays in them. They need no PyTorch.
+"""
+
+import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,15 +14,16 @@ from PIL import Image, ImageDraw
 from pydicom import Dataset
 
 from doubleread.errors import InputError
-from doubleread.imaging.dicom import breast_of, failing_as, read_file
+from doubleread.imaging.dicom import breast_of, read_file
 from doubleread.imaging.headers import identity_of
 from doubleread.imaging.kinds import check_kind
 from doubleread.imaging.models import Model
 from doubleread.imaging.patches import CELLS_ACROSS, OF_CANCER, SIMILARITY, Patches, patch_at
 from doubleread.imaging.prepare import as_input, fitted
-from doubleread.imaging.records import UNREADABLE, UnusableImage
+from doubleread.imaging.records import SHAPE, Identity, Reading, UnusableImage
 from doubleread.results.files import atomic
 
+_ACROSS, _EXTREMES, _SPREAD, _SHRINK = 8, 4, 16, 4  # of the contact sheet
 _SHOWN_OF_CANCER, _SHOWN_OF_OTHERS, _MOST_IMAGES = 3, 1, 20
 _WIDTH, _HEIGHT, _PATCH, _CAPTION, _GAP = 256, 512, 126, 38, 10
 _PANEL = (_WIDTH, _CAPTION + _HEIGHT + _CAPTION + _PATCH)
@@ -30,6 +35,44 @@ _HEADING = (
     "The tint grows with the similarity, which runs from 0 to 1 and is no probability. The box is where it peaks. "
     "Half of the score is from a global classifier, and is not explained here."
 )
+
+
+def _write(panel: Image.Image, left: int, top: int, text: str) -> None:
+    ImageDraw.Draw(panel).text((left, top + 2), text, "white", font_size=13, spacing=2)
+
+
+def _picture(prepared: np.ndarray) -> Image.Image:
+    return Image.fromarray((prepared >> 8).astype(np.uint8))
+
+
+def _caption(image: Identity | Reading, score: float) -> str:
+    episode = image.episode if len(image.episode) <= _LONGEST_ID else "..." + image.episode[3 - _LONGEST_ID :]
+    return f"{episode}\n{image.side} {image.view}   score {score:.3f}"
+
+
+def _chosen(scores: Mapping[str, float]) -> list[str]:
+    """Some from all through the folder, and then the lowest and highest scores, where faults tend to show."""
+    if len(scores) <= _SPREAD + 2 * _EXTREMES:
+        return list(scores)
+    ranked = sorted(scores, key=lambda name: scores[name])
+    extremes = ranked[:_EXTREMES] + ranked[-_EXTREMES:]
+    others = [name for name in scores if name not in extremes]
+    return [others[place * len(others) // _SPREAD] for place in range(_SPREAD)] + extremes
+
+
+def draw_contact_sheet(folder: Path, images: Mapping[str, Reading], path: str | Path) -> None:
+    scores = {name: np.nanmean(image.scores) for name, image in images.items() if not np.isnan(image.scores).all()}
+    names = _chosen(scores)
+    height, width = SHAPE[0] // _SHRINK + _CAPTION + _GAP, SHAPE[1] // _SHRINK + _GAP
+    rows, columns = math.ceil(len(names) / _ACROSS), min(len(names), _ACROSS)
+    sheet = Image.new("RGB", (columns * width + _GAP, rows * height + _GAP), _GREY)
+    for place, name in enumerate(names):
+        left, top = _GAP + place % _ACROSS * width, _GAP + place // _ACROSS * height
+        prepared = fitted(breast_of(read_file(folder / name), images[name].side))
+        sheet.paste(_picture(prepared).reduce(_SHRINK), (left, top + _CAPTION))
+        _write(sheet, left, top, _caption(images[name], scores[name]))
+    with atomic(path) as scratch:
+        sheet.convert("L").save(scratch, "PNG")
 
 
 @dataclass(frozen=True)
@@ -51,10 +94,6 @@ def likenesses(model: Model, prepared: np.ndarray) -> list[Likeness]:
     (maps,), of_cancer = model.run(as_input(prepared), SIMILARITY), int(model.metadata[OF_CANCER])
     found = [Likeness(prototype, prototype < of_cancer, similarity) for prototype, similarity in enumerate(maps)]
     return sorted(found, key=lambda likeness: -likeness.similarity.max())
-
-
-def _write(panel: Image.Image, left: int, top: int, text: str) -> None:
-    ImageDraw.Draw(panel).text((left, top + 2), text, "white", font_size=13, spacing=2)
 
 
 def _panel(picture: Image.Image, caption: str) -> Image.Image:
@@ -87,11 +126,8 @@ def _comparison(prepared: np.ndarray, picture: Image.Image, likeness: Likeness, 
 
     show(patch_at(prepared, likeness.similarity.shape, *likeness.peak), 0, "This image,\nin the box")
     if patches:
-        show(
-            patches.pixels[likeness.prototype],
-            right,
-            f"The prototype, from\nlabels' line {patches.lines[likeness.prototype]}",
-        )
+        line = patches.lines[likeness.prototype]
+        show(patches.pixels[likeness.prototype], right, f"The prototype, from\nlabels' line {line}")
     else:
         _write(panel, right, top, "The prototype's\npatch is not at hand")
     return panel
@@ -110,17 +146,14 @@ def _row(file: Path, number: int, model: Model, patches: Patches | None) -> list
     """An image goes by its number and episode, since the name of its file may be the woman's."""
     try:
         data = read_file(file)
-        with failing_as(UNREADABLE):
-            check_kind(data, screening="yes")  # as a manifest may have said
-            known, doubt = identity_of(data), _doubt(data)
+        check_kind(data, screening="yes")  # as a manifest may have said
+        known = identity_of(data)
         prepared = fitted(breast_of(data), model.shape)
     except UnusableImage as error:
         raise InputError(f"{file} has no score ({error}). Leave it out.") from None
-    picture = Image.fromarray((prepared >> 8).astype(np.uint8)).resize((_WIDTH, _HEIGHT)).convert("RGB")
-    episode = known.episode if len(known.episode) <= _LONGEST_ID else "..." + known.episode[3 - _LONGEST_ID :]
-    caption = f"Image {number}: {episode}\n{known.side} {known.view}   score {model.score(as_input(prepared)):.3f}"
-    first = _panel(picture, caption)
-    _write(first, 0, _CAPTION + _HEIGHT, textwrap.fill(doubt, _LETTERS_ACROSS))
+    picture = _picture(prepared).resize((_WIDTH, _HEIGHT)).convert("RGB")
+    first = _panel(picture, f"Image {number}: {_caption(known, model.score(as_input(prepared)))}")
+    _write(first, 0, _CAPTION + _HEIGHT, textwrap.fill(_doubt(data), _LETTERS_ACROSS))
     found = likenesses(model, prepared)
     shown = [likeness for likeness in found if likeness.of_cancer][:_SHOWN_OF_CANCER]
     shown += [likeness for likeness in found if not likeness.of_cancer][:_SHOWN_OF_OTHERS]
