@@ -35,10 +35,8 @@ def test_dates_that_cannot_be_meant_are_found(added, finding):
     assert found(spread(900), days(*added), [np.nan]) == [finding]
 
 
-def test_empty_months_come_with_the_rows_that_they_would_have_had():
-    [gap] = look_at_calendar(np.r_[spread(900, last="2020-04-01"), spread(200, "2020-07-01")], TODAY)
-    assert (gap.kind, gap.first, gap.last) == ("empty", date(2020, 4, 1), date(2020, 6, 30))
-    assert gap.expected == pytest.approx(100, rel=0.15)
+def test_months_in_which_a_programme_closed_are_no_finding():
+    assert found(spread(900, last="2020-04-01"), spread(200, "2020-07-01")) == []
 
 
 def test_this_month_and_this_year_are_not_the_future():

@@ -153,7 +153,7 @@ def is_stopped(screens, registry, monthly=False):
     findings = look_at_calendar(values["date"]) + [
         each for each in look_at_calendar(rows["date"]) if each.kind != "stray"
     ]
-    return any(each.kind != "empty" for each in findings) or bool(uncovered(values, rows, follow_up))
+    return bool(findings or uncovered(values, rows, follow_up))
 
 
 HONEST = {

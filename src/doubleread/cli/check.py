@@ -46,45 +46,45 @@ def _try_pathways(cohort: "CohortConfig", data: "Cohort") -> None:
         judge(data, trial, cohort.source.programme.kept_reader)
 
 
-@click.command()
-@click.argument("config", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def check(config: Path) -> None:
-    """Validate CONFIG and its extracts, and print the data check. Nothing is written."""
+def _check_cohort(cohort: "CohortConfig") -> None:
     from doubleread.imaging.sources import NotScored, without_images
     from doubleread.ingest.extract import problems_in_cells
     from doubleread.pathways.tuning import threshold_warnings
     from doubleread.runner.in_memory import build_cohort
     from doubleread.runner.loading import cohort_from
     from doubleread.runner.params import CohortPlan
+
+    try:
+        analyses = CohortPlan(cohort).chosen
+    except InputError as error:
+        raise InputError(*error.problems, *(problems_in_cells(cohort.source) if cohort.source.file else ())) from None
+    try:
+        data = build_cohort(cohort)
+    except NotScored as unscored:
+        click.secho(f"{unscored} Until then, only its extract can be checked.\n", bold=True)
+        if alone := without_images(cohort.source):
+            click.echo(f"{_describe_data(cohort_from(cohort.name, alone, (), None))}\n")
+        return
+    click.secho(f"== {cohort.name} (analyses: {', '.join(analyses)})", bold=True)
+    click.echo(f"\n{_describe_data(data)}\n")
+    if "pathways" in analyses:
+        for warning in threshold_warnings(data, cohort.settings.pathways):
+            click.secho(f"{warning}\n", bold=True)
+        _try_pathways(cohort, data)
+    if cohort.monitor:
+        click.echo(_describe_monitor(cohort))
+
+
+@click.command()
+@click.argument("config", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def check(config: Path) -> None:
+    """Validate CONFIG and its extracts, and print the data check. Nothing is written."""
     from doubleread.runner.study import load_study
 
     problems: list[str] = []
-    for name, cohort in load_study([config]).cohorts.items():
+    for cohort in load_study([config]).cohorts.values():
         try:
-            analyses = CohortPlan(cohort).chosen
-        except InputError as error:
-            problems += [*error.problems, *(problems_in_cells(cohort.source) if cohort.source.file else ())]
-            continue
-        try:
-            try:
-                data = build_cohort(cohort)
-            except NotScored as unscored:
-                click.secho(f"{unscored} Until then, only its extract can be checked.\n", bold=True)
-                if alone := without_images(cohort.source):
-                    click.echo(f"{_describe_data(cohort_from(name, alone, (), None))}\n")
-                continue
-        except InputError as error:
-            problems += error.problems
-            continue
-        click.secho(f"== {name} (analyses: {', '.join(analyses)})", bold=True)
-        click.echo(f"\n{_describe_data(data)}\n")
-        for warning in threshold_warnings(data, cohort.settings.pathways) if "pathways" in analyses else ():
-            click.secho(f"{warning}\n", bold=True)
-        try:
-            if "pathways" in analyses:
-                _try_pathways(cohort, data)
-            if cohort.monitor:
-                click.echo(_describe_monitor(cohort))
+            _check_cohort(cohort)
         except InputError as error:
             problems += error.problems
     if problems:

@@ -1,4 +1,4 @@
-"""A cohort: what a bundled reconstruction and a registry's extract both become."""
+"""A cohort: what a bundled reconstruction and a registry's extract both become. Also its episodes since go-live."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -147,3 +147,23 @@ class Cohort:
         """The development and the test episodes of the AI analyses, indexed by their row numbers."""
         usable, development = self.episodes["in_pathways"], self.episodes["development"]
         return self.episodes[usable & development], self.episodes[usable & ~development]
+
+
+@dataclass(frozen=True)
+class Live:
+    """The episodes since a pathway went live. They may have no outcome, and by design one read or none.
+
+    `episodes` has `date` and the column of one `score`, as a `Cohort`'s do, and as far as they are recorded:
+
+    device, score_version       categoricals with no missing value
+    group:<name>                likewise, for each of the lock's subgroups, and for its site
+    recall_1, recall_2, recall_3, extra_read, final_recall, arbitrated      1, 0 or `NO_READ`
+    outcome                     a place in `vocabulary.OUTCOMES`, or −1 while it is unknown
+
+    `excluded` has the `date` and `device` of those with a technical recall or another excluded code.
+    """
+
+    episodes: pd.DataFrame
+    score: str
+    excluded: pd.DataFrame
+    notes: tuple[Fact, ...] = ()

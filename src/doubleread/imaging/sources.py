@@ -11,8 +11,7 @@ from doubleread.config.source import ImageColumns, Images, each_of
 from doubleread.errors import InputError
 from doubleread.imaging.folder import image_params
 from doubleread.imaging.records import TRAINED_ON
-from doubleread.ingest.parse.cells import identifiers
-from doubleread.ingest.parse.keys import one_key
+from doubleread.ingest.parse.cells import identifiers, one_key
 from doubleread.ingest.read.formats import read_headers, read_sheet
 from doubleread.ingest.roles import allowed_by, columns_of
 

@@ -1,10 +1,11 @@
 """Read a registry's extract as a `Cohort`, or say everything that is wrong with it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from doubleread.cohort import GROUP, SCORE, Cohort, CohortInfo, version_of
 from doubleread.config.source import Columns, Development, FollowUp, Source, each_of, score_names
@@ -16,19 +17,49 @@ from doubleread.ingest.assemble.gathering import gather
 from doubleread.ingest.assemble.images import image_headers
 from doubleread.ingest.assemble.linkage import LINKAGE, link
 from doubleread.ingest.assemble.programme import decide, doubts, rule_of
-from doubleread.ingest.assemble.split import content_hashes, content_keys, development_set
 from doubleread.ingest.assemble.subgroups import settle_subgroups
 from doubleread.ingest.check import plausibility, registry
 from doubleread.ingest.check.exclusions import exclude, too_many_unscored, unscored, usable_reads
 from doubleread.ingest.check.shifts import score_shifts
 from doubleread.ingest.check.spoiled import Spoiled
-from doubleread.ingest.hashing import hash_order, hash_text
+from doubleread.ingest.hashing import hash_order, hash_text, mix
+from doubleread.ingest.parse.cells import Levels
+from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.dates import only_years
 from doubleread.ingest.parse.numbers import INFINITE
 from doubleread.ingest.parse.parts import headers_by_role
 from doubleread.ingest.parse.rows import RowReader
-from doubleread.ingest.parse.values import Values
+from doubleread.ingest.parse.values import DEVELOPMENT, Rows, Values
 from doubleread.ingest.roles import allowed_by, checked_columns, columns_of, is_programme
+
+
+def _content_hashes(values: Values, levels: Mapping[str, Levels]) -> np.ndarray:
+    """A hash of what each row holds."""
+    keys = np.zeros(len(values["selected"]), np.uint64)
+    for role in sorted(values):
+        column = values[role]
+        if role.startswith("reader"):
+            column = hash_text(pa.array([*levels["reader"].names, ""]))[column]
+        elif role in levels:
+            column = hash_text(pa.array([*map(str.casefold, levels[role].names), ""]))[column]
+        elif column.dtype.kind == "f":
+            column = np.nan_to_num(column.astype(float), nan=np.inf).view(np.uint64)
+        keys = mix(keys, column)
+    return keys
+
+
+def _development_set(values: Values, keys: np.ndarray, rule: Development) -> np.ndarray:
+    """A share goes by the episodes' `keys`, and so not by the order of the rows."""
+    if rule.file:
+        return values["development_file"]
+    if rule.before:
+        return values["date"] < np.datetime64(rule.before, "D").astype(int)
+    if rule.where:
+        return np.logical_and.reduce([values[DEVELOPMENT + header] == 1 for header in rule.where])
+    if "client" in values:
+        keys = np.where(values["client"] == BLANK, keys, values["client"].view(np.uint64))
+    # Stirred again, so that the development set is not simply the start of the cohort.
+    return mix(keys) < np.uint64(int((rule.share or 0) * 2**64))
 
 
 def _notes_on_reading(reader: RowReader, columns: Columns, values: Values) -> Iterator[Fact]:
@@ -77,15 +108,19 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
         raise InputError(*dict.fromkeys(reader.problems))
     values, ids, study = contents.episodes.values, contents.episodes.ids, contents.episodes.reads
     levels, counts, breasts = reader.levels, reader.counts, contents.breasts
-    for score in source.lower_is_suspicious:
-        values[SCORE + score] = 0.0 - values[SCORE + score]
+    for score in reader.negated:
+        values[score] = 0.0 - values[score]
     size, problems = len(values["selected"]), []
-    if ids is None:
-        hashes = content_hashes(values, levels)
-        problems += plausibility.repeated_rows(hashes, values.get("client"), values.get("date"), values["selected"])
+    # Each episode's key fixes its place in the cohort. With no id, it is a hash of what the row holds, and of how many
+    # rows before it hold the same.
+    if isinstance(ids, Rows):
+        keys = _content_hashes(values, levels)
+        problems += plausibility.repeated_rows(keys, values.get("client"), values.get("date"), values["selected"])
+        keys = mix(keys, pd.Series(keys).groupby(keys, sort=False).cumcount().to_numpy())
+    else:
+        keys = hash_text(ids)
     if columns.reads:
         study = tables.reads_of_columns(values, levels["reader"], counts)
-    keys = content_keys(hashes) if ids is None else hash_text(ids)
     if reader.doubtful_na and not spoiled.among("outcome"):
         problems += plausibility.na_as_an_outcome(values, reader.doubtful_na)
     misdated = plausibility.misdated_screens(values, columns.date) if columns.date and "date" in values else []
@@ -106,7 +141,7 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
     nothing_to_tune = not is_programme(columns) and "development" not in source.model_fields_set
     nothing_to_tune |= "pathways" in analyses and not score_names(source, columns)
     development = Development(share=0) if nothing_to_tune else source.development
-    values["development"] = development_set(values, keys, development)
+    values["development"] = _development_set(values, keys, development)
     flow = exclude(values, allowed_by(source, columns), analyses, source)
     scored = "scores" in allowed_by(source, columns)
     values["in_pathways"] = flow.kept.get("pathways", flow.kept["all"] & scored)
@@ -125,7 +160,7 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
         reads = tables.double_reads(values, order, flow.kept["pairing"], levels["reader"])
     elif study:
         study, short = usable_reads(study, flow, source.accept_exclusions, counts)
-        problems += short * ("pairing" in analyses)
+        problems += short if "pairing" in analyses else []
         reads = tables.study_reads(study, tables.row_numbers(order, size), levels["reader"])
     if source.images and not breasts.empty:
         breasts = breasts[(values["in_pathways"] & ~unscored(values))[breasts["episode"]]]
@@ -139,9 +174,7 @@ def read_extract(name: str, source: Source, analyses: Collection[Analysis]) -> C
         GROUP + header for header in (*source.subgroups, *(source.cancers.subgroups if source.cancers else ()))
     ]
     optional += [SCORE + score for score in score_names(source, columns)]
-    episodes = tables.episode_table(values, order, ids, levels, list(dict.fromkeys(optional)))
-    if ids is None:
-        episodes["origin"] = tables.origins_of(contents.episodes.origins, order, episodes["cancer"].to_numpy())
+    episodes = tables.episode_table(values, order, ids, levels, optional)
     on_subgroups, bands = settle_subgroups(episodes, source, columns.age, counts)
     checks = {check: float(count) for check, count in sorted(counts.items()) if count and LINKAGE not in check}
     checks |= {check: float(count) for check, count in counts.items() if LINKAGE in check}

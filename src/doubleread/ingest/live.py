@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from doubleread.cohort import DECISIONS, GROUP, SCORE
-from doubleread.cohort.live import Live
+from doubleread.cohort import DECISIONS, GROUP, SCORE, Live
 from doubleread.config.lock_file import Grouping
 from doubleread.config.monitor import Monitor
 from doubleread.config.source import Columns, Source, each_of
@@ -143,10 +142,8 @@ def _in_use(values: Values) -> list[str]:
 def _impossible_dates(rows: Rows, values: Values, header: str) -> Iterator[str]:
     """Empty months are not among them: those raise an alarm."""
     for finding in look_at_calendar(values["date"][values["selected"]]):
-        if finding.kind != "empty":
-            text = f"{finding.sign} Correct the date, or leave it blank."
-            wrong = finding.holds(values["date"]) & values["selected"]
-            yield from rows.problems(header, wrong[rows["episode"]], text)
+        wrong = finding.holds(values["date"]) & values["selected"]
+        yield from rows.problems(header, wrong[rows["episode"]], f"{finding.sign} Correct the date, or leave it blank.")
 
 
 def _stops(values: Values, counts: Counter[str]) -> Iterator[str]:
@@ -181,7 +178,7 @@ def read_live(name: str, source: Source, monitor: Monitor, score: str, groupings
         if "position" in (rows := read[0]):
             unseated = (rows["position"] == _NO_SEAT) & (rows["recall"] != BLANK)
             problems += rows.problems(headers["position"], unseated, "a read with no position. Fill it in.")
-        values = Assembler(headers, reader.levels, source.lower_is_suspicious, problems, counts).gather(*read).values
+        values = Assembler(reader, headers).gather(*read).values
         if not problems:
             problems += _impossible_dates(rows, values, headers["date"])
         if score and not problems and not columns.episode:

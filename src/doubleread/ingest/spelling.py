@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 # "None" and "unknown" are not here: they are often real answers, such as no cancer or no symptoms.
 MISSING_MARKS = frozenset(
@@ -25,6 +26,7 @@ def code_key(text: str) -> str:
     return tidy(text).casefold().replace("_", " ").replace("−", "-")
 
 
+@lru_cache(2**14)  # The search for a file's header row asks for the same cells many times.
 def header_key(text: str) -> str:
     """What two spellings of one header have in common."""
     return re.sub(r"[\s_.-]", "", tidy(text).casefold())

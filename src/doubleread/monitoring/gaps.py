@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from doubleread.cohort.live import Live
+from doubleread.cohort import Live
 from doubleread.ingest.assemble.tables import MISSING_LEVEL
 from doubleread.ingest.parse.dates import only_years
 from doubleread.results.alarms import ALL, Alarm, Kind

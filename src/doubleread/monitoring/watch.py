@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from doubleread.cohort import GROUP, SCORE
-from doubleread.cohort.live import Live
+from doubleread.cohort import GROUP, SCORE, Live
 from doubleread.config.lock_file import Expected, Lock
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.errors import InputError

@@ -1,21 +1,21 @@
 """Gather rows into episodes, whether a row is an episode, a read, a breast or an attempt."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from doubleread.cohort import DECISIONS, GROUP, SCORE
+from doubleread.cohort import DECISIONS, GROUP
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.ingest.assemble.findings import Repeated, repeats
 from doubleread.ingest.assemble.subgroups import CANCER_OUTCOMES, gravest
 from doubleread.ingest.hashing import hash_text, mix
 from doubleread.ingest.parse.breasts import differs_by_breast, most_suspicious
-from doubleread.ingest.parse.cells import Levels, distinct
+from doubleread.ingest.parse.cells import distinct
 from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.parts import headers_of
+from doubleread.ingest.parse.rows import RowReader
 from doubleread.ingest.parse.values import WHERE, Rows, blanks, is_missing
 from doubleread.ingest.roles import PER_READ
 from doubleread.ingest.spelling import as_yaml
@@ -28,14 +28,13 @@ _MOST_DUPLICATES = 0.05
 class Gathered:
     """`values` has one entry per episode for each role, and for `selected` (by `where`).
 
-    `reads` (episode, reader, recall) is for a reader study alone. `ids` is None without an episode column, and
-    then each episode is one of the rows of the `origins`.
+    `reads` (episode, reader, recall) is for a reader study alone. The episodes are known by their `ids` or, without
+    an episode column, by the rows that they are.
     """
 
     values: dict[str, np.ndarray]
-    ids: pa.Array | None
     reads: dict[str, np.ndarray]
-    origins: tuple[Rows, ...] = ()
+    ids: pa.Array | Rows
 
 
 def _numbered(columns: Sequence[pa.ChunkedArray], once_each: bool) -> tuple[pa.Array, np.ndarray]:
@@ -47,19 +46,12 @@ def _numbered(columns: Sequence[pa.ChunkedArray], once_each: bool) -> tuple[pa.A
 
 
 class Assembler:
-    """Adds what it finds wrong to `problems`, and the rows that it sets aside to `counts`."""
+    """Adds what it finds wrong to the reader's problems, and the rows that it sets aside to its counts."""
 
-    def __init__(
-        self,
-        headers: Mapping[str, str],
-        levels: Mapping[str, Levels],
-        negated: Sequence[str],
-        problems: list[str],
-        counts: Counter[str],
-    ) -> None:
-        self._headers, self._problems, self._counts = headers, problems, counts
-        self._levels, self._cancers = levels, np.zeros(0, bool)
-        self._negated = [SCORE + name for name in negated]
+    def __init__(self, reader: RowReader, headers: Mapping[str, str]) -> None:
+        self._headers, self._levels, self._negated = headers, reader.levels, reader.negated
+        self._problems, self._counts = reader.problems, reader.counts
+        self._cancers = np.zeros(0, bool)
         self._size, self._sides, self._breasts = 0, 1, np.zeros((0, 1), bool)
         # False once so much is wrong that the episodes are not worth a further look.
         self.sound = True
@@ -285,6 +277,5 @@ class Assembler:
             unweighted = (selected & np.isnan(values["weight"]))[rows["episode"]]
             self._problems += rows.problems(self._headers["weight"], unweighted, "no sampling weight. Fill it in.")
         reads = self._study_reads(rows) if "recall" in rows and "position" not in rows else {}
-        if ids is None:
-            return Gathered(values | {"selected": selected}, None, reads, (Rows({}, main.files, main.file, main.line),))
-        return Gathered(values | {"selected": selected}, ids[:size], reads)
+        known_by = Rows({}, main.files, main.file, main.line) if ids is None else ids[:size]
+        return Gathered(values | {"selected": selected}, reads, known_by)

@@ -1,18 +1,15 @@
 """Scores per image and per model, combined into scores per breast and per episode as in Frazer 2022."""
 
-from collections import Counter
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from doubleread.cohort import SCORE
-from doubleread.config.source import ImageColumns
+from doubleread.config.source import ImageColumns, Images
 from doubleread.ingest.assemble.assembly import NO_MATCH
 from doubleread.ingest.assemble.findings import repeats
-from doubleread.ingest.parse.cells import Levels
 from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.parts import parts_of
+from doubleread.ingest.parse.rows import RowReader
 from doubleread.ingest.parse.values import Rows
 
 
@@ -35,19 +32,10 @@ def combine(images: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     return episodes, breasts.mean(axis="columns", skipna=False)
 
 
-def score_episodes(
-    rows: Rows,
-    columns: ImageColumns,
-    levels: Mapping[str, Levels],
-    episodes: int,
-    sign: int,
-    problems: list[str],
-    counts: Counter[str],
-) -> tuple[np.ndarray, pd.DataFrame]:
-    """A score for each of the `episodes`, and the breasts (episode, side, cancer, score) whose truth is known.
-
-    `sign` is -1 if low scores are the suspicious ones.
-    """
+def score_episodes(reader: RowReader, images: Images, rows: Rows, episodes: int) -> tuple[np.ndarray, pd.DataFrame]:
+    """A score for each of the `episodes`, and the breasts (episode, side, cancer, score) whose truth is known."""
+    columns, problems, counts = images.columns, reader.problems, reader.counts
+    sign = -1 if SCORE + images.name in reader.negated else 1
     matched = rows["episode"] != BLANK
     counts["image_rows_without_episode"] += int((~matched).sum())
     if not matched.any():
@@ -57,7 +45,7 @@ def score_episodes(
 
     keys = pd.DataFrame({"episode": rows["episode"]})
     for role in ("side", "view", "model"):
-        alphabetical = np.argsort(np.argsort(levels[role].names))
+        alphabetical = np.argsort(np.argsort(reader.levels[role].names))
         keys[role] = np.append(alphabetical, BLANK)[rows[role]] if role in rows else 0
     if (sides := keys.loc[keys["side"] != BLANK, "side"].nunique()) > 2:
         text = f"{sides} different sides. Write left and right in one way each."

@@ -28,7 +28,7 @@ def categorical(numbers: np.ndarray, levels: Levels) -> pd.Categorical:
 
 
 def episode_table(
-    values: Values, order: np.ndarray, ids: pa.Array | None, levels: Mapping[str, Levels], optional: Sequence[str]
+    values: Values, order: np.ndarray, ids: pa.Array | Rows, levels: Mapping[str, Levels], optional: Sequence[str]
 ) -> pd.DataFrame:
     """The episodes at `order`. Their columns are taken out of `values`, so that memory holds each only once."""
     table: dict[str, object] = {"outcome": pd.Categorical.from_codes(values.pop("outcome")[order], OUTCOMES)}
@@ -40,9 +40,9 @@ def episode_table(
             decision = values.pop(role)[order]
             table[role] = np.where(decision == EXCLUDED, NO_READ, decision).astype(np.int8)
         table["arbitrated"] = values.pop("arbitrated")[order]
-    if ids is not None:
+    if not isinstance(ids, Rows):
         table["episode"] = pd.array(ids.take(order), dtype="str")
-    for role in [role for role in optional if role in values]:
+    for role in [role for role in dict.fromkeys(optional) if role in values]:
         column = values.pop(role)[order]
         if role == "client":
             # Known clients have positive hashes, so each unknown one can take a negative number of its own.
@@ -53,18 +53,12 @@ def episode_table(
             table[role] = days
         else:
             table[role] = categorical(column, levels[role]) if column.dtype.kind == "i" else column
-    return pd.DataFrame(table, copy=False)
-
-
-def origins_of(files: Sequence[Rows], order: np.ndarray, cancer: np.ndarray) -> pd.Series:
-    """The file and line of each cancer at `order`, by which it can be found if it has no id."""
-    places, start = {}, 0
-    for rows in files:
-        for place in np.flatnonzero(cancer & (start <= order) & (order < start + len(rows))):
-            row = order[place] - start
-            places[place] = f"{rows.files[rows.file[row]]}, line {rows.line[row]}"
-        start += len(rows)
-    return pd.Series(places, dtype="category")
+    episodes = pd.DataFrame(table, copy=False)
+    if isinstance(ids, Rows):  # With no id, a cancer can be found by its file and line.
+        cancers = episodes.index[episodes["cancer"]]
+        origins = [f"{ids.files[ids.file[row]]}, line {ids.line[row]}" for row in order[cancers]]
+        episodes["origin"] = pd.Series(origins, cancers, dtype="category")
+    return episodes
 
 
 def _read_table(episode: np.ndarray, reader: pd.Categorical, recall: np.ndarray, position: np.ndarray) -> pd.DataFrame:

@@ -5,7 +5,6 @@ Dates are days since 1970, and NaN where missing. This module only finds; its ca
 
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -24,9 +23,9 @@ _SHORT, _CHANCE = 0.25, 1e-5
 
 @dataclass(frozen=True)
 class Finding:
-    """So many `rows` lie from the `first` day to the `last`. For whole months, `expected` rows were due there."""
+    """So many `rows` lie from the `first` day to the `last`. In `short` months, `expected` rows were due."""
 
-    kind: Literal["future", "stray", "pile", "empty", "short"]
+    kind: Literal["future", "stray", "pile", "short"]
     first: date
     last: date
     rows: int
@@ -61,11 +60,6 @@ def month_numbers(days: np.ndarray) -> np.ndarray:
     return days.astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
 
 
-def _whole_months(first: int, last: int) -> tuple[date, date]:
-    start, end = np.array([first, last + 1], "datetime64[M]").astype("datetime64[D]")
-    return start.item(), (end - 1).item()
-
-
 def _latest_possible(days: np.ndarray, today: date) -> int:
     """Tomorrow, for the sake of time zones. A date that stands for this month or this year may be later."""
     if only_years(days):
@@ -88,22 +82,8 @@ def _strays(days: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-def _empty_months(days: np.ndarray, rows: np.ndarray) -> list[Finding]:
-    months, places = np.unique(month_numbers(days), return_inverse=True)
-    usual = float(np.median(np.bincount(places, rows)))
-    return [
-        Finding("empty", *_whole_months(before + 1, after - 1), 0, usual * int(after - before - 1))
-        for before, after in pairwise(months)
-        if after - before > 1
-    ]
-
-
 def look_at_calendar(days: np.ndarray, today: date | None = None) -> list[Finding]:
-    """The dates in the `future`, each group of `stray` dates, each `pile` on one date, and each run of `empty` months.
-
-    No row is in two findings. Empty months lie between the first and the last of the dates that are left, and are
-    often honest: a programme closes, or a small file has none by chance. Their `expected` tells the two apart.
-    """
+    """The dates in the `future`, each group of `stray` dates, and each `pile` on one date. No row is in two."""
     days, rows = np.unique(days[~np.isnan(days)].astype(np.int64), return_counts=True)
     findings, left = [], np.ones(len(days), bool)
 
@@ -120,8 +100,6 @@ def look_at_calendar(days: np.ndarray, today: date | None = None) -> list[Findin
         most = max(_PILE_ROWS, _PILE_SHARE * rows.sum(), _PILE_TIMES * np.sort(rows[left])[-4])
         for place in np.flatnonzero(left & (rows >= most)):
             take("pile", np.array([place]))
-    if left.any() and not only_years(days[left]):
-        findings += _empty_months(days[left], rows[left])
     return findings
 
 
@@ -144,5 +122,5 @@ def short_months(days: np.ndarray, first_month: int, due: np.ndarray, total: int
     # Of the runs beyond chance, the one named is that which lacks most, with each row found counting against it.
     short = short[chance <= _CHANCE]
     run = short[np.argmax(total * share[short] - rows[short] / _SHORT)]
-    months = _whole_months(first_month + start[run], first_month + end[run] - 1)
-    return Finding("short", *months, int(rows[run]), float(total * share[run]))
+    first, after = (first_month + np.array([start[run], end[run]])).astype("datetime64[M]").astype("datetime64[D]")
+    return Finding("short", first.item(), (after - 1).item(), int(rows[run]), float(total * share[run]))

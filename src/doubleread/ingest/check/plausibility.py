@@ -1,17 +1,18 @@
 """Signs that a cohort does not mean what its config says: some stop the run, and the rest become notes."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from doubleread.cohort import DECISIONS, NO_READ, Cohort
+from doubleread.cohort import DECISIONS, NO_READ, SCORE, Cohort
+from doubleread.cohort.versions import on_one_scale
 from doubleread.config import limits
 from doubleread.config.source import Source
 from doubleread.config.vocabulary import Analysis
 from doubleread.facts import Count, Fact, Name
 from doubleread.ingest.check.calendar import look_at_calendar
-from doubleread.ingest.check.chance import reversed_scores, scores_near_chance
 from doubleread.ingest.check.follow_up import Fall, fall_in_missed
 from doubleread.ingest.parse.cells import na_advice, or_missing
 from doubleread.ingest.parse.codebook import BLANK
@@ -25,6 +26,8 @@ _USUAL_INTERVAL = pd.DateOffset(years=2)
 # Rows are alike by chance too, but then their number is divisible by 2, say, half of the time at most.
 _FEWEST_KINDS, _DIVISIBLE_SHARE, _MOST_COPIES = 50, 0.8, 7
 _SAME_DAY_SHARE = 0.2
+# An AUC is near chance within this distance of 0.5, or within so many standard errors if that is more.
+_NEAR, _STANDARD_ERRORS = 0.05, 2
 _CODES_ADVICE = "Check that codes.recall and codes.outcome are not the wrong way round."
 
 
@@ -73,6 +76,48 @@ def _reversed_decisions(cohort: Cohort) -> list[str]:
             else _CODES_ADVICE
         )
         problems += _worse_than_chance(f"`{role}`", decision[known] == 1, cancer[known], 3, advice)
+    return problems
+
+
+class _Area(NamedTuple):
+    name: str
+    auc: float
+    near_chance: bool
+    constant: bool
+
+
+def _areas(cohort: Cohort) -> Iterator[_Area]:
+    episodes = on_one_scale(cohort).episodes
+    usable, cancer = episodes["in_pathways"].to_numpy(), episodes["cancer"].to_numpy()
+    for name in cohort.scores:
+        score = episodes[SCORE + name].to_numpy()
+        cancers, others = (np.sort(score[usable & side & ~np.isnan(score)]) for side in (cancer, ~cancer))
+        if not len(cancers) or not len(others):
+            continue
+        beaten = np.searchsorted(others, cancers, "left") + np.searchsorted(others, cancers, "right")
+        auc = beaten.mean() / (2 * len(others))
+        error = np.sqrt((1 / len(cancers) + 1 / len(others)) / 12)
+        near_chance = abs(auc - 0.5) <= max(_NEAR, _STANDARD_ERRORS * error)
+        yield _Area(name, auc, near_chance, cancers[0] == cancers[-1] == others[0] == others[-1])
+
+
+def _reversed_scores(cohort: Cohort, negated: Collection[str]) -> list[str]:
+    """A score near chance is no stop if another does well, since that shows the outcomes to be read rightly."""
+    areas, problems = list(_areas(cohort)), []
+    another_does_well = any(area.auc > 0.5 and not area.near_chance for area in areas)
+    for name, auc, near_chance, constant in areas:
+        if constant:
+            problems.append(f'The score "{name}" is the same for every episode. Map another column.')
+        elif auc < 0.5 and not (near_chance and another_does_well):
+            advice = (
+                f"Take {name} out of `lower_is_suspicious`"
+                if name in negated
+                else f"If low scores are the suspicious ones, set `lower_is_suspicious: [{name}]`"
+            )
+            problems.append(
+                f'The score "{name}" has an AUC of {auc:.2f}, which is worse than chance. {advice}; otherwise check '
+                "codes.outcome and the episode ids."
+            )
     return problems
 
 
@@ -149,12 +194,11 @@ def na_as_an_outcome(values: Values, header: str) -> list[str]:
 
 
 def misdated_screens(values: Values, header: str) -> list[str]:
-    """A stop for dates of screening that cannot be meant. Empty months are none, since programmes close."""
+    """A stop for dates of screening that cannot be meant."""
     return [
         f'Column "{header}": {finding.rows:,} episodes are {finding.sign} {or_missing(header)} Or leave those episodes '
         "out, by `where`."
         for finding in look_at_calendar(values["date"][values["selected"]])
-        if finding.kind != "empty"
     ]
 
 
@@ -204,7 +248,7 @@ def stops(cohort: Cohort, analyses: Collection[Analysis], source: Source, tuned:
     reversed_decisions = _reversed_decisions(cohort)
     problems = _beyond_limits(cohort, analyses) + _too_little(cohort, analyses, tuned) + reversed_decisions
     if {"pathways", "scores"} & set(analyses):
-        problems += reversed_scores(cohort, source.lower_is_suspicious)
+        problems += _reversed_scores(cohort, source.lower_is_suspicious)
     if "pairing" in analyses and not cohort.seats and len(cohort.reads) and cohort.reads["episode"].is_unique:
         problems.append(
             "No episode has more than one read. For single reading, map `recall` as `recall_1` and `reader` as "
@@ -243,7 +287,9 @@ def notes(cohort: Cohort, source: Source) -> Iterator[Fact]:
         yield from _follow_up_notes(cohort.episodes, source)
     if source.follow_up not in (None, "none") and (fall := _fall(cohort.episodes)):
         yield Fact("data.fall_in_missed", month=Name(f"{fall.setting.last_day:%B %Y}"))
-    yield from scores_near_chance(cohort)
+    for area in _areas(cohort):
+        if area.near_chance:
+            yield Fact("data.score_near_chance", score=Name(area.name), auc=area.auc)
     if cohort.reads.empty:
         return
     readers = pd.Series(cohort.reads["reader"].cat.categories)

@@ -11,9 +11,9 @@ from doubleread.config.source import Cancers, FollowUp
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.ingest.assemble.linkage import Diagnoses
 from doubleread.ingest.check.calendar import day_number, look_at_calendar, month_numbers, short_months
+from doubleread.ingest.parse.cells import plain_ids
 from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.dates import only_years
-from doubleread.ingest.parse.keys import plain_ids
 from doubleread.ingest.parse.values import Rows, Values
 
 _ZERO_DATES = (date(1960, 1, 1), date(1970, 1, 1))  # day 0 in SAS and Stata, and in most other programs

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import reduce
 from math import isfinite
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from doubleread.ingest.hashing import hash_text
 from doubleread.ingest.parse.codebook import BLANK, Codebook
 from doubleread.ingest.read.sheet import Sheet, may_hold
 from doubleread.ingest.spelling import MISSING_MARKS, as_yaml, code_key, tidy
@@ -25,6 +27,7 @@ _SIDES = {"l": "left", "r": "right", "b": "", "both": "", "bilateral": ""}
 # A tumour in ICD-10, also with Denmark's D before it; breast cancer in ICD-9; or a morphology in ICD-O.
 _DISEASE_CODE = re.compile(r"d?[cd]\d{2,4}|17[45]\d?|[89]\d{3}")
 _RATING_STAND_INS = (-9999, -999, -99, -9, -1, 9, 88, 98, 99, 888, 999, 9999)
+_BETWEEN = "\x1f"  # parts the columns of a key. It is the unit separator, which no id holds
 _BIRADS = range(7)
 _VERSION = re.compile(r"\d+\.\d*[1-9]\d*|\d+(\.\d+){2,}")
 
@@ -273,3 +276,25 @@ def identifiers(sheet: Sheet, header: str, missing: Collection[str]) -> pa.Chunk
         marks = pa.array([mark.lower() for mark in missing])
         column = pc.if_else(pc.is_in(pc.ascii_lower(column), marks), "", column)
     return column
+
+
+def one_key(parts: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """The ids that several columns make together. One with a missing part is missing."""
+    if len(parts) == 1:
+        return parts[0]
+    lacking = reduce(pc.or_, (pc.equal(part, "") for part in parts))
+    return pc.if_else(lacking, "", pc.binary_join_element_wise(*parts, _BETWEEN))
+
+
+def plain_ids(ids: pa.ChunkedArray) -> pa.ChunkedArray:
+    """What two spellings of one id have in common: no capitals, spaces, dashes, points, slashes or leading zeros."""
+    ids = pc.utf8_lower(ids)
+    if not pc.all(pc.ascii_is_alnum(ids)).as_py():  # Patterns are slow, and most ids need none.
+        ids = pc.replace_substring_regex(ids, r"[\s\pZ\p{Pd}./]", "")
+        ids = pc.replace_substring_regex(ids, f"{_BETWEEN}0+", _BETWEEN)
+    return pc.utf8_ltrim(ids, "0")
+
+
+def client_numbers(ids: pa.ChunkedArray) -> np.ndarray:
+    """A positive number for each woman, which is the same in every file."""
+    return np.where(pc.equal(ids, "").to_numpy(), BLANK, (hash_text(ids) >> np.uint64(1)).view(np.int64))

@@ -110,3 +110,9 @@ def dates(sheet: Sheet, header: str, stated: DateOrder | None, missing: Collecti
         text = f"not a date{f' in the order {stated}' if stated else ''}, as 2019-06-27 is. {or_missing(header)}"
         sheet.report(header, (np.isnan(days) & ~blank)[places], text)
     return days[places]
+
+
+def days_as_text(days: np.ndarray) -> pa.ChunkedArray:
+    """Dates as a part of a key, alike however each file wrote them."""
+    whole = pa.array(np.nan_to_num(days).astype(np.int32), mask=np.isnan(days))
+    return pa.chunked_array([whole.cast(pa.date32()).cast(pa.string()).fill_null("")])

@@ -9,13 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from doubleread.cohort import GROUP, SCORE, VERSION, version_of
-from doubleread.config.source import Cancers, Columns, Join, Source
+from doubleread.config.source import Columns, Join, Source
 from doubleread.errors import InputError
 from doubleread.facts import Fact, Name
 from doubleread.ingest.parse import breasts, cells
 from doubleread.ingest.parse.codebook import BLANK, Codebook, codebook, kind_of
-from doubleread.ingest.parse.dates import dates
-from doubleread.ingest.parse.keys import client_numbers, days_as_text, one_key
+from doubleread.ingest.parse.dates import dates, days_as_text
 from doubleread.ingest.parse.numbers import INFINITE, bands_to_ages, numbers, scores
 from doubleread.ingest.parse.parts import for_join, lacks_a_breast, lacks_key, parts_of, setting_of, whole_role
 from doubleread.ingest.parse.values import CANCERS, DEVELOPMENT, READ, WHERE, Rows, is_missing, stack
@@ -65,6 +64,7 @@ class RowReader:
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.negated = [SCORE + name for name in source.lower_is_suspicious]
         self.problems: list[str] = []
         self.levels: dict[str, cells.Levels] = defaultdict(cells.Levels)
         self.levels.update(reader=cells.Levels(exact=True), side=cells.Levels(sides=True))
@@ -78,7 +78,7 @@ class RowReader:
         self._largest_scores: dict[str, list[float]] = defaultdict(list)
         self._books: dict[str, Codebook] = {}
         self.label_on_two_readers = False
-        self._screened_ids: list[pa.Array] = []  # kept only to compare with a cancer registry's
+        self.screened_ids: list[pa.Array] = []  # kept only to compare with a cancer registry's
         self.counts = Counter[str]()
         # The parts of a key that are the date of screening, which each file may write in its own way.
         key = parts_of("episode", columns.episode)
@@ -188,9 +188,7 @@ class RowReader:
             sheet.report(header, (values < 0) | (values > 120), f"not an age in years. {cells.or_missing(header)}")
         return values
 
-    def interpret(
-        self, sheet: Sheet, headers: Mapping[str, str], key: str = "episode"
-    ) -> tuple[Rows, pa.ChunkedArray | None]:
+    def _interpret(self, sheet: Sheet, headers: Mapping[str, str], key: str) -> tuple[Rows, pa.ChunkedArray | None]:
         """The roles that the sheet has, and the ids of its `key`. Rows that `where` leaves out raise no problem."""
         headers = {role: header for role, header in headers.items() if header in sheet.columns}
         _share_labels(sheet, headers, self.source)
@@ -213,27 +211,29 @@ class RowReader:
             if header not in (headers[later] for later in pending):
                 sheet.columns[header] = pa.chunked_array([], pa.string())
                 pa.default_memory_pool().release_unused()
-        negated = [SCORE + name for name in self.source.lower_is_suspicious]
         values |= {role: columns[0] for role, columns in parts.items()}
-        values |= breasts.of_columns({role: each for role, each in parts.items() if each[1:]}, negated, self.counts)
+        per_breast = {role: columns for role, columns in parts.items() if len(columns) > 1}
+        values |= breasts.of_columns(per_breast, self.negated, self.counts)
         if "client" in keys:
-            values["client"] = client_numbers(clients := one_key(keys["client"]))
+            values["client"] = cells.client_numbers(clients := cells.one_key(keys["client"]))
             if self.source.cancers and key != "client":
-                self._screened_ids += clients.cast(pa.string()).chunks
+                self.screened_ids += clients.cast(pa.string()).chunks
         self.problems += sheet.problems
         rows = Rows(values, (sheet.name,), np.zeros(len(sheet.lines), np.int16), sheet.lines)
-        return rows, one_key(keys[key]) if key in keys else None
+        return rows, cells.one_key(keys[key]) if key in keys else None
 
     def read(
         self, files: Sequence[str], joins: Sequence[Join], headers: Mapping[str, str], section: str = "columns"
     ) -> tuple[Rows, list[Rows], list[pa.ChunkedArray]] | None:
-        """The stacked `files`, each of the `joins`, and the episode ids of them all in that order.
+        """The stacked `files`, each of the `joins`, and the ids of them all in that order: in a registry, the women's.
 
         A column comes from `files` if they have it; a score also from any join, so that two of one name are
         compared, and `where` holds for every file with its column. The config names the `headers` under `section`.
         The result is None if the rows cannot be gathered into episodes.
         """
-        opened = [self.open(path, headers, self.source.sheet if section == "columns" else None) for path in files]
+        source, key = self.source, "client" if section == "cancers" else "episode"
+        worksheets = {"columns": source.sheet, "cancers": source.cancers.sheet if source.cancers else None}
+        opened = [self.open(path, headers, worksheets.get(section)) for path in files]
         main = [(sheet, headers) for sheet in opened if sheet]
         here = {whole_role(role) for role, h in headers.items() if any(h in sheet.columns for sheet, _ in main)}
         here |= {"episode", "attempt", *PER_READ} if section == "columns" else set(map(whole_role, headers))
@@ -259,32 +259,11 @@ class RowReader:
                 self.problems.append(main[0][0].lacks(header, setting, [sheet for sheet, _ in joined]))
                 whole &= not role.startswith(WHERE) and role != "side"
         self.problems += lacking
-        read = [self.interpret(sheet, own) for sheet, own in (*main, *joined)]
+        read = [self._interpret(sheet, own, key) for sheet, own in (*main, *joined)]
         if lacking or not whole:
             return None
         rows = [found for found, _ in read]
         return stack(rows[: len(main)]), rows[len(main) :], [ids for _, ids in read if ids is not None]
-
-    def diagnoses(
-        self, cancers: Cancers, headers: Mapping[str, str]
-    ) -> tuple[Rows, pa.ChunkedArray, pa.ChunkedArray] | None:
-        """The rows of a cancer registry that its `where` keeps, their women's ids, and those of the screens."""
-        sheets = [sheet for path in cancers.file if (sheet := self.open(path, headers, cancers.sheet))]
-        lacking = [
-            sheet.lacks(header, setting_of(role, "cancers"))
-            for sheet in sheets
-            for role, header in headers.items()
-            if header not in sheet.columns
-        ]
-        self.problems += lacking
-        read = [self.interpret(sheet, headers, "client") for sheet in sheets]
-        if lacking or len(sheets) < len(cancers.file):
-            return None
-        rows = stack([found for found, _ in read])
-        ids = pa.chunked_array([chunk for _, ids in read if ids is not None for chunk in ids.chunks], pa.string())
-        chosen = np.all([np.ones(len(rows)), *(rows[CANCERS + header] for header in cancers.where)], axis=0)
-        self.counts["diagnoses_not_selected"] += int((~chosen).sum())
-        return rows.keep(chosen), ids.filter(chosen), pa.chunked_array(self._screened_ids, pa.string())
 
     def codes_to_complete(self) -> list[str]:
         return [block for book in self._books.values() for block in book.to_complete()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -60,12 +61,13 @@ class Rows:
 
 
 def stack(parts: Sequence[Rows]) -> Rows:
-    """The rows of single files, one after another."""
+    """The rows of the `parts`, one after another."""
     if len(parts) == 1:
         return parts[0]
+    files_before = accumulate((len(part.files) for part in parts), initial=0)
     return Rows(
         {role: np.concatenate([part[role] for part in parts]) for role in parts[0].values},
-        tuple(part.files[0] for part in parts),
-        np.repeat(np.arange(len(parts), dtype=np.int16), [len(part) for part in parts]),
+        tuple(file for part in parts for file in part.files),
+        np.concatenate([part.file + before for part, before in zip(parts, files_before, strict=False)]),
         np.concatenate([part.line for part in parts]),
     )

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from doubleread.errors import InputError
+from doubleread.ingest.parse.cells import one_key
 from doubleread.ingest.parse.codebook import BLANK
-from doubleread.ingest.parse.keys import days_as_text, one_key
+from doubleread.ingest.parse.dates import days_as_text
 from doubleread.ingest.read.formats import read_sheet
 from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.spelling import header_key
