@@ -114,6 +114,16 @@ def test_years_a_vendors_breasts_and_a_registry_in_any_order(rows):
     assert size_of_proposal(follow_up={"until": "2025-12-31", "months": 24}) == (SIZE, len(cancers), SIZE)
 
 
+@pytest.mark.parametrize("of_the_episode", [[], ["score"]])
+def test_every_score_per_image_in_the_extract_itself_is_proposed(rows, of_the_episode):
+    episodes = rows[["episode", "outcome", *of_the_episode]]
+    images = pd.concat(episodes.assign(side=side, view=view) for side in "LR" for view in ("CC", "MLO"))
+    dose, first, second = np.random.default_rng(2).random((3, len(images)))
+    proposal, _, _ = propose(images=images.assign(dose=1 + dose, model_1=first, model_2=second))
+    assert proposal["images"]["columns"]["score"] == ["model_1", "model_2"]
+    assert list(proposal["columns"].get("score", {}).values()) == of_the_episode
+
+
 def test_an_empty_column_gets_no_role(rows):
     either = rows["recall_1"] | rows["recall_2"]
     proposal, _, _ = propose(extract=rows.assign(recall_3="", final_recall=either))

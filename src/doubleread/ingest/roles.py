@@ -1,6 +1,6 @@
 """Which header plays which role, and which analyses that allows. With `columns` given, no file is opened."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import get_args
 
 from doubleread.config.source import Columns, FollowUp, Source, each_of, score_names
@@ -46,129 +46,114 @@ def is_programme(columns: Columns) -> bool:
     return bool(columns.recall_1) or is_double_read(columns)
 
 
-def _programme_problems(source: Source, columns: Columns) -> list[str]:
-    rule, problems = source.programme.arbitration, []
+def _programme_problems(source: Source, columns: Columns) -> Iterator[str]:
+    rule = source.programme.arbitration
     if (columns.final_recall or columns.extra_read) and not is_programme(columns):
-        problems.append("`final_recall` and `extra_read` need the programme's reads: recall_1, or position.")
+        yield "`final_recall` and `extra_read` need the programme's reads: recall_1, or position."
     if columns.arbitrated and not is_double_read(columns):
-        problems.append("`arbitrated` needs both reads: recall_1 and recall_2, or position.")
+        yield "`arbitrated` needs both reads: recall_1 and recall_2, or position."
     if columns.reader_1 and columns.recall_2 and not columns.reader_2:
-        problems.append("`reader_1` needs `reader_2` as well. Add it under `columns`.")
+        yield "`reader_1` needs `reader_2` as well. Add it under `columns`."
     if columns.recall_1 and not columns.recall_2 and rule not in (None, "none"):
-        problems.append(f"`arbitration: {rule}` needs two reads. Map `recall_2`, or unset it for single reading.")
+        yield f"`arbitration: {rule}` needs two reads. Map `recall_2`, or unset it for single reading."
     if rule == "none" and (columns.recall_3 or columns.arbitrated):
-        problems.append(
-            "`arbitration: none` leaves no place for `recall_3` or `arbitrated`. Take out one or the other."
-        )
-    return problems
+        yield "`arbitration: none` leaves no place for `recall_3` or `arbitrated`. Take out one or the other."
 
 
-def _outcome_problems(source: Source, columns: Columns) -> list[str]:
+def _outcome_problems(source: Source, columns: Columns) -> Iterator[str]:
     if not source.cancers:
-        advice = "Add `outcome: HEADER` under `columns`, or `cancers: {file: FILE, client: HEADER, date: HEADER}`."
-        return [] if columns.outcome else [f"No column is mapped as `outcome`. {advice}"]
-    problems = [
-        f"`cancers` is linked by woman and date. Add `{role}: HEADER` under `columns`."
-        for role in ("client", "date")
-        if not getattr(columns, role)
-    ]
+        if not columns.outcome:
+            advice = "Add `outcome: HEADER` under `columns`, or `cancers: {file: FILE, client: HEADER, date: HEADER}`."
+            yield f"No column is mapped as `outcome`. {advice}"
+        return
+    for role in ("client", "date"):
+        if not getattr(columns, role):
+            yield f"`cancers` is linked by woman and date. Add `{role}: HEADER` under `columns`."
     if columns.outcome:
-        problems.append("`cancers` gives the outcomes. Take `outcome` out of `columns`.")
+        yield "`cancers` gives the outcomes. Take `outcome` out of `columns`."
     if not isinstance(source.follow_up, FollowUp):
-        problems.append(
+        yield (
             "`cancers` needs the last day for which the registry is complete, and the months between screens. Set "
             "`follow_up: {until: YYYY-MM-DD, months: 24}` to yours."
         )
-    return problems
 
 
-def _key_problems(source: Source, columns: Columns) -> list[str]:
-    joins = [*source.join, *source.development.join]
-    if (joins or source.images) and not columns.episode:
-        return ["`join` and `images` are matched on `episode`. Add `episode: HEADER` under `columns`."]
-    keys = [("join", "episode", join.episode) for join in joins]
+def _key_problems(source: Source, columns: Columns) -> Iterator[str]:
+    keys = [("join", "episode", join.episode) for join in (*source.join, *source.development.join)]
     keys += [("images.columns", "episode", source.images.columns.episode)] if source.images else []
+    if keys and not columns.episode:
+        yield "`join` and `images` are matched on `episode`. Add `episode: HEADER` under `columns`."
     keys += [("cancers", "client", source.cancers.client)] if source.cancers else []
-    return [
-        f"`columns.{role}` has {len(ours)} of the key's columns, and `{role}` under `{section}` has "
-        f"{len(each_of(theirs))}. Name the same parts in the same order."
-        for section, role, theirs in keys
-        if theirs and (ours := each_of(getattr(columns, role))) and len(ours) != len(each_of(theirs))
-    ]
+    for section, role, headers in keys:
+        ours, theirs = len(each_of(getattr(columns, role))), len(each_of(headers))
+        if ours and theirs and ours != theirs:
+            yield (
+                f"`columns.{role}` has {ours} of the key's columns, and `{role}` under `{section}` has {theirs}. "
+                "Name the same parts in the same order."
+            )
 
 
-def _layout_problems(source: Source, columns: Columns) -> list[str]:
-    mapped = {role: header for role, header in columns if header and role != "score"}
-    if set(mapped) & set(PER_READ) and set(mapped) & set(PER_EPISODE):
-        return [
-            f"The columns mix one row per read ({', '.join(role for role in PER_READ if role in mapped)}) with one row "
-            f"per episode ({', '.join(role for role in PER_EPISODE if role in mapped)}). Map one layout."
-        ]
-    if columns.reads and (others := [role for role in (*PER_READ, *PER_EPISODE) if role in mapped]):
-        return [f"`reads` is a column per reader, which leaves no place for {', '.join(others)}. Map one layout."]
-    problems = _outcome_problems(source, columns) + _key_problems(source, columns)
-    problems += [
-        f"`{role}` needs `{other}` as well. Add `{other}: HEADER` under `columns`."
-        for role, others in _COMPANIONS.items()
-        for other in others
-        if role in mapped and other not in mapped
-    ]
+def _layout_problems(source: Source, columns: Columns) -> Iterator[str]:
+    mapped = {role: header for role, header in columns if header}
+    per_read, per_episode = ([role for role in layout if role in mapped] for layout in (PER_READ, PER_EPISODE))
+    if per_read and per_episode:
+        one, other = ", ".join(per_read), ", ".join(per_episode)
+        yield f"The columns mix one row per read ({one}) with one row per episode ({other}). Map one layout."
+        return
+    if columns.reads and (others := per_read + per_episode):
+        yield f"`reads` is a column per reader, which leaves no place for {', '.join(others)}. Map one layout."
+        return
+    yield from _outcome_problems(source, columns)
+    yield from _key_problems(source, columns)
+    for role, companions in _COMPANIONS.items():
+        for other in companions:
+            if role in mapped and other not in mapped:
+                yield f"`{role}` needs `{other}` as well. Add `{other}: HEADER` under `columns`."
     if columns.recall and not (columns.position or columns.reader):
-        problems.append(
+        yield (
             "`recall` needs `position` (double reading) or `reader` (a reader study) under `columns`. For single "
             "reading, map it as `recall_1`."
         )
-    problems += _programme_problems(source, columns)
+    yield from _programme_problems(source, columns)
     if source.development.before and not columns.date:
-        problems.append("`development.before` needs `date` under `columns`.")
+        yield "`development.before` needs `date` under `columns`."
     if isinstance(source.follow_up, FollowUp) and not columns.date:
-        problems.append(
+        yield (
             "`follow_up.until` needs the dates of screening. Map `date` under `columns`, or keep the years with full "
             "follow-up by `where`."
         )
     if columns.score_version and not score_names(source, columns):
-        problems.append("`score_version` needs `score` as well. Add it under `columns`.")
+        yield "`score_version` needs `score` as well. Add it under `columns`."
     first_role: dict[str, str] = {}
     for role in ("outcome", *PER_READ, *PER_EPISODE, "final_recall", "extra_read", "reads"):
-        problems += [
-            f'"{header}" is mapped as both `{other}` and `{role}`. Give each its own column.'
-            for header in each_of(mapped.get(role))
-            if (other := first_role.setdefault(header, role)) != role
-        ]
-    return problems
+        for header in each_of(mapped.get(role)):
+            if (other := first_role.setdefault(header, role)) != role:
+                yield f'"{header}" is mapped as both `{other}` and `{role}`. Give each its own column.'
 
 
-def _name_problems(source: Source, columns: Columns) -> list[str]:
+def _name_problems(source: Source, columns: Columns) -> Iterator[str]:
     scores = score_names(source, columns)
-    problems = [
-        f'`lower_is_suspicious` names "{score}", which is no score. The scores are: {", ".join(scores) or "none"}.'
-        for score in source.lower_is_suspicious
-        if score not in scores
-    ]
-    problems += [
-        f'`score_version` names "{score}", which is no score. The scores are: {", ".join(scores) or "none"}.'
-        for score in columns.named_versions
-        if score not in scores
-    ]
+    for key, named in (("lower_is_suspicious", source.lower_is_suspicious), ("score_version", columns.named_versions)):
+        for score in named:
+            if score not in scores:
+                yield f'`{key}` names "{score}", which is no score. The scores are: {", ".join(scores) or "none"}.'
     if len(set(scores)) < len(scores):
-        problems.append(f'Two scores are called "{scores[-1]}". Set `images.name`.')
+        yield f'Two scores are called "{scores[-1]}". Set `images.name`.'
     # Of a key of several columns, only the woman's id identifies; a year or a site may well be a subgroup.
     tumours = source.cancers.subgroups if source.cancers else []
     versions = dict.fromkeys(map(columns.version_header, scores))
     identifying = {header_key(header) for header in (columns.client, columns.episode) if isinstance(header, str)}
-    problems += [
-        f'"{header}" identifies people, so it cannot be a subgroup, a device, a site or a version. Take it out.'
-        for header in (*source.subgroups, *tumours, columns.device, columns.site, *versions)
-        if header and header_key(header) in identifying
-    ]
-    return problems
+    for header in (*source.subgroups, *tumours, columns.device, columns.site, *versions):
+        if header and header_key(header) in identifying:
+            yield f'"{header}" identifies people, so it cannot be a subgroup, device, site or version. Take it out.'
 
 
 def _lacking(analysis: Analysis, source: Source, columns: Columns, without_ai: bool = False) -> list[str]:
     """The columns that `analysis` needs and does not have. Pathways need no score if those `without_ai` will do."""
     if analysis == "audit":
-        lone = ["no recall_2 (with two readers, the audit comes with pairing)"] * is_double_read(columns)
-        return lone or [role for role in ("reader_1", "recall_1") if not getattr(columns, role)]
+        if is_double_read(columns):
+            return ["no recall_2 (with two readers, the audit comes with pairing)"]
+        return [role for role in ("reader_1", "recall_1") if not getattr(columns, role)]
     if analysis == "pairing":
         if columns.reads:
             return []
@@ -195,7 +180,7 @@ def checked_columns(
     """The extract's columns, once they are known to make a layout that allows the `requested` analyses."""
     columns = columns_of(source)
     allowed = allowed_by(source, columns, without_ai)
-    problems = _layout_problems(source, columns) + _name_problems(source, columns)
+    problems = [*_layout_problems(source, columns), *_name_problems(source, columns)]
     problems += [
         f"The {analysis} analysis needs the columns: {', '.join(lacking)}. Map them under `columns`, or take "
         f"{analysis} out of `analyses`{f': `analyses: {as_yaml(allowed)}`' if allowed else ''}."

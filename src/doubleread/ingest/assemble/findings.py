@@ -6,7 +6,7 @@ import numpy as np
 
 from doubleread.cohort import SCORE
 from doubleread.ingest.parse.breasts import differs_by_breast, most_suspicious
-from doubleread.ingest.parse.values import Rows, blanks, is_missing
+from doubleread.ingest.parse.values import Rows, blanks, differing, is_missing
 
 _LONGEST_EPISODE = 90  # days; further views may be taken at a second visit
 
@@ -30,14 +30,6 @@ class Repeated:
         # Most breasts have several images, but few have several findings.
         self.as_a_rule = bool((sizes > 1).mean() > 0.5)
 
-    def differing(self, role: str) -> np.ndarray:
-        """Which groups hold two values. A blank is none."""
-        values = self._rows[role]
-        filled = ~is_missing(values)
-        values, group, last = values[filled], self._group[filled], blanks(self._size, values)
-        last[group] = values
-        return np.bincount(group[last[group] != values], minlength=self._size) > 0
-
     def _span(self, values: np.ndarray) -> float:
         """The widest range of `values` in any group."""
         low, high = blanks(self._size, values), blanks(self._size, values)
@@ -48,22 +40,21 @@ class Repeated:
     def are_images_or_findings(self) -> bool:
         """Whether each group can be one examination, and not two attempts or two rounds of screening."""
         rows, by_breast = self._rows, "side" in self._rows
-        if not (by_breast or self.as_a_rule) or ("client" in rows and self.differing("client").any()):
+        if not (by_breast or self.as_a_rule) or ("client" in rows and differing(rows["client"], self._group).any()):
             return False
         days = self._span(rows["date"]) if "date" in rows else None
         if days and days > _LONGEST_EPISODE:
             return False
         findings = by_breast and (days == 0 or (days is None and not self.as_a_rule))
-        free = [role for role in rows.values if findings or (by_breast and role.startswith(SCORE))]
-        return not any(
-            self.differing(role).any() for role in rows.values if differs_by_breast(role) and role not in free
-        )
+        # Findings may differ in all that is about the breast, and images in their scores.
+        fixed = [role for role in rows.values if differs_by_breast(role) and not (by_breast and role.startswith(SCORE))]
+        return findings or not any(differing(rows[role], self._group).any() for role in fixed)
 
     def settle(self, roles: Collection[str], negated: Collection[str]) -> int:
         """Give all rows of a group its most suspicious value in each of the `roles`, and count where they differed."""
         differed = np.zeros(self._size, bool)
         for role in roles:
-            differed |= self.differing(role)
+            differed |= differing(self._rows[role], self._group)
             filled = ~is_missing(values := self._rows[role])
             highest = most_suspicious(role, values[filled], self._group[filled], self._size, role in negated)
             self._rows.values[role] = highest[self._group]

@@ -168,7 +168,8 @@ def coded(
             advice = f"Keep the highest, or list the cell's text in {book.setting}; for decimals, set `decimal: comma`."
             sheet.report(header, commas, f"a comma seems to part two ratings in one cell. {advice}")
     rated = "recall" in book.meanings and len(unknown) > 2 and all(_rating(key) is not None for key in unknown)
-    if_rated = f" If these are ratings, set `codes: {{{book.setting[6:]}: {{at_least: LOWEST_RECALLED}}}}`." * rated
+    as_ratings = f"codes: {{{book.setting.removeprefix('codes.')}: {{at_least: LOWEST_RECALLED}}}}"
+    if_rated = f" If these are ratings, set `{as_ratings}`." if rated else ""
     if len(unknown) > MOST_QUOTED:
         rows = np.isin(places, [place for found in unknown.values() for place in found])
         text = f"{len(unknown):,} different values are not in {book.setting}. Map another column."

@@ -77,11 +77,6 @@ class Codebook:
         return any(key.isalpha() and len(key) <= 3 and key not in (*_YES, *_NO) for key in self.listed)
 
 
-def kind_of(role: str) -> str | None:
-    """The key under `codes` that a column follows, or None for a column that is not coded."""
-    return "recall" if role in ("recall_1", "recall_2") else role if role in _KINDS and role != "score" else None
-
-
 def codebook(kind: str, codes: Codes) -> Codebook:
     """Once the config gives a code a meaning other than `exclude`, only the config's codes count."""
     if kind in LATER and getattr(codes, kind) is None:

@@ -44,10 +44,6 @@ def registry_headers(cancers: Cancers, columns: Columns) -> dict[str, str]:
     return client | {"date": cancers.date} | tumours | {CANCERS + header: header for header in cancers.where}
 
 
-def for_join(headers: Mapping[str, str], join: Join) -> dict[str, str]:
-    return {**headers, **parts_of("episode", join.episode), **parts_of("side", join.side)}
-
-
 def setting_of(role: str, section: str = "columns") -> str:
     """Where in the config a role's header is named."""
     settings = {SCORE: f"{section}.score", READ: f"{section}.reads", GROUP: "subgroups", WHERE: "where"}

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from doubleread.cohort import GROUP, SCORE, VERSION, version_of
-from doubleread.config.source import Columns, Join, Source
+from doubleread.config.source import Codes, Columns, Join, Source
 from doubleread.errors import InputError
 from doubleread.facts import Fact, Name
 from doubleread.ingest.parse import breasts, cells
-from doubleread.ingest.parse.codebook import BLANK, Codebook, codebook, kind_of
+from doubleread.ingest.parse.codebook import BLANK, Codebook, codebook
 from doubleread.ingest.parse.dates import dates, days_as_text
 from doubleread.ingest.parse.numbers import INFINITE, bands_to_ages, numbers, scores
-from doubleread.ingest.parse.parts import for_join, lacks_a_breast, lacks_key, parts_of, setting_of, whole_role
+from doubleread.ingest.parse.parts import lacks_a_breast, lacks_key, parts_of, setting_of, whole_role
 from doubleread.ingest.parse.values import CANCERS, DEVELOPMENT, READ, WHERE, Rows, is_missing, stack
 from doubleread.ingest.read.formats import read_sheet
 from doubleread.ingest.read.sheet import Sheet
@@ -33,7 +33,10 @@ _MOST_SIDES = 3  # left, right and both
 
 
 def _kind(role: str) -> str | None:
-    return "recall" if role.startswith(READ) else kind_of(whole_role(role))
+    """The key under `codes` that a column follows, or None for a column that is not coded."""
+    if (role := whole_role(role)).startswith((READ, "recall_1", "recall_2")):
+        return "recall"
+    return role if role in Codes.model_fields and role != "score" else None
 
 
 def _share_labels(sheet: Sheet, headers: Mapping[str, str], source: Source) -> None:
@@ -245,10 +248,11 @@ class RowReader:
         }
         joined, lacking = [], []
         for join in joins:
-            opened.append(sheet := self.open(join.file, own := for_join(sought, join), join.sheet, join.rename))
+            theirs = sought | parts_of("episode", join.episode) | parts_of("side", join.side)
+            opened.append(sheet := self.open(join.file, theirs, join.sheet, join.rename))
             if sheet:
-                joined.append((sheet, own))
-                lacking += lacks_key(sheet, own, join) + lacks_a_breast(sheet, own)
+                joined.append((sheet, theirs))
+                lacking += lacks_key(sheet, theirs, join) + lacks_a_breast(sheet, theirs)
 
         whole = all(opened)
         for role, header in headers.items():

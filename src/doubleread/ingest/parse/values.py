@@ -27,6 +27,14 @@ def blanks(size: int, like: np.ndarray) -> np.ndarray:
     return np.full(size, np.nan if like.dtype.kind == "f" else BLANK, like.dtype)
 
 
+def differing(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Which of the `groups`, numbered from 0, hold two different `values`. A blank is none."""
+    filled, last = ~is_missing(values), blanks(groups.max(initial=-1) + 1, values)
+    values, groups = values[filled], groups[filled]
+    last[groups] = values
+    return np.bincount(groups[last[groups] != values], minlength=len(last)) > 0
+
+
 @dataclass(frozen=True)
 class Rows:
     """`values` by role; `file` (a place in `files`) and `line` say where each row came from."""

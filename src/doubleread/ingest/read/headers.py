@@ -16,7 +16,7 @@ def header_row(rows: Sequence[Sequence[str]], wanted: Wanted) -> tuple[tuple[int
     It is the first row with the most wanted headers or, if no row has any, the first that is nearly as full as any.
     """
     keys = set(map(header_key, wanted or ()))
-    found = [len(keys.intersection(map(header_key, set(row)))) if keys else 0 for row in rows]
+    found = [len(keys.intersection(map(header_key, set(row)))) for row in rows]
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(filled):
         return (0, 0), 0

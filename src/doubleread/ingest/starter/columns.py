@@ -14,8 +14,10 @@ from doubleread.ingest.parse.cells import MOST_QUOTED, distinct, identifiers
 from doubleread.ingest.parse.codebook import BLANK
 from doubleread.ingest.parse.dates import dates
 from doubleread.ingest.parse.numbers import numbers
+from doubleread.ingest.parse.values import differing
 from doubleread.ingest.read.sheet import Sheet
 from doubleread.ingest.spelling import MISSING_MARKS, code_key
+from doubleread.stats.counting import distinct_rows
 
 MOST_CODES = 3 * MOST_QUOTED
 LEFT = ("left", "l", "lt", "links", "li", "venstre", "v", "vänster", "sin", "gauche", "g", "izq")
@@ -36,6 +38,7 @@ class Column:
     headers: list[str]
     decimal_point: bool
     typed: tuple["Column", ...] = ()
+    inferred: bool = False  # whether only its values show its role
 
     def __len__(self) -> int:
         return len(self.values)
@@ -108,27 +111,18 @@ class Column:
 
     def share_varying(self, key: Sequence["Column"]) -> float:
         """Of the groups of rows that are alike in the `key`, the share in which this column takes two values."""
-        places, groups = self.places[self.filled], _groups(key)[self.filled]
-        last = np.zeros(groups.max(initial=0) + 1, places.dtype)
-        last[groups] = places
-        return _count(groups[last[groups] != places]) / max(_count(groups), 1)
+        groups = _groups(key)
+        return differing(self.places, groups).sum() / max(np.count_nonzero(np.bincount(groups[self.filled])), 1)
 
 
 def _groups(columns: Sequence[Column]) -> np.ndarray:
-    """A number for each row, the same where the `columns` are."""
-    groups = columns[0].places.astype(np.int64) + 1
-    for column in columns[1:]:
-        groups = distinct(pa.chunked_array([groups * (len(column) + 1) + column.places + 1]))[1].astype(np.int64)
-    return groups
-
-
-def _count(groups: np.ndarray) -> int:
-    return int(np.count_nonzero(np.bincount(groups)))
+    """A number for each row, from 0 and the same where the `columns` are."""
+    return distinct_rows(column.places + 1 for column in columns)[0]
 
 
 def share_repeated(columns: Sequence[Column]) -> float:
     """The share of rows that repeat an earlier one in these `columns`."""
-    return 1 - _count(_groups(columns)) / len(columns[0].places)
+    return 1 - (_groups(columns).max() + 1) / len(columns[0].places)
 
 
 def _column(header: str, sheets: Sequence[Sheet]) -> Column:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -56,8 +57,9 @@ class Table:
         found = [column for column in self.columns if _OF_TUMOURS.search(column.words) and column.days is None]
         return [column for column in found if column not in self.key and len(column) > 1]
 
+    @cached_property
     def image_scores(self) -> list[Column]:
-        """The scores, if they differ between the views of a breast."""
+        """The scores that differ between the views of a breast. They are found once, when the `key` is known."""
         if not self.key or not {"side", "view"} <= self.roles.keys():
             return []
         scores = self.roles.get("score") or [column for column in self.columns if column.continuous][:1]
@@ -197,12 +199,12 @@ def relate(paths: Sequence[Path], sheet_name: str | None, encoding: str | None) 
     main.key = _episode_key(main)
     others = [table for table in tables if table is not main and not _link_as_registry(files, table)]
     main.key = main.key or _episode_key(main)  # a registry may have shown which column has the women
-    files.images = main if main.image_scores() else None
+    files.images = main if main.image_scores else None
     for table in others:
         table.key = _key_in(table, main.key)
         if not table.key:
             files.unrelated += table.paths
-        elif table.image_scores() and not files.images:
+        elif table.image_scores and not files.images:
             files.images = table
         else:
             files.joins.append(table)

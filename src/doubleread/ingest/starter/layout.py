@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,15 +19,6 @@ _NO_SCORE = re.compile(
     r"dens|volum|dose|thick|force|press|bmi|weight|height|size|percent|area|\b(age|pd|vbd|mm|lat|lon)\b"
 )
 _STANDARD_ERRORS = 4
-
-
-@dataclass(frozen=True)
-class Layout:
-    """`roles` has the likeliest column first. Those that are `inferred` have a header that does not say so."""
-
-    roles: Roles
-    inferred: list[Column]
-    arbitration: Arbitration | None
 
 
 def _go_together(some: np.ndarray | None, others: np.ndarray) -> bool:
@@ -89,7 +79,7 @@ def _is_score(column: Column, suspicious: np.ndarray | None) -> bool:
     return fractions or (column.filled.mean() > 0.5 and _go_together(suspicious, values >= top_tenth))
 
 
-def _arbitration(roles: Roles) -> Arbitration | None:
+def arbitration_shown(roles: Roles) -> Arbitration | None:
     """The rule that the records show, if it is not the usual one. The reads' rarer code is taken for the recall."""
     columns = {role: roles[role][0] for role in ("recall_1", "recall_2", "recall_3", "final_recall") if role in roles}
     if not {"recall_1", "recall_2"} <= columns.keys() or any(len(column) > 3 for column in columns.values()):
@@ -108,21 +98,22 @@ def _arbitration(roles: Roles) -> Arbitration | None:
     return found.suggests if found else None
 
 
-def find_layout(files: Files) -> Layout:
+def settle_roles(files: Files) -> Roles:
+    """The candidates for each role in the main table, the likeliest first."""
     main = files.main
     _settle_reads(main)
     roles, flagged = main.roles, _flagged(main.roles)
-    inferred = []
     if files.registry:
         roles.pop("outcome", None)
-    elif "outcome" not in roles and (inferred := _outcomes(main.unused(), flagged)):
-        roles["outcome"] = inferred
+    elif "outcome" not in roles and (outcomes := _outcomes(main.unused(), flagged)):
+        roles["outcome"], outcomes[0].inferred = outcomes, True
     suspicious = flagged if files.diagnosed is None else files.diagnosed
     if "outcome" in roles and (suspicious is None or roles["outcome"][0].unusual.mean() < 0.3):
         suspicious = roles["outcome"][0].unusual
     scores = [column for column in main.unused() if _is_score(column, suspicious)]
-    of_images = main.image_scores() if files.images is main else []
-    roles["score"] = [column for column in roles.get("score", []) + scores if column not in of_images]
+    for column in scores:
+        column.inferred = True
+    roles["score"] = [column for column in roles.get("score", []) + scores if column not in main.image_scores]
 
     # With no second row to an episode, a side only says where a finding was.
     if not main.key or share_repeated(main.key + likeliest(roles, "position", "reader")[:1]) == 0:
@@ -134,5 +125,4 @@ def find_layout(files: Files) -> Layout:
     for role in ("device", "site"):
         several = [column for column in roles.get(role, []) if len(column) > 1]
         roles[role] = [column for column in several if not main.key or not column.share_varying(main.key)]
-    roles = {role: found for role, found in roles.items() if found}
-    return Layout(roles, inferred + scores, _arbitration(roles))
+    return {role: found for role, found in roles.items() if found}

@@ -14,7 +14,7 @@ from doubleread.ingest.spelling import as_yaml
 from doubleread.ingest.starter.codes import Coding, codings, listing
 from doubleread.ingest.starter.columns import Column, share_repeated
 from doubleread.ingest.starter.files import Files, Table, relate
-from doubleread.ingest.starter.layout import find_layout
+from doubleread.ingest.starter.layout import arbitration_shown, settle_roles
 from doubleread.ingest.starter.names import Roles, likeliest
 
 
@@ -73,7 +73,7 @@ def _image_columns(table: Table) -> Roles:
     return {
         "episode": table.key,
         **{role: likeliest(table.roles, role) for role in ("side", "view", "model")},
-        "score": table.image_scores()[: 1 if "model" in table.roles else None],
+        "score": table.image_scores[: 1 if "model" in table.roles else None],
         "breast_cancer": [column for column in truths if column.share_varying(table.key)][:1],
     }
 
@@ -115,14 +115,14 @@ def starter_config(
 ) -> tuple[str, list[str]]:
     """The starter for the files at `paths`, to be saved in `folder`, and what its user must still fill in."""
     files = relate(paths, sheet_name, encoding)
-    main, layout = files.main, find_layout(files)
+    main, roles = files.main, settle_roles(files)
     mapped = {
         role: found if role in ("score", "reads") else found[:1]
-        for role, found in layout.roles.items()
+        for role, found in roles.items()
         if role in Columns.model_fields
     }
     mapped["episode"] = main.key
-    coded = list(codings(layout.roles, files.diagnosed))
+    coded = list(codings(roles, files.diagnosed))
     images = _image_columns(files.images) if files.images else {}
     scores, by_score = _named_scores(mapped.get("score", []), bool(images)), {}
     if scores and len(scores) + bool(images) > 1:
@@ -143,7 +143,8 @@ def starter_config(
         options={"sheet": sheet_name if paths[0] in main.paths else None, "encoding": encoding},
         joins=[(path, _entries(_join_columns(table, main))) for table in files.joins for path in table.paths],
         images=images,
-        layout=layout,
+        roles=roles,
+        arbitration=arbitration_shown(roles),
         mapped=mapped,
         by_score=by_score,
         codings=coded,
