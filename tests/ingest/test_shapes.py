@@ -209,3 +209,13 @@ def test_a_source_survives_as_params():
     )
     assert Source(**source.as_params()) == source
     assert source.files == ["a.csv", "i.csv"]
+
+
+def test_with_no_ids_each_cancer_is_known_by_its_file_and_line(folder):
+    rows = table(200).drop(columns="episode")
+    files = [folder.save(rows[50 * part : 50 * (part + 1)], f"{part}.csv") for part in range(4)]
+    episodes = read(files[:2], development={"file": files[2:]}).episodes
+    cancers = rows.index[rows["outcome"] != "normal"]
+    assert set(episodes["origin"].dropna()) == {f"{row // 50}.csv, line {row % 50 + 2}" for row in cancers}
+    assert episodes["origin"].notna().equals(episodes["cancer"])
+    assert episodes["origin"].str.match("[23]", na=False).equals(episodes["cancer"] & episodes["development"])

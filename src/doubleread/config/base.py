@@ -29,7 +29,7 @@ def first_if(*shapes: type) -> GetPydanticSchema:
 
     def schema(union: Any, build: Any) -> Any:
         first, second = get_args(union)
-        tagged = Annotated[first, Tag("[first]")] | Annotated[second, Tag("[second]")]
+        tagged = Annotated[first, Tag("[first]")] | Annotated[second, Tag("[second]")]  # type: ignore[valid-type]
         choice = Discriminator(lambda given: "[first]" if isinstance(given, shapes) else "[second]")
         return build(Annotated[tagged, choice])
 

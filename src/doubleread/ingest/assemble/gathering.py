@@ -38,7 +38,7 @@ def _with_development(test: Gathered, development: Gathered, problems: list[str]
     reads = {role: np.concatenate([column, later[role]]) for role, column in test.reads.items()}
     if isinstance(test.ids, Rows):
         return Gathered(values, reads, stack([test.ids, development.ids]))
-    chosen = [part.ids.filter(part.values["selected"]) for part in (development, test)]
+    chosen = [pc.filter(part.ids, part.values["selected"]) for part in (development, test)]
     if shared := pc.sum(pc.is_in(*chosen)).as_py():
         problems.append(
             f"development.file: {shared:,} of its episode ids are in `file` too, so thresholds would be judged on "
@@ -72,7 +72,7 @@ def gather(reader: RowReader, columns: Columns) -> Contents | None:
     of_images = image_headers(source.images.columns) if source.images else {}
     images = source.images and reader.read(source.images.file, [], of_images, "images.columns")
     of_cancers = registry_headers(source.cancers, columns) if source.cancers else {}
-    registry = source.cancers and _diagnoses(reader, source.cancers, of_cancers)
+    registry = _diagnoses(reader, source.cancers, of_cancers) if source.cancers else None
     slips = reader.unmatched_settings([*headers.values(), *of_images.values(), *of_cancers.values()])
     problems += slips + reader.codes_to_complete()
 
