@@ -6,8 +6,8 @@ from doubleread.runner.jobs import run_job
 from doubleread.config.monitor import Monitor
 from doubleread.config.pathway import Pathway
 from doubleread.config.source import Source
+from doubleread.monitoring.watch import watch_cohort
 from doubleread.results.tables import write_tables
-from doubleread.runner.watching import watch_cohort
 from doubleread.words import write_worded
 
 if TYPE_CHECKING:

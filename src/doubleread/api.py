@@ -14,6 +14,7 @@ from doubleread.config.base import suggestion
 from doubleread.config.load import settings_with
 from doubleread.errors import InputError
 from doubleread.ingest.datacheck import data_check
+from doubleread.monitoring.watch import watch_cohort
 from doubleread.pairing import comparison
 from doubleread.pathways.climbing import NO_AI
 from doubleread.pathways.routes import ROUTES
@@ -23,7 +24,6 @@ from doubleread.results.estimates import Verdict
 from doubleread.results.tables import Tables
 from doubleread.runner.in_memory import advise_pairing, analyse_pathways, build_cohort, conclude
 from doubleread.runner.study import analyses_of, load_study
-from doubleread.runner.watching import watch_cohort
 from doubleread.words import worded
 
 

@@ -9,12 +9,12 @@ from lives import episodes, extract, finished, load, lock_of, write_lock
 
 from doubleread.config.lock_file import read_lock
 from doubleread.monitoring.lock import make_lock
+from doubleread.monitoring.watch import watch_cohort
 from doubleread.present.brief.live import status
 from doubleread.present.figures.monitoring import monitoring_figure
 from doubleread.present.report.aftermath import alarm_lines
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import TableFolder, write_tables
-from doubleread.runner.watching import watch_cohort
 from doubleread.sharing.disclosure import SharingRules, shareable
 from doubleread.words import say
 

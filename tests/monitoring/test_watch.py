@@ -15,11 +15,11 @@ from doubleread.cli.check import check
 from doubleread.config.lock_file import read_lock
 from doubleread.errors import InputError
 from doubleread.monitoring.conduct import conduct
+from doubleread.monitoring.watch import watch_cohort
 from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import ROUTES
 from doubleread.present.brief.live import status
 from doubleread.results.loaded import CohortResults
-from doubleread.runner.watching import watch_cohort
 from doubleread.sharing.disclosure import SharingRules, shareable
 from doubleread.words import say
 

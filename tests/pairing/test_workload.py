@@ -12,9 +12,8 @@ def test_everyone_with_a_partner_reads_within_their_capacity_and_the_rules(seed)
     size = rng.integers(2, 12)
     allowed, cost = np.triu(rng.random((size, size)) < 0.5, 1) | np.eye(size, k=1, dtype=bool), rng.random((size, size))
     allowed, capacity = allowed | allowed.T, rng.choice([40.0, 100, 200], size) if seed % 2 else np.ones(size)
-    amounts = np.zeros((size, size))
-    for pair, amount in share_out(cost + cost.T, allowed, capacity, rng.permutation(size) + 1).items():
-        amounts[pair] = amounts[pair[::-1]] = amount
+    amounts = share_out(cost + cost.T, allowed, capacity, rng.permutation(size) + 1)
+    assert (amounts == amounts.T).all()
     loads = amounts.sum(axis=1)
     assert not amounts[~allowed].any()
     assert ((loads > 0.01 * capacity) & (loads < capacity + 1e-6)).all()
@@ -26,4 +25,4 @@ def test_everyone_with_a_partner_reads_within_their_capacity_and_the_rules(seed)
 def test_among_ways_to_use_everyone_fully_the_cheapest_is_taken():
     cost = np.array([[0, 9, 1, 5], [9, 0, 5, 1], [1, 5, 0, 9], [5, 1, 9, 0.0]])
     amounts = share_out(cost, ~np.eye(4, dtype=bool), np.array([100, 50, 50, 100.0]), np.arange(4))
-    assert amounts == pytest.approx({(0, 2): 50, (0, 3): 50, (1, 3): 50})
+    assert amounts == pytest.approx(50 * np.array([[0, 0, 1, 1], [0, 0, 0, 1], [1, 0, 0, 0], [1, 1, 0, 0]]))

@@ -22,8 +22,8 @@ def _describe_data(data: "Cohort") -> str:
 
 
 def _describe_monitor(cohort: "CohortConfig") -> str:
+    from doubleread.monitoring.watch import watch_cohort
     from doubleread.results.alarms import alarms_in, visible_fall_in
-    from doubleread.runner.watching import watch_cohort
     from doubleread.words import say
 
     assert cohort.monitor

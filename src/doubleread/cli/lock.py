@@ -38,9 +38,8 @@ def _finished_run(cohort: str) -> "Run":
     if OUT_OF_DATE.exists() or not all(path.exists() for path in paths.values()):
         raise InputError("The last run here did not finish, so its results may be of two configs. Finish it first.")
     tuned, origin = (json.loads(paths[name].read_bytes()) for name in ("tuned", "origin"))
-    return Run(
-        saved_cohort(paths["built"].parent, ids=True), TableFolder(paths[each] for each in _TABLES), tuned, origin
-    )
+    tables = TableFolder(paths[name] for name in _TABLES)
+    return Run(saved_cohort(paths["built"].parent, ids=True), tables, tuned, origin)
 
 
 def _on_its_step(run: "Run", lock: "Lock", share: float | None) -> Iterator[str]:
@@ -63,7 +62,8 @@ def _on_its_step(run: "Run", lock: "Lock", share: float | None) -> Iterator[str]
 
 def _describe(run: "Run", lock: "Lock", share: float | None, output: Path) -> str:
     assert lock.origin
-    lines = [f"Locked {lock.pathway} of {lock.origin.cohort}{' (synthetic data)' * lock.origin.synthetic} in {output}"]
+    label = " (synthetic data)" if lock.origin.synthetic else ""
+    lines = [f"Locked {lock.pathway} of {lock.origin.cohort}{label} in {output}"]
     if lock.ladder_share is not None:
         lines += _on_its_step(run, lock, share)
     if not lock.origin.recommended:

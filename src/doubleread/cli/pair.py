@@ -1,7 +1,9 @@
 """`doubleread pair`: today's pairs, from a finished run."""
 
+import re
 from collections.abc import Collection, Mapping
 from datetime import date
+from difflib import get_close_matches
 from itertools import count
 from pathlib import Path
 
@@ -50,8 +52,6 @@ def _check_names(
     named: Collection[str], known: Collection[str], lapsed: Mapping[str, str], new: Collection[str]
 ) -> None:
     """A slip of the finger must not pass for a new reader, nor for one who left long ago."""
-    from difflib import get_close_matches
-
     problems = [
         f'"{name}" is in the model already. Leave out --new.' for name in new if name in known and name not in lapsed
     ]
@@ -139,12 +139,10 @@ def pair(
         raise InputError(f"{rota}: every max_reads is 0, so nobody reads.")
     team = Team.of(fitted, named, new)
     days = [pair_day(team, label, shift, rules, strategy) for label, shift in shifts.items()]
-    impossible = [
-        f"{each.label}: no partner for {name}: {cause}." for each in days for name, cause in each.unpaired.items()
-    ]
-    if not any(each.work for each in days):
+    impossible = [f"{day.label}: no partner for {name}: {why}." for day in days for name, why in day.unpaired.items()]
+    if not any(day.work for day in days):
         raise InputError("No pair can be formed.", *impossible)
-    stem = "".join(each if each.isalnum() else "-" for each in days[0].label)[:60]
+    stem = re.sub(r"[\W_]", "-", days[0].label)[:60]
     saved = Path(output) if output else path.parent / "pairs" / f"{stem}.csv"
     if saved.resolve() in {Path(given).resolve() for given in (path, rota or path)}:
         raise InputError(f"{saved} is an input. Choose another --output.")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from doubleread.monitoring.expected import ARBITRATED, BANDS, DETECTED, RECALLED, UNSCORED, kind_of
+from doubleread.monitoring.expected import ARBITRATED, BANDS, DETECTED, OF_READERS, RECALLED, UNSCORED, kind_of
 from doubleread.pathways.routes import Routes
 from doubleread.results.alarms import ALL, Alarm, Kind, alarms_table, band_of
 from doubleread.results.tables import Tables, table_of
@@ -63,22 +63,20 @@ class Chart(NamedTuple):
     level: str = ""
 
 
-def _share_of_risk(chart: Chart, parts: int, bands: int) -> float:
-    """`parts` counts the lock's devices or levels, so a new month changes no old alarm. Two bands are one chart."""
-    if kind_of(chart.metric) == BANDS:
-        return 1 / (parts * (bands if bands > 2 else 1))
-    if chart.metric.startswith(OFF_ROUTE):
-        return 1 / (parts + bands + 1)
-    if parts > 1 and chart.metric in (ARBITRATED, RECALLED, DETECTED) and not chart.group:
-        return _FOR_THE_WHOLE if chart.device == ALL else (1 - _FOR_THE_WHOLE) / parts
-    return 1 / parts
-
-
 def _design(chart: Chart, parts: int, bands: int) -> Design:
-    """The design of this one chart, with its own part of the risks."""
-    designs = GROUP_DESIGNS if chart.group else DESIGNS
-    design = designs[OFF_ROUTE if chart.metric.startswith(OFF_ROUTE) else kind_of(chart.metric)]
-    share = _share_of_risk(chart, parts, bands)
+    """The design of this one chart, with its own part of the risks.
+
+    `parts` counts the lock's devices or levels, so a new month changes no old alarm. Two bands are one chart.
+    """
+    kind, parts = OFF_ROUTE if chart.metric.startswith(OFF_ROUTE) else kind_of(chart.metric), max(parts, 1)
+    share = 1 / parts
+    if kind == BANDS and bands > 2:
+        share = 1 / (parts * bands)
+    elif kind == OFF_ROUTE:
+        share = 1 / (parts + bands + 1)
+    elif kind in OF_READERS and parts > 1 and not chart.group:
+        share = _FOR_THE_WHOLE if chart.device == ALL else (1 - _FOR_THE_WHOLE) / parts
+    design = (GROUP_DESIGNS if chart.group else DESIGNS)[kind]
     return replace(design, below=share * design.below, above=share * design.above)
 
 

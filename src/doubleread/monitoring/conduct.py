@@ -51,7 +51,7 @@ def _agreed(values: set[int]) -> float:
     return float(values.pop()) if len(values) == 1 else np.nan
 
 
-def _conduct(seen: Mapping[str, int], own: set[Trace], usual: set[Trace]) -> Conduct:
+def _conduct(seen: Mapping[str, int], possible: set[Trace], usual: set[Trace]) -> Conduct:
     """`seen` has the steps that the file has columns for, and perhaps `arbitrated`."""
     steps = {step: value for step, value in seen.items() if step in Trace._fields}
     final, said = steps.get("final", NO_READ), seen.get("arbitrated", NO_READ)
@@ -64,8 +64,8 @@ def _conduct(seen: Mapping[str, int], own: set[Trace], usual: set[Trace]) -> Con
             for step, value in steps.items()
         )
 
-    on_route = {trace for trace in own if fits(trace, True)}
-    unfinished = not on_route and final == NO_READ and any(fits(trace, False) for trace in own)
+    on_route = {trace for trace in possible if fits(trace, True)}
+    unfinished = not on_route and final == NO_READ and any(fits(trace, False) for trace in possible)
     taken = on_route or {trace for trace in usual if fits(trace, True)}
     last = next((steps[step] for step in ("final", "extra", "arbiter") if steps.get(step, NO_READ) != NO_READ), None)
     recalled = _agreed({trace.final for trace in taken}) if last is None else float(last)

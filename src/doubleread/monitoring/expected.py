@@ -19,7 +19,7 @@ BANDS, BY_LOT = "bands", "by_lot"
 # The least variation that is allowed for, whatever the past months show. A band of 40% moves by 1.2 points, and a
 # recall rate of 4% by 0.17.
 ORDINARY = {BANDS: 0.03, UNSCORED: 0.1, ARBITRATED: 0.02, RECALLED: 0.02, DETECTED: 0.02}
-_OF_READERS = (ARBITRATED, RECALLED, DETECTED)
+OF_READERS = (ARBITRATED, RECALLED, DETECTED)
 _FEWEST_EPISODES = 200  # of a device or another level, for rates of its own
 _FEWEST_MONTHS, _FEWEST_EVENTS = 6, 5  # to measure variation; expected in a month that counts
 
@@ -48,8 +48,8 @@ def chances(replayed: Replay, name: str, scored: np.ndarray) -> pd.DataFrame:
         RECALLED: course.cell_recalls,
         DETECTED: course.cell_recalls * found[cells.kind],
     }
-    bands = {band(each): np.where(banded, plan.bands[0] == each, np.nan) for each in range(count) if count > 1}
-    rates = {metric: np.where(banded | ~scored, own[cells.of_episode], np.nan) for metric, own in of_cells.items()}
+    bands = {band(n): np.where(banded, plan.bands[0] == n, np.nan) for n in range(count) if count > 1}
+    rates = {metric: np.where(banded | ~scored, rate[cells.of_episode], np.nan) for metric, rate in of_cells.items()}
     return pd.DataFrame(bands | {UNSCORED: 1.0 * ~scored} | rates)
 
 
@@ -112,12 +112,12 @@ def by_level(
 
     Levels whose episodes are `personal` would show one reader's work, so they get their joint rates of reading.
     """
-    joint = estimator.rates(chance.filter(_OF_READERS)[personal], weight[personal])
+    joint = estimator.rates(chance.filter(OF_READERS)[personal], weight[personal])
     joint = {metric: _vague(rate, estimator.level) for metric, rate in joint.items()}
     for names, rows in levels.groupby(list(levels), observed=True).indices.items():
         rates = estimator.rates(chance.iloc[rows], weight[rows])
         if personal[rows].any():
-            rates = {metric: rate for metric, rate in rates.items() if metric not in _OF_READERS} | joint
+            rates = {metric: rate for metric, rate in rates.items() if metric not in OF_READERS} | joint
         if len(rows) >= _FEWEST_EPISODES:
             yield dict(zip(levels, map(str, np.atleast_1d(names)), strict=True)), rates
 
@@ -137,22 +137,30 @@ def stratum_rates(expected: Expected, strata: Sequence[Place], metric: str) -> n
     return np.array(figures).T
 
 
-def _months(rows: pd.DataFrame) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _months(
+    chance: np.ndarray, weight: np.ndarray, month: np.ndarray, stratum: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each stratum with months enough, their rates and the variances that chance gives those."""
-    for _, own in rows.dropna().groupby("stratum"):
-        chance, weight, place = own["chance"].to_numpy(), own["weight"].to_numpy(), pd.factorize(own["month"])[0]
-        share, size = np.average(chance, weights=weight), np.bincount(place, weight)
-        enough = np.bincount(place) * min(share, 1 - share) >= _FEWEST_EVENTS
-        if enough.sum() >= _FEWEST_MONTHS and (spread := np.average(weight * (chance - share) ** 2, weights=weight)):
-            yield (np.bincount(place, weight * chance) / size)[enough], spread / size[enough]
+    counted = (month >= 0) & ~np.isnan(chance)
+    for number in np.unique(stratum[counted]):
+        rows = np.flatnonzero(counted & (stratum == number))
+        events, weights, months = chance[rows], weight[rows], month[rows]
+        share = np.average(events, weights=weights)
+        spread = np.average(weights * (events - share) ** 2, weights=weights)
+        enough = np.bincount(months) * min(share, 1 - share) >= _FEWEST_EVENTS
+        if enough.sum() >= _FEWEST_MONTHS and spread:
+            size = np.bincount(months, weights)[enough]
+            yield np.bincount(months, weights * events)[enough] / size, spread / size
 
 
 def variation(episodes: pd.DataFrame, chance: pd.DataFrame, stratum: np.ndarray) -> dict[str, float]:
-    """Of each rate. A difference between the strata is no part of it."""
-    month = episodes["date"].to_numpy().astype("datetime64[M]") if "date" in episodes else np.nan
-    device = episodes["device"].cat.codes.to_numpy() if "device" in episodes else 0
-    rows, found = pd.DataFrame({"month": month, "weight": episodes["weight"].to_numpy()}), {}
+    """How much each rate varies from month to month. A difference between the strata is no part of that."""
+    if "date" not in episodes:
+        return {metric: ORDINARY[kind_of(metric)] for metric in chance}
+    month, _ = pd.factorize(episodes["date"].to_numpy().astype("datetime64[M]"))  # −1 where there is no date
+    device = episodes["device"].cat.codes.to_numpy() if "device" in episodes else np.zeros_like(stratum)
+    weight, found = episodes["weight"].to_numpy(), {}
     for metric in chance:
-        own = rows.assign(chance=chance[metric].to_numpy(), stratum=device if metric == UNSCORED else stratum)
-        found[metric] = round(allowed_variation(ORDINARY[kind_of(metric)], _months(own)), 3)
+        months = _months(chance[metric].to_numpy(), weight, month, device if metric == UNSCORED else stratum)
+        found[metric] = round(allowed_variation(ORDINARY[kind_of(metric)], months), 3)
     return found

@@ -4,7 +4,7 @@ A site whose women grow younger rightly recalls more. So an episode is expected 
 for each of its levels, and a level is expected to have the mean of that over the month's episodes.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ from doubleread.monitoring.expected import (
     variation,
 )
 from doubleread.pathways.locked import GROUPINGS, key_of, strata_of
+from doubleread.readers.dominance import NOBODY, dominant_readers
 
 _FEWEST_APART = 20  # episodes that tell levels apart, below which those share one effect
 
@@ -45,6 +46,21 @@ def level_effects(members: sparse.csr_array, weight: np.ndarray, base: np.ndarra
     sizes, directions = np.linalg.eigh(overlap)
     known = sizes > _FEWEST_APART
     return directions[:, known] @ (excess @ directions[:, known] / sizes[known])
+
+
+def personal_episodes(cohort: Cohort, levels: pd.DataFrame) -> np.ndarray:
+    """Which rows of `levels`, some of the cohort's episodes and groupings, have a level that would show one reader.
+
+    That is a level that is withheld from results/share/ for this reason. If one reader dominates some other combination
+    of levels, it is all of them.
+    """
+    withheld = {cohort.groupings[group]: names for group, names in cohort.info.personal_levels.items()}
+    personal = levels.isin(withheld).any(axis="columns").to_numpy()
+    if cohort.reads.empty:
+        return personal
+    combination = levels[~personal].groupby(list(levels), observed=True).ngroup()
+    codes = combination.reindex(cohort.episodes.index, fill_value=-1).to_numpy()
+    return personal | (dominant_readers(cohort.reads, codes) != NOBODY).any()
 
 
 def groups_of_women(cohort: Cohort, episodes: pd.DataFrame) -> dict[str, str]:
@@ -76,16 +92,15 @@ def by_group(
     stratum: np.ndarray,
     expected: Expected,
     estimator: Estimator,
-    personal: Callable[[pd.DataFrame], np.ndarray],
 ) -> list[Grouping]:
-    """A lock's groupings, to go with what is `expected` by device. `personal` tells which rows show one reader."""
+    """A lock's groupings, to go with what is `expected` by device."""
     chance, test = chance[list(filter(is_by_group, chance))], ~episodes["development"].to_numpy()
     weight, groupings, placed = episodes["weight"].to_numpy()[test], [], []
     for name, column in groups_of_women(cohort, episodes).items():
         table = episodes.loc[test, [column]]
         levels = [
             LevelRates(level=level[column], band=cohort.info.bands.get(name, {}).get(level[column]), rates=rates)
-            for level, rates in by_level(table, chance[test], weight, personal(table), estimator)
+            for level, rates in by_level(table, chance[test], weight, personal_episodes(cohort, table), estimator)
             if rates and level[column] != MISSING_LEVEL
         ]
         if levels:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -18,7 +17,7 @@ from doubleread.config.lock_file import Expected, Figure, Lock, Origin, Rate, Ra
 from doubleread.config.pathway import Pathway
 from doubleread.errors import InputError
 from doubleread.monitoring.expected import BY_LOT, DETECTED, RECALLED, UNSCORED, Estimator, by_level, chances, variation
-from doubleread.monitoring.groups import by_group
+from doubleread.monitoring.groups import by_group, personal_episodes
 from doubleread.monitoring.validation import accuracy, replayed_accuracy
 from doubleread.pathways.engine import replay
 from doubleread.pathways.fingerprint import fingerprint
@@ -27,20 +26,10 @@ from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import routes_named
 from doubleread.pathways.sample import Sample
 from doubleread.pathways.tuning import Tuned
-from doubleread.readers.dominance import NOBODY, dominant_readers
 from doubleread.results.estimates import Verdict
 from doubleread.scores.thresholds import Scores
 from doubleread.stats.intervals import effective_size, wilson
 from doubleread.words import route_label
-
-_HEADER = """\
-# A locked pathway, written by `doubleread lock`. Use it as `pathways: {NAME: {locked: THIS FILE}}`.
-"""
-_BANDS = """\
-# Routes go from the lowest scores up, and a score on a threshold is in the lower band:
-{bands}
-# An episode with no score, or from a device or version that is not listed, is read as today.
-"""
 
 
 @dataclass(frozen=True)
@@ -53,11 +42,15 @@ class Run:
     origin: dict[str, Any]
 
     @property
+    def people(self) -> list[str]:
+        """Of the device and the version, those whose levels are people."""
+        return [grouping for grouping in GROUPINGS if grouping in self.cohort.info.personal_groupings]
+
+    @property
     def episodes(self) -> pd.DataFrame:
         """Those of the pathways, less any grouping whose levels are people."""
-        episodes = self.cohort.episodes[self.cohort.episodes["in_pathways"]]
-        people = [each for each in GROUPINGS if each in self.cohort.info.personal_groupings]
-        return episodes.assign(development=episodes["development"] & self.tuned["split"]).drop(columns=people)
+        episodes = self.cohort.episodes[self.cohort.episodes["in_pathways"]].drop(columns=self.people)
+        return episodes.assign(development=episodes["development"] & self.tuned["split"])
 
     def step(self, name: str, share: float | None) -> pd.Series:
         """A row of the table `ladder`, with its `place`: the highest step within this `share`, or else the run's."""
@@ -82,14 +75,13 @@ class Run:
             return Lock.model_validate(drafts[name] | ({} if place is None else self.tuned["steps"][name][place]))
         if name in verdicts:
             raise InputError(f"{name} has no thresholds to lock: {verdicts[name]}. See the table pathway_notes.")
-        if each_vendor := [each for each in drafts if each.partition("@")[0] == name]:
-            raise InputError(f"{name} was tried with several scores. Name one of: {', '.join(each_vendor)}.")
+        if vendors := [tried for tried in drafts if tried.partition("@")[0] == name]:
+            raise InputError(f"{name} was tried with several scores. Name one of: {', '.join(vendors)}.")
         raise InputError(f'The run of {self.cohort.info.name} has no pathway "{name}". {suggestion(name, drafts)}')
 
 
-def _without_people(draft: Lock, personal: tuple[str, ...]) -> Lock:
+def _without_people(draft: Lock, people: list[str]) -> Lock:
     """A column of readers or clients that was mapped as a device names nobody here."""
-    people = [each for each in GROUPINGS if each in personal]
     unnamed = [entry.model_copy(update=dict.fromkeys(people)) for entry in draft.thresholds]
     merged = {place_of(entry): entry for entry in unnamed}
     if any(merged[place_of(entry)].scores != entry.scores for entry in unnamed):
@@ -103,8 +95,8 @@ def _without_people(draft: Lock, personal: tuple[str, ...]) -> Lock:
 def _as_tried(draft: Lock, episodes: pd.DataFrame, scores: Scores) -> Lock:
     """A search gives thresholds to every pair of a device and a version, also to those that never occurred."""
     strata = strata_of(episodes)
-    occurring = {tuple(map(key_of, strata[each])) for each in np.unique(scores.stratum[~np.isnan(scores.score)])}
-    return draft.model_copy(update={"thresholds": [each for each in draft.thresholds if place_of(each) in occurring]})
+    occurring = {tuple(map(key_of, strata[number])) for number in np.unique(scores.stratum[~np.isnan(scores.score)])}
+    return draft.model_copy(update={"thresholds": [row for row in draft.thresholds if place_of(row) in occurring]})
 
 
 def _doubt(figure: Figure, weight: np.ndarray, level: float) -> float:
@@ -113,32 +105,13 @@ def _doubt(figure: Figure, weight: np.ndarray, level: float) -> float:
     return float(np.sqrt(max((figure.high - figure.low) ** 2 - (high - low) ** 2, 0)) / 2)
 
 
-def personal_episodes(cohort: Cohort, levels: pd.DataFrame) -> np.ndarray:
-    """Which rows of `levels`, some of the cohort's episodes and groupings, have a level that would show one reader.
-
-    That is a level that is withheld from results/share/ for this reason. If one reader dominates some other combination
-    of levels, it is all of them.
-    """
-    withheld = {cohort.groupings[group]: names for group, names in cohort.info.personal_levels.items()}
-    personal = levels.isin(withheld).any(axis="columns").to_numpy()
-    if cohort.reads.empty:
-        return personal
-    codes = (
-        levels[~personal].groupby(list(levels), observed=True).ngroup().reindex(cohort.episodes.index, fill_value=-1)
-    )
-    return personal | (dominant_readers(cohort.reads, codes.to_numpy()) != NOBODY).any()
-
-
 def _by_device(cohort: Cohort, episodes: pd.DataFrame, chance: pd.DataFrame, estimator: Estimator) -> Iterator[Rates]:
     """For all the episodes, for each device, and for each of its score versions if there are several."""
     weight, devices = episodes["weight"].to_numpy(), ["device"] if "device" in episodes else []
     yield Rates(rates=estimator.rates(chance, weight, part=False))
     groupings = [(devices, chance)] if devices else []
-    if (
-        "score_version" in episodes
-        and UNSCORED in chance
-        and episodes["score_version"][chance[UNSCORED].to_numpy() == 0].nunique() > 1
-    ):
+    has_versions = "score_version" in episodes and UNSCORED in chance
+    if has_versions and episodes["score_version"][chance[UNSCORED].to_numpy() == 0].nunique() > 1:
         groupings.append(([*devices, "score_version"], chance.drop(columns=UNSCORED)))  # those record no version
     for columns, counted in groupings:
         personal = personal_episodes(cohort, episodes[columns])
@@ -172,21 +145,20 @@ def _expected(run: Run, lock: Lock, episodes: pd.DataFrame, scores: Scores) -> E
     expected = Expected(
         level=level, accuracy=figures, by_device=rates, variation=variation(episodes, chance, scores.stratum)
     )
-    personal = partial(personal_episodes, run.cohort)
-    groupings = by_group(run.cohort, episodes, chance, scores.stratum, expected, estimator, personal)
+    groupings = by_group(run.cohort, episodes, chance, scores.stratum, expected, estimator)
     return expected.model_copy(update={"by_group": groupings or None})
 
 
 def _origin(run: Run, verdict: str, episodes: pd.DataFrame, software: Mapping[str, str]) -> Origin:
     info, cancers = run.cohort.info, int(episodes["cancer"].sum())
-    dates = episodes["date"].dropna() if "date" in episodes else []
+    dates = episodes["date"].dropna() if "date" in episodes else pd.Series()
     return Origin(
         cohort=info.name,
         synthetic=info.synthetic,
         enriched=info.enriched,
         episodes=len(episodes),
         cancers=cancers if cancers >= run.origin["min_count"] else None,
-        months=[f"{each:%Y-%m}" for each in (min(dates), max(dates))] if len(dates) else [],
+        months=[f"{dates.min():%Y-%m}", f"{dates.max():%Y-%m}"] if len(dates) else [],
         verdict=verdict,
         recommended=verdict == Verdict.RECOMMENDED,
         locked_on=date.today(),
@@ -209,7 +181,7 @@ def make_lock(run: Run, name: str, software: Mapping[str, str], share: float | N
             "name there the scores whose it is. Then run again."
         )
     run = replace(run, cohort=cohort_with_version_of(run.cohort, draft.score))
-    lock = _without_people(draft, run.cohort.info.personal_groupings)
+    lock = _without_people(draft, run.people)
     episodes = run.episodes if lock.score else with_stand_in(run.episodes)
     scores, locked_before = Scores.of(episodes, lock.score), name in run.tuned["as_locked"]
     if len(lock.routes) > 1 and not locked_before:
@@ -223,14 +195,23 @@ def make_lock(run: Run, name: str, software: Mapping[str, str], share: float | N
     return lock.model_copy(update=rest)
 
 
-def as_yaml(lock: Lock) -> str:
-    labels = (f"#   band {number}: {route_label(route)}" for number, route in enumerate(lock.routes, 1))
-    header = _HEADER + (_BANDS.format(bands="\n".join(labels)) if lock.score else "# It uses no AI.\n")
+def _comments(lock: Lock) -> Iterator[str]:
+    yield "A locked pathway, written by `doubleread lock`. Use it as `pathways: {NAME: {locked: THIS FILE}}`."
+    if lock.score:
+        yield "Routes go from the lowest scores up, and a score on a threshold is in the lower band:"
+        yield from (f"  band {number}: {route_label(route)}" for number, route in enumerate(lock.routes, 1))
+        yield "An episode with no score, or from a device or version that is not listed, is read as today."
+    else:
+        yield "It uses no AI."
     if lock.by_lot is not None:
-        header += f"# A lot draws {lock.by_lot:.1%} of the episodes for its route. The rest are read as today.\n"
-    header += "# Low scores are suspicious, so the thresholds apply to the score times -1.\n" * lock.lower_is_suspicious
-    header += "# It was made from SYNTHETIC data, and describes no real programme.\n" * bool(
-        lock.origin and lock.origin.synthetic
-    )
+        yield f"A lot draws {lock.by_lot:.1%} of the episodes for its route. The rest are read as today."
+    if lock.lower_is_suspicious:
+        yield "Low scores are suspicious, so the thresholds apply to the score times -1."
+    if lock.origin and lock.origin.synthetic:
+        yield "It was made from SYNTHETIC data, and describes no real programme."
+
+
+def as_yaml(lock: Lock) -> str:
+    header = "".join(f"# {comment}\n" for comment in _comments(lock))
     content = lock.model_dump(exclude_none=True, exclude=None if lock.score else {"score", "lower_is_suspicious"})
     return header + yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)

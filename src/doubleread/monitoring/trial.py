@@ -16,21 +16,14 @@ POWERS = (0.8, 0.9)
 _MORE_LOST = 1.5
 
 
-def _names(tables: Mapping[str, pd.DataFrame]) -> list[str]:
-    choices = tables["choices"]
-    return list(dict.fromkeys([*choices["choice"][choices["choice"] != "current"], *tables["locked"]["name"]]))
-
-
 def _rows(tables: Mapping[str, pd.DataFrame], name: str, per_year: float) -> Iterator[tuple]:
     values, verdict = wide(tables["pathways"]), tables["verdicts"].set_index("name").loc[name]
-    now, own = values.loc["current"], values.loc[name]
-    episodes, can_lose = (
-        now[["tp", "fp", "fn", "tn"]].sum(),
-        wide(tables["pathways"], "high").loc[name, "cancers_lost"] > 0,
-    )
-    today, gained = now["cancers_found"] / episodes, own["cancers_gained"] / episodes
+    now, new = values.loc["current"], values.loc[name]
+    episodes = now[["tp", "fp", "fn", "tn"]].sum()
+    can_lose = wide(tables["pathways"], "high").loc[name, "cancers_lost"] > 0
+    today, gained = now["cancers_found"] / episodes, new["cancers_gained"] / episodes
     gained *= verdict["cautious_share"] / (verdict["found_share"] or 1)
-    lost = own["cancers_lost"] / episodes + _MORE_LOST * can_lose / verdict["episodes"]
+    lost = new["cancers_lost"] / episodes + _MORE_LOST * can_lose / verdict["episodes"]
     margin, z = verdict["sensitivity_margin"] * (now["tp"] + now["fn"]) / episodes, z_value(verdict["confidence"])
     sizes = {("paired", power): paired_size(gained, lost, margin, z, power) for power in POWERS}
     # Both can lie on one jump of the power, and then the lower power needs no more women than the higher.
@@ -47,7 +40,9 @@ def trial_table(results: CohortResults, yearly: pd.DataFrame) -> pd.DataFrame:
     """For each recommended or locked pathway. `women` is blank where none would do, and `months` where the size of a
     year is unknown. An enriched sample's rates are no programme's, so it has no rows.
     """
-    year = yearly.iloc[0]
+    if not results.has("choices") or results.info.enriched:
+        return table_of("trial", [])
+    year, chosen = yearly.iloc[0], results.tables["choices"]["choice"]
     per_year = np.nan if year["name"] == "nominal" else year["value"]
-    names = _names(results.tables) if results.has("choices") and not results.info.enriched else []
+    names = dict.fromkeys([*chosen[chosen != "current"], *results.tables["locked"]["name"]])
     return table_of("trial", (row for name in names for row in _rows(results.tables, name, per_year)))

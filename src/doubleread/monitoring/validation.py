@@ -25,14 +25,12 @@ _ENDS = ["value", "low", "high"]
 def accuracy(pathways: pd.DataFrame, name: str) -> dict[str, Figure]:
     """A pathway's rates from its rows of the table `pathways`, and their changes from the current pathway's."""
     rows = pathways[pathways["name"] == name].set_index("metric")
-    episodes, changes = (
-        rows.loc[list(_COUNTS), "value"].sum(),
-        rows[["difference", "difference_low", "difference_high"]],
-    )
-    figures = {metric: rows.loc[metric, _ENDS] for metric in _VALUES if metric in rows.index}
-    figures |= {rate: rows.loc[count, _ENDS] / episodes for rate, count in _PER_EPISODE.items()}
+    values, changes = rows[_ENDS], rows[["difference", "difference_low", "difference_high"]]
+    episodes = rows["value"][list(_COUNTS)].sum()
+    figures = {metric: values.loc[metric] for metric in _VALUES if metric in rows.index}
+    figures |= {rate: values.loc[count] / episodes for rate, count in _PER_EPISODE.items()}
     figures |= {f"{metric}_change": changes.loc[metric] for metric in _CHANGES}
-    return {metric: Figure(**dict(zip(_ENDS, map(significant, own), strict=True))) for metric, own in figures.items()}
+    return {rate: Figure(**dict(zip(_ENDS, map(significant, ends), strict=True))) for rate, ends in figures.items()}
 
 
 def replayed_accuracy(replayed: Replay, name: str) -> dict[str, Figure]:
@@ -46,7 +44,7 @@ def _shares(judged: Judged, name: str) -> Iterator[tuple[str, Figure]]:
     """Of each band, among the episodes that have one; and of the episodes with no score."""
     plan, weight = judged.replayed.plans[name], judged.sample.weight
     bands, count = plan.bands[0], len(plan.routes) - 1
-    shares = [(band(each), bands == each, bands < count) for each in range(count) if count > 1]
+    shares = [(band(number), bands == number, bands < count) for number in range(count) if count > 1]
     if judged.tuned[name].uses_ai:
         shares.append((UNSCORED, np.isnan(judged.scores[plan.score].score), bands >= 0))
     for metric, rows, among in shares:
@@ -56,26 +54,19 @@ def _shares(judged: Judged, name: str) -> Iterator[tuple[str, Figure]]:
             yield metric, Figure(value=share, low=float(low), high=float(high))
 
 
-def _promised(lock: Lock) -> dict[str, Figure]:
-    return {**lock.expected.by_device[0].rates, **lock.expected.accuracy} if lock.expected else {}
-
-
-def _differs(seen: Figure, expected: Figure) -> bool:
-    """Whether their intervals lie apart. That is a strict test, as suits a dozen figures."""
-    return seen.low > expected.high or seen.high < expected.low
-
-
 def _rows(judged: Judged, name: str, lock: Lock) -> Iterator[tuple]:
-    promised = _promised(lock)
+    """A figure differs if its interval lies apart from the expected one. That is strict, as suits a dozen figures."""
+    promised = {**lock.expected.by_device[0].rates, **lock.expected.accuracy} if lock.expected else {}
     for metric, seen in (dict(_shares(judged, name)) | replayed_accuracy(judged.replayed, name)).items():
-        expected = promised.get(metric)
-        beside = (expected.value, expected.low, expected.high, _differs(seen, expected)) if expected else (None,) * 4
+        beside: tuple = (None,) * 4
+        if expected := promised.get(metric):
+            beside = expected.value, expected.low, expected.high, seen.low > expected.high or seen.high < expected.low
         yield name, metric, seen.value, seen.low, seen.high, *beside, judged.tuned[name].reused
 
 
 def locked_table(judged: Judged, settings: PathwaySettings) -> pd.DataFrame:
     """On all the episodes, even where other pathways have taken some of them to choose thresholds."""
-    locked = {name: each for name, each in settings.pathways.items() if each.locked}
+    locked = {name: pathway for name, pathway in settings.pathways.items() if pathway.locked}
     if locked and len(judged.tuner.episodes):
         alone = {"pathways": locked, "recommend": settings.recommend.model_copy(update={"capacity": None})}
         judged = judge(judged.cohort, settings.model_copy(update=alone), judged.tuner.programme.kept_reader)

@@ -1,24 +1,29 @@
 """Count the live episodes by month, device and subgroup, beside what their lock expects."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from doubleread.cohort import GROUP, SCORE, Live
-from doubleread.config.lock_file import Expected, Lock
+from doubleread.cohort import GROUP, NO_SCORE, SCORE, Live
+from doubleread.config.lock_file import Expected, Grouping, Lock
+from doubleread.config.monitor import Monitor
+from doubleread.config.pathway import Pathway
+from doubleread.config.source import Source, score_names
 from doubleread.config.vocabulary import OUTCOMES
 from doubleread.errors import InputError
 from doubleread.facts import Count, Fact, Name
 from doubleread.ingest.assemble.tables import MISSING_LEVEL
+from doubleread.ingest.live import read_live
+from doubleread.ingest.roles import columns_of
 from doubleread.monitoring.charts import NO_THRESHOLD, OFF_ROUTE, Chart, control_tables, visible_fall_table
 from doubleread.monitoring.conduct import conduct, drawn_by_lot
 from doubleread.monitoring.expected import (
     ARBITRATED,
     BY_LOT,
     DETECTED,
+    OF_READERS,
     ORDINARY,
     RECALLED,
     UNSCORED,
@@ -28,7 +33,7 @@ from doubleread.monitoring.expected import (
 )
 from doubleread.monitoring.gaps import gap_alarms
 from doubleread.monitoring.groups import is_by_group, level_places, level_rates
-from doubleread.pathways.locked import GROUPINGS, Place, key_of, lock_fit_notes, strata_of, thresholds_for
+from doubleread.pathways.locked import GROUPINGS, key_of, lock_fit_notes, score_for, strata_of, thresholds_for
 from doubleread.pathways.records import Programme
 from doubleread.pathways.routes import STANDARD, routes_named, uses_ai
 from doubleread.results.alarms import ALL
@@ -38,7 +43,6 @@ from doubleread.stats.control import Series
 
 _GRACE = pd.Timedelta(days=14)  # before the file's last date, in which reading may still be under way
 _MOST_PENDING = 0.1  # of a month's decisions, or of its recalled women's outcomes
-_OF_THE_PROGRAMME = (ARBITRATED, RECALLED, DETECTED)
 _FOUND_AT_SCREENING = [OUTCOMES.index("screen_detected"), OUTCOMES.index("cancer")]
 
 
@@ -100,48 +104,17 @@ def _decisions(
 
 def _series(
     counted: Counted, month: np.ndarray, part: np.ndarray, expected: np.ndarray, error: np.ndarray, variation: float
-) -> Iterator[tuple[Any, Series]]:
-    """The months of each `part` of the episodes. An episode with no `expected` rate is left out."""
-    events = {"events": counted.event == 1, "pending": np.isnan(counted.event), "at_stake": counted.at_stake}
-    rows = pd.DataFrame({"part": part, "month": month, "size": 1, "expected": expected, "error": error, **events})
-    totals = rows[counted.among & ~np.isnan(expected)].groupby(["part", "month"]).sum()
-    for name, months in totals[totals["pending"] <= _MOST_PENDING * totals["at_stake"]].groupby("part"):
-        size, happened, pending, *sums = months[["size", "events", "pending", "expected", "error"]].to_numpy().T
-        share, charted = (sums[0] / size).clip(0, 1), months.index.get_level_values("month").to_numpy()
-        yield name, Series(charted, size, happened, pending, share, sums[1] / size, variation)
-
-
-@dataclass(frozen=True)
-class Grid:
-    """`keys` has each episode's month, device and place in `strata`. The lock knows so many `devices`.
-
-    `places` has each episode's level in each grouping. It is `complete` where its month records all that the lock has.
-    """
-
-    keys: pd.DataFrame
-    strata: list[Place]
-    expected: Expected
-    devices: int
-    places: dict[str, np.ndarray]
-    complete: np.ndarray
-
-    def pooled(self) -> "Grid":
-        return replace(self, keys=self.keys.assign(device=ALL, stratum=0), strata=[(None, None)], devices=1)
-
-    def charts(self, metric: str, counted: Counted) -> Iterator[Chart]:
-        """What is expected follows the month's own mix of devices and versions, and for a level that of groups too."""
-        rate, error = stratum_rates(self.expected, self.strata, metric)[:, self.keys["stratum"]]
-        variation = self.expected.variation.get(metric, ORDINARY.get(kind_of(metric), ORDINARY[UNSCORED]))
-        month, devices = self.keys["month"].to_numpy(), self.keys["device"].to_numpy()
-        whole = [np.full(len(month), ALL)] if metric in _OF_THE_PROGRAMME and self.devices > 1 else []
-        for part in (*whole, devices):
-            for device, series in _series(counted, month, part, rate, error, variation):
-                yield Chart(str(device), metric, series)
-        places = self.places if is_by_group(metric) else {}
-        for grouping, *figures in level_rates(self.expected, places, metric, rate, self.complete):
-            allowed = grouping.variation.get(metric, variation)
-            for place, series in _series(counted, month, places[grouping.group], figures[0], figures[1], allowed):
-                yield Chart("", metric, series, grouping.group, grouping.levels[place].level)
+) -> Iterator[tuple[int, Series]]:
+    """The months of each `part` of the episodes, by its number. An episode with no `expected` rate is left out."""
+    rows = counted.among & ~np.isnan(expected)
+    summed = np.broadcast_arrays(1, counted.event == 1, np.isnan(counted.event), counted.at_stake, expected, error)
+    totals = pd.DataFrame(np.array(summed).T[rows]).groupby([part[rows], month[rows]]).sum()
+    parts, months = (totals.index.get_level_values(key).to_numpy() for key in (0, 1))
+    size, events, pending, at_stake, rates, errors = totals.to_numpy().T
+    figures = np.array([size, events, pending, (rates / size).clip(0, 1), errors / size])
+    for number in np.unique(parts):
+        if (charted := (parts == number) & (pending <= _MOST_PENDING * at_stake)).any():
+            yield number, Series(months[charted], *figures[:, charted], variation)
 
 
 def _recorded(episodes: pd.DataFrame, month: np.ndarray, group: str) -> np.ndarray:
@@ -150,39 +123,63 @@ def _recorded(episodes: pd.DataFrame, month: np.ndarray, group: str) -> np.ndarr
     return np.isin(month, month[filled])
 
 
-def _grid(episodes: pd.DataFrame, month: np.ndarray, stratum: np.ndarray, lock: Lock) -> Grid:
-    """Devices may rightly differ, so they are pooled unless the lock knows them."""
-    assert lock.expected
-    known = {each.device for each in (*lock.thresholds, *lock.expected.by_device)} - {None}
-    devices = len(known) * ("device" in episodes)
-    keys = pd.DataFrame(
-        {"month": month, "device": episodes["device"].astype(str) if devices else ALL, "stratum": stratum}
-    )
-    by_device, groupings = lock.expected.by_device, lock.expected.by_group or []
-    has_strata = all(name in episodes for name in GROUPINGS if any(getattr(entry, name) for entry in by_device))
-    complete = has_strata & np.all([_recorded(episodes, month, grouping.group) for grouping in groupings], axis=0)
-    places = {
-        grouping.group: level_places(grouping, episodes[GROUP + grouping.group])
-        for grouping in groupings
-        if GROUP + grouping.group in episodes
-    }
-    return Grid(keys, strata_of(episodes), lock.expected, max(devices, 1), places, complete)
+def _has_all_groupings(episodes: pd.DataFrame, month: np.ndarray, expected: Expected) -> np.ndarray:
+    """Which episodes are of a month that records all that the lock has rates by."""
+    has_strata = all(name in episodes for name in GROUPINGS if any(getattr(row, name) for row in expected.by_device))
+    recorded = [_recorded(episodes, month, grouping.group) for grouping in expected.by_group or ()]
+    return has_strata & np.all(recorded, axis=0)
 
 
-def _group_notes(episodes: pd.DataFrame, grid: Grid) -> Iterator[Fact]:
+def _charts(
+    rates: Mapping[str, Counted],
+    episodes: pd.DataFrame,
+    month: np.ndarray,
+    scores: Scores,
+    expected: Expected,
+    devices: int,
+) -> Iterator[Chart]:
+    """Each rate for the programme, for each of the lock's `devices` and for each level, as far as it is charted so.
+
+    What is expected follows the month's own mix of devices and versions, and for a level that of groups too.
+    """
+    together = np.zeros(len(month), int), np.array([ALL])  # each episode's part, and the parts' names
+    apart = pd.factorize(episodes["device"].astype(str), sort=True) if devices else together
+    without_device = (apart[1] == MISSING_LEVEL)[apart[0]]
+    ai_reports_device = without_device[np.isnan(scores.score)].sum() > np.isnan(scores.score).sum() / 2
+    present = [grouping for grouping in expected.by_group or () if GROUP + grouping.group in episodes]
+    places = {grouping.group: level_places(grouping, episodes[GROUP + grouping.group]) for grouping in present}
+    complete = _has_all_groupings(episodes, month, expected)
+    for metric, counted in rates.items():
+        if metric.startswith(f"{OFF_ROUTE}_") or (metric == UNSCORED and ai_reports_device):
+            splits, strata, stratum = [together], [(None, None)], together[0]
+        else:
+            splits = [together, apart] if metric in OF_READERS and devices > 1 else [apart]
+            strata, stratum = strata_of(episodes), scores.stratum
+        rate, error = stratum_rates(expected, strata, metric)[:, stratum]
+        variation = expected.variation.get(metric, ORDINARY.get(kind_of(metric), ORDINARY[UNSCORED]))
+        for part, names in splits:
+            for number, series in _series(counted, month, part, rate, error, variation):
+                yield Chart(str(names[number]), metric, series)
+        for grouping, *figures in level_rates(expected, places if is_by_group(metric) else {}, metric, rate, complete):
+            allowed = grouping.variation.get(metric, variation)
+            for place, series in _series(counted, month, places[grouping.group], figures[0], figures[1], allowed):
+                yield Chart("", metric, series, grouping.group, grouping.levels[place].level)
+
+
+def _group_notes(episodes: pd.DataFrame, month: np.ndarray, groupings: Sequence[Grouping]) -> Iterator[Fact]:
     """Which groupings are watched, and what of them is not."""
-    month, watched = grid.keys["month"].to_numpy(), []
-    for grouping in grid.expected.by_group or ():
+    watched = []
+    for grouping in groupings:
         name, recorded = Name(grouping.group), _recorded(episodes, month, grouping.group)
         if not recorded.all():
             lacking = np.unique(month[~recorded]).astype("datetime64[M]").astype(str).tolist()
             yield Fact("live_group_absent", group=name, months=lacking if recorded.any() else [])
         if recorded.any():
             watched.append(name)
-            unknown = (grid.places[grouping.group] < 0) & (episodes[GROUP + grouping.group] != MISSING_LEVEL)
-            if unknown.any():
-                yield Fact("live_levels_unknown", group=name, episodes=Count(int(unknown.sum())))
-    yield Fact("live_groups_watched", groups=watched, in_lock=bool(grid.expected.by_group))
+            levels = episodes[GROUP + grouping.group]
+            if unknown := ((level_places(grouping, levels) < 0) & (levels != MISSING_LEVEL)).sum():
+                yield Fact("live_levels_unknown", group=name, episodes=Count(int(unknown)))
+    yield Fact("live_groups_watched", groups=watched, in_lock=bool(groupings))
 
 
 def _notes(live: Live, lock: Lock, charted: pd.DataFrame) -> Iterator[Fact]:
@@ -202,12 +199,13 @@ def _notes(live: Live, lock: Lock, charted: pd.DataFrame) -> Iterator[Fact]:
 
 def watch(live: Live, lock: Lock) -> Tables:
     """`monitoring`, `alarms`, `visible_fall` and `monitoring_notes`."""
+    assert lock.expected
     episodes, count = live.episodes, len(lock.routes)
     scores = Scores.of(episodes.assign(cancer=False, weight=1.0), live.score)
     routes, scored = routes_named(lock.routes, lock.by_lot), episodes[SCORE + live.score].notna().to_numpy()
     bands = scores.bands(thresholds_for(lock, episodes)) * uses_ai(routes)
     banded, month = bands < count, episodes["date"].to_numpy().astype("datetime64[M]").astype(int)
-    counted = {band(each): Counted(banded, bands == each) for each in range(count) if count > 1}
+    counted = {band(number): Counted(banded, bands == number) for number in range(count) if count > 1}
     if uses_ai(routes):
         counted[UNSCORED] = Counted(np.ones(len(bands), bool), ~scored)
     if (scored & ~banded).any():
@@ -216,18 +214,27 @@ def watch(live: Live, lock: Lock) -> Tables:
     counted |= rates
     gaps = gap_alarms(live, overdue, (_decision_columns(episodes) >= 0).any(axis="columns").to_numpy())
 
-    grid = _grid(episodes, month, scores.stratum, lock)
-    pooled = [metric for metric in counted if metric.startswith(f"{OFF_ROUTE}_")]
-    if 2 * ((grid.keys["device"] == MISSING_LEVEL) & ~scored).sum() > (~scored).sum():  # the AI reports the device
-        pooled.append(UNSCORED)
-    grids = {metric: grid.pooled() if metric in pooled else grid for metric in counted}
-    charts = [chart for metric in counted for chart in grids[metric].charts(metric, counted[metric])]
+    # Devices may rightly differ, so they are pooled unless the lock knows them.
+    known = {entry.device for entry in (*lock.thresholds, *lock.expected.by_device)} - {None}
+    devices, groupings = len(known) if "device" in episodes else 0, lock.expected.by_group or []
+    charts = list(_charts(counted, episodes, month, scores, lock.expected, devices))
     if not charts:
         raise InputError(f"monitor: {lock.pathway} uses no AI, so its episodes need reads or decisions. Add those.")
-    levels = sum(len(grouping.levels) for grouping in grid.expected.by_group or ())
-    tables = control_tables(charts, routes, grid.devices, gaps, levels)
-    notes = [*_notes(live, lock, tables["monitoring"]), *_group_notes(episodes, grid)]
+    tables = control_tables(charts, routes, devices, gaps, sum(len(grouping.levels) for grouping in groupings))
+    notes = [*_notes(live, lock, tables["monitoring"]), *_group_notes(episodes, month, groupings)]
     return tables | {
-        "visible_fall": visible_fall_table(charts, routes, grid.devices),
+        "visible_fall": visible_fall_table(charts, routes, devices),
         "monitoring_notes": notes_table(("monitor", note) for note in notes),
     }
+
+
+def watch_cohort(name: str, source: Source, monitor: Monitor, pathway: Pathway) -> Tables:
+    """Read a cohort's `monitor`, and watch it against its locked `pathway`."""
+    assert pathway.locked
+    assert pathway.locked.expected
+    score = NO_SCORE
+    if uses_ai(routes_named(pathway.routes, pathway.by_lot)):
+        scores = score_names(source, columns_of(source)) if source.file else [pathway.locked.score]
+        score = score_for(str(monitor.pathway), pathway, scores)
+    groupings = pathway.locked.expected.by_group or []
+    return watch(read_live(name, source, monitor, score, groupings), pathway.locked)

@@ -70,9 +70,8 @@ class Team:
             drawn = np.triu(lots.random((len(readers), len(readers))), 1)
             return drawn + drawn.T
         if strategy == "optimal":
-            return pair_cost(
-                self.projection.matched_on[:, readers[:, None], readers], self.projection.fitted.tpr_weight or 0
-            )
+            either = self.projection.matched_on[:, readers[:, None], readers]
+            return pair_cost(either, self.projection.fitted.tpr_weight or 0)
         # The measure comes from all the model's readers, since its slope does.
         seat = np.argsort(np.argsort(SORTING[strategy][0](self.rates)[readers], kind="stable"))
         return (np.abs(seat[:, None] - seat) - (1 if strategy.startswith("similar") else len(readers) // 2)) ** 2.0
@@ -124,10 +123,7 @@ def pair_day(team: Team, label: str, shift: Shift, rules: PairRules, strategy: s
     for site in np.unique(place[allowed.any(axis=1)]):
         at_site = np.flatnonzero((place == site) & allowed.any(axis=1))
         among, cost = np.ix_(at_site, at_site), team.cost(strategy, numbers[at_site], lots)
-        for (j, k), amount in share_out(
-            cost, allowed[among], capacity[at_site], lots.permutation(len(at_site)) + 1
-        ).items():
-            chosen[at_site[j], at_site[k]] = chosen[at_site[k], at_site[j]] = amount
+        chosen[among] = share_out(cost, allowed[among], capacity[at_site], lots.permutation(len(at_site)) + 1)
         random[among] = at_random(allowed[among], chosen[among].sum(axis=1))
     schedules = _schedule(chosen, numbers), _schedule(random, numbers)
     return Day(label, *schedules, chosen.sum() / 2, bool(shift.max_reads), unpaired)

@@ -4,29 +4,32 @@ import numpy as np
 
 from doubleread.pairing.optimal import Matcher
 
-Amounts = dict[tuple[int, int], float]  # the episodes that each pair reads; the lower number comes first
 _SLIGHT = 1e-3  # the weight of a pair's cost against one more episode read
 _NOTHING = 1e-6
 _SCALINGS = 5000
 
 
-def _in_whole_pairs(cost: np.ndarray, allowed: np.ndarray, lottery: np.ndarray) -> Amounts | None:
+def _in_whole_pairs(cost: np.ndarray, allowed: np.ndarray, lottery: np.ndarray) -> np.ndarray | None:
     """Give readers who can each read 1 one partner each, but for three who share if their number is odd.
 
     None if the rules leave no such way. The `lottery` says who joins a pair, so that it is not always the same reader.
     """
     pairs = Matcher(len(cost), [(j, k) for j, k in np.argwhere(np.triu(allowed)).tolist()]).match(cost, lottery)
-    amounts, spare = dict.fromkeys(pairs, 1.0), np.setdiff1d(range(len(cost)), pairs).tolist()
-    if len(spare) != 1:
-        return None if spare else amounts
-    (third,) = spare
-    if not (hosts := [(j, k) for j, k in pairs if allowed[third, j] and allowed[third, k]]):
-        return None
-    host = min(hosts, key=lambda pair: cost[third, list(pair)].sum() - cost[pair])
-    return amounts | {host: 0.5} | {(min(third, reader), max(third, reader)): 0.5 for reader in host}
+    teams: list[tuple[int, ...]] = list(pairs)
+    if spare := np.setdiff1d(range(len(cost)), pairs).tolist():
+        third = spare[0]
+        hosts = [(j, k) for j, k in pairs if allowed[third, j] and allowed[third, k]]
+        if len(spare) > 1 or not hosts:
+            return None
+        host = min(hosts, key=lambda pair: cost[third, list(pair)].sum() - cost[pair])
+        teams[teams.index(host)] += (third,)
+    amounts = np.zeros(cost.shape)
+    for team in teams:
+        amounts[np.ix_(team, team)] = 1 / (len(team) - 1)
+    return amounts * allowed
 
 
-def _in_parts(cost: np.ndarray, allowed: np.ndarray, capacity: np.ndarray) -> Amounts:
+def _in_parts(cost: np.ndarray, allowed: np.ndarray, capacity: np.ndarray) -> np.ndarray:
     """Two linear programs: use the least used reader as fully as can be; then read the most, at the least cost."""
     from scipy.optimize import linprog  # slow to import, and most days do without
 
@@ -36,16 +39,16 @@ def _in_parts(cost: np.ndarray, allowed: np.ndarray, capacity: np.ndarray) -> Am
     limits = np.vstack([ones, 0 * ones])
     least = -linprog(np.append(0 * j, -1), np.block([[used, 0 * ones], [-used, ones]]), limits).fun
     worth = 1 - _SLIGHT * (cost[j, k] - cost[j, k].min()) / (np.ptp(cost[j, k]) or 1)
-    amounts = (
-        linprog(-worth, np.vstack([used, -used]), np.vstack([ones, -least * (1 - 1e-9) * ones])).x * capacity.max()
-    )
-    return {(int(a), int(b)): amount for a, b, amount in zip(j, k, amounts, strict=True) if amount > _NOTHING}
+    read = linprog(-worth, np.vstack([used, -used]), np.vstack([ones, -least * (1 - 1e-9) * ones])).x * capacity.max()
+    amounts = np.zeros(cost.shape)
+    amounts[j, k] = amounts[k, j] = np.where(read > _NOTHING, read, 0)
+    return amounts
 
 
-def share_out(cost: np.ndarray, allowed: np.ndarray, capacity: np.ndarray, lottery: np.ndarray) -> Amounts:
-    """What each pair reads. `cost` and `allowed` are (readers, readers), and everyone needs an allowed partner."""
-    if not np.ptp(capacity) and (whole := _in_whole_pairs(cost, allowed, lottery)):
-        return {pair: amount * capacity[0] for pair, amount in whole.items()}
+def share_out(cost: np.ndarray, allowed: np.ndarray, capacity: np.ndarray, lottery: np.ndarray) -> np.ndarray:
+    """What each pair reads: (readers, readers), as are `cost` and `allowed`. Everyone needs an allowed partner."""
+    if not np.ptp(capacity) and (whole := _in_whole_pairs(cost, allowed, lottery)) is not None:
+        return whole * capacity[0]
     return _in_parts(cost, allowed, capacity)
 
 
