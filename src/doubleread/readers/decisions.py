@@ -42,8 +42,8 @@ def pair_recalls(coefficients: np.ndarray, leniency: np.ndarray, case: np.ndarra
     """
     flag = flag_chance(leniency[:, None], 1, case)  # (readers, nodes)
     slope = skill_slope(flag, case, weights)
-    flag, clear, leniency = np.vstack([flag, slope]), np.vstack([1 - flag, -slope]), np.tile(leniency, 2)
-    total = np.zeros((len(leniency),) * 2)
+    flag, clear, readers = np.vstack([flag, slope]), np.vstack([1 - flag, -slope]), len(leniency)
+    total = np.zeros((2 * readers, 2 * readers))
     for terms, one, other in zip(coefficients, (clear, 2 * flag, flag), (clear, clear, flag), strict=True):
         if not terms[CASE:].any():
             total += expit(terms[INTERCEPT]) * (one * weights) @ other.T
@@ -52,10 +52,13 @@ def pair_recalls(coefficients: np.ndarray, leniency: np.ndarray, case: np.ndarra
         sides = (terms[LENIENCY] / 2 + sign * terms[GAP] for sign in (1, -1))
         first, second = (np.exp(np.clip(-side * leniency, -200, 200)) for side in sides)
         arises = one.max(axis=0) * other.max(axis=0) * weights > _NEGLIGIBLE
-        against = np.outer(first, second)[..., None] * np.exp(
-            np.clip(-terms[INTERCEPT] - terms[CASE] * case[arises], -200, 200)
-        )
-        total += ((other[:, arises] / (1 + against)) @ (one * weights)[:, arises, None])[..., 0]
+        by_case = np.exp(np.clip(-terms[INTERCEPT] - terms[CASE] * case[arises], -200, 200))
+        recall = 1 / (1 + first[:, None, None] * np.outer(second, by_case))  # (flaggers, partners, nodes)
+        # Both of a reader's rows meet the same chances of recall.
+        halves = 2, readers, len(by_case)
+        flagger, partner = (side.compress(arises, axis=1).reshape(halves) for side in (one * weights, other))
+        with_partner = (recall[:, None] * partner).reshape(readers, len(total), len(by_case))
+        total += (with_partner @ flagger.transpose(1, 2, 0)).transpose(2, 0, 1).reshape(total.shape)
     return (total + total.T) / 2
 
 

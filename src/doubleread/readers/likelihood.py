@@ -5,7 +5,6 @@ sigma can run off to infinity while the readers' rates stay well determined; on 
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,6 @@ Likelihood = Callable[[np.ndarray], Expansion]
 _Terms = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 _CHUNK = 30_000  # array elements handled at once: small enough to stay in the processor's cache
-_MANY_PATTERNS = 10_000  # of two reads; from here on, matrix products are quicker
 
 
 def unpack(theta: np.ndarray) -> tuple[np.ndarray, Any]:
@@ -94,57 +92,55 @@ def _louis(
     return gradient, covariance - _with_sigma(np.einsum("jpk,ij->pijk", information, np.eye(len(residual))))
 
 
-def pair_likelihood(block: Block, coarse: bool) -> Callable[[np.ndarray, float], Expansion]:
-    """The exact log-likelihood of many patterns of two reads, by matrix products, in logit-scale effects and sigma."""
-    groups: list[tuple[int, int, np.ndarray, np.ndarray, np.ndarray]] = []
-    for a, b in product((0, 1), repeat=2):
-        rows = (block.recalls == (a, b)).all(axis=1)
-        j, k = np.ascontiguousarray(block.readers[rows].T, dtype=np.int64)
-        groups.append((a, b, j, k, block.count[rows]))
+def pair_likelihood(block: Block, n: int, coarse: bool) -> Callable[[np.ndarray, float], Expansion]:
+    """The exact log-likelihood of patterns of two reads among `n` readers, in logit-scale effects and sigma.
+
+    Each pattern's chance is a sum over the nodes of one factor for each read, so matrix products give all at once.
+    """
+    # These are (2 seats, patterns). A read's row is its reader's number if she cleared the case, and n more if not.
+    reader, flagged = np.ascontiguousarray(block.readers.T, dtype=np.int64), np.ascontiguousarray(block.recalls.T)
+    partner_row, sign = (reader + n * flagged)[::-1].copy(), np.where(flagged, 1.0, -1.0)
+    count, pair = block.count, reader[0] * (n + 1) + reader[1]
+
+    def by_reader(values: np.ndarray) -> np.ndarray:
+        return np.bincount(reader.ravel(), values.ravel(), n)
 
     def evaluate(effects: np.ndarray, sigma: float) -> Expansion:
-        n, (z, weights) = len(effects), nodes(sigma, 2, coarse)
-        logit = decision_variable(effects[:, None], sigma, z)
-        clear, flag = flag_chance(-logit, 0, 0 * z), flag_chance(logit, 0, 0 * z)
-        # A read's chance and its two derivatives by the logit: (cleared and flagged, readers, nodes) each. Each of
-        # the two reads of a case carries the root of a node's weight.
-        chance, residual = np.stack([clear, flag]) * np.sqrt(weights), np.stack([-flag, clear])
-        rise, bend = chance * residual, chance * (residual**2 - clear * flag)
-        both = np.concatenate([chance, rise], axis=2)
-        value, gradient, hessian = 0.0, np.zeros(n + 1), np.zeros((n + 1, n + 1))
-        for a, b, j, k, count in groups:
-            marginal = np.maximum(paired_dots(chance[a], chance[b], j, k), 1e-300)
-            by_j, by_k = (
-                paired_dots(rise[a], chance[b], j, k) / marginal,
-                paired_dots(chance[a], rise[b], j, k) / marginal,
-            )
-            by_sigma = paired_dots(np.hstack([rise[a] * z, chance[a] * z]), both[b], j, k) / marginal
-            value += float(count @ np.log(marginal))
-            gradient[n] += count @ by_sigma
-            # The upper triangle, with half of the diagonal.
-            hessian.ravel()[j * (n + 1) + k] += count * (paired_dots(rise[a], rise[b], j, k) / marginal - by_j * by_k)
-            hessian[n, n] -= count @ by_sigma**2 / 2
-            pull = pair_matrix(count / marginal, j, k, n)
-            for decision, readers, score, partners in ((a, j, by_j, pull @ both[b]), (b, k, by_k, pull.T @ both[a])):
-                their_chance, their_rise = np.hsplit(partners, 2)
-                alone = bend[decision] * their_chance
-                together = alone + rise[decision] * their_rise
-                gradient[:n] += (rise[decision] * their_chance).sum(axis=1)
-                hessian[range(n), range(n)] += (alone.sum(axis=1) - np.bincount(readers, count * score**2, n)) / 2
-                hessian[:n, n] += together @ z - np.bincount(readers, count * score * by_sigma, n)
-                hessian[n, n] += together.sum(axis=0) @ z**2 / 2
-        return Expansion(value, gradient, hessian + hessian.T)
+        z, weights = nodes(sigma, 2, coarse)
+        clear, flag = flag_chance(-effects[:, None], -sigma, z), flag_chance(effects[:, None], sigma, z)
+        # Each of the two reads carries the root of a node's weight. `chance` has a row for each read. `rise` and
+        # `bend` are the derivatives of a flag's chance by the logit, (readers, nodes); a clear's have the other sign.
+        chance, rise = np.vstack([clear, flag]) * np.sqrt(weights), clear * flag * np.sqrt(weights)
+        bend = rise * (clear - flag)
+        marginal = np.maximum(paired_dots(chance, chance, *partner_row), 1e-300)
+        per_chance = sign / marginal
+        score = paired_dots(rise, chance, reader, partner_row) * per_chance
+        by_sigma = (paired_dots(rise * z, chance, reader, partner_row) * per_chance).sum(axis=0)
+        crossed = paired_dots(rise, rise, *reader) * per_chance[0] * sign[1] - score[0] * score[1]
+
+        # Sums over each reader's partners, (readers, nodes).
+        partners = pair_matrix(count * per_chance, reader, partner_row, (n, 2 * n))
+        alone = bend * (partners @ chance)
+        together = alone + rise * (partners @ np.vstack([-rise, rise]))
+
+        # The upper triangle, with half of the diagonal.
+        hessian, counted = np.bincount(pair, count * crossed, (n + 1) ** 2).reshape(n + 1, n + 1), count * score
+        hessian[range(n), range(n)] += (alone.sum(axis=1) - by_reader(counted * score)) / 2
+        hessian[:n, n] = together @ z - by_reader(counted * by_sigma)
+        hessian[n, n] = (together.sum(axis=0) @ z**2 - count @ by_sigma**2) / 2
+        gradient = np.append(by_reader(counted), count @ by_sigma)
+        return Expansion(float(count @ np.log(marginal)), gradient, hessian + hessian.T)
 
     return evaluate
 
 
 def exact_likelihood(patterns: Patterns, coarse: bool = False) -> Likelihood:
     """The true marginal likelihood: each pattern's product of Bernoulli terms, integrated over the case effect."""
-    many = next((b for b in patterns.blocks if b.readers.shape[1] == 2 and len(b.count) > _MANY_PATTERNS), None)
-    pairs = pair_likelihood(many, coarse) if many else None
+    of_two = next((block for block in patterns.blocks if block.readers.shape[1] == 2), None)
+    pairs = pair_likelihood(of_two, patterns.n_readers, coarse) if of_two else None
 
     def terms(effects: np.ndarray, sigma: float) -> Iterator[_Terms]:
-        for block in (block for block in patterns.blocks if block is not many):
+        for block in (block for block in patterns.blocks if block is not of_two):
             m = block.readers.shape[1]
             z, weights = nodes(sigma, m, coarse)
             logit = decision_variable(effects[:, None], sigma, z)

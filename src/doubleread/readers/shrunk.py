@@ -55,6 +55,18 @@ def _with_prior(likelihood: Likelihood, mean: float, precision: np.ndarray, weig
     return evaluate
 
 
+def _integrated_out(precision: np.ndarray, pull: np.ndarray) -> np.ndarray:
+    """pull' × precision⁻¹ × pull − log det precision, from (p, p, ...) and (p, ...), by eliminating a term at a time.
+
+    For thousands of matrices of one or two rows, that is many times quicker than numpy's solver.
+    """
+    if not len(pull):
+        return np.zeros(())
+    pivot, carried = precision[0, 0], precision[1:, 0] / precision[0, 0]
+    rest = _integrated_out(precision[1:, 1:] - carried[:, None] * precision[0, 1:], pull[1:] - carried * pull[0])
+    return pull[0] ** 2 / pivot - np.log(pivot) + rest
+
+
 def _draw_population(
     information: np.ndarray, evidence: np.ndarray, x: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -65,22 +77,23 @@ def _draw_population(
     """
     draws, p, _ = x.shape
     pooling = 1 / (1 + information[:, None] * _SPREADS**2)  # (axes, spreads)
-    # Given the spread, the coefficients are normal, as in a ridge regression. Leading axes are (draws, spreads).
-    products = x[:, :, None] * x[:, None]  # (draws, p, p, axes)
-    precision = np.moveaxis(products @ (information[:, None] * pooling), -1, 1) + np.diag(_COEFFICIENT_SD[:p] ** -2)
-    pull = np.moveaxis(x @ (evidence[:, None] * pooling), -1, 1)
-    mean = np.linalg.solve(precision, pull[..., None])[..., 0]
+    # Given the spread, the coefficients are normal, as in a ridge regression. Trailing axes are (draws, spreads).
+    by_term = x.swapaxes(0, 1)
+    prior = np.diag(_COEFFICIENT_SD[:p] ** -2)[..., None, None]
+    precision = (by_term[:, None] * by_term) @ (information[:, None] * pooling) + prior
+    pull = by_term @ (evidence[:, None] * pooling)
 
     from_effects = np.log(pooling).sum(axis=0) + _SPREADS**2 * (evidence**2 @ pooling)
-    from_coefficients = (mean * pull).sum(axis=-1) - np.linalg.slogdet(precision)[1]
+    from_coefficients = _integrated_out(precision, pull)
     log_prior = np.log(_SPREADS) - _SPREADS / _SPREAD_MEAN  # a cell of the grid is as wide as its spread is large
     log_posterior = (from_effects + from_coefficients) / 2 + log_prior
     # With Gumbel noise added, each spread is the largest as often as it is probable.
     chosen = np.argmax(log_posterior + rng.gumbel(size=log_posterior.shape), axis=1)
 
-    at_chosen = np.arange(draws), chosen
-    root = np.linalg.cholesky(np.linalg.inv(precision[at_chosen]))
-    return mean[at_chosen] + (root @ rng.standard_normal((draws, p, 1)))[..., 0], _SPREADS[chosen]
+    at_chosen = ..., np.arange(draws), chosen
+    covariance = np.linalg.inv(precision[at_chosen].T)
+    noise = np.linalg.cholesky(covariance) @ rng.standard_normal((draws, p, 1))
+    return (covariance @ pull[at_chosen].T[..., None] + noise)[..., 0], _SPREADS[chosen]
 
 
 def draw_effects(

@@ -12,23 +12,22 @@ _DENSE = 25  # a matrix product gives so many entries in the time that picking t
 
 def paired_dots(left: np.ndarray, right: np.ndarray, j: np.ndarray, k: np.ndarray) -> np.ndarray:
     """`(left @ right.T)[j, k]`, without forming that product where few of its entries are wanted."""
-    if len(left) * len(right) <= _DENSE * len(j):
+    if len(left) * len(right) <= _DENSE * j.size:
         return (left @ right.T).take(j * len(right) + k)
-    dots, size = np.empty(len(j)), max(1, _CHUNK // left.shape[1])
-    for part in (slice(start, start + size) for start in range(0, len(j), size)):
-        dots[part] = np.einsum("pn,pn->p", left.take(j[part], axis=0), right.take(k[part], axis=0))
-    return dots
+    dots, size = np.empty(j.size), max(1, _CHUNK // left.shape[1])
+    for part in (slice(start, start + size) for start in range(0, j.size, size)):
+        dots[part] = np.einsum("pn,pn->p", left.take(j.ravel()[part], axis=0), right.take(k.ravel()[part], axis=0))
+    return dots.reshape(j.shape)
 
 
-def pair_matrix(values: np.ndarray, j: np.ndarray, k: np.ndarray, size: int) -> Any:
-    """The square matrix with `values` at distinct places (j, k); a sparse one where those are few."""
-    if size**2 > _DENSE * len(j):
+def pair_matrix(values: np.ndarray, j: np.ndarray, k: np.ndarray, shape: tuple[int, int]) -> Any:
+    """The matrix with the sum of the `values` at each place (j, k); a sparse one where those are few."""
+    rows, columns = shape
+    if rows * columns > _DENSE * j.size:
         from scipy.sparse import coo_array  # slow to import, and only large programmes get here
 
-        return coo_array((values, (j, k)), (size, size))
-    matrix = np.zeros((size, size))
-    matrix.ravel()[j * size + k] = values
-    return matrix
+        return coo_array((values.ravel(), (j.ravel(), k.ravel())), shape)
+    return np.bincount((j * columns + k).ravel(), values.ravel(), rows * columns).reshape(shape)
 
 
 def mean_product(factors: Iterable[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
