@@ -108,3 +108,12 @@ def test_shrunk_estimates_the_readers_spread_and_the_link_between_their_rates():
     _, spread, _, link, own = fit_shrunk(reads, 200, rng).population.mean(axis=0)
     assert (spread, np.hypot(link, own)) == pytest.approx((0.18, 0.3), rel=0.2)
     assert link / np.hypot(link, own) == pytest.approx(0.7, abs=0.15)
+
+
+@pytest.mark.parametrize(("readers", "cancers"), [(30, 100), (100, 300)])
+@pytest.mark.parametrize("seed", range(3))
+def test_shrunk_finds_the_readers_rates_from_three_cancers_each(readers, cancers, seed):
+    truth, reads = programme(readers, cancers, others=10_000, seed=seed, spread=(0.2, 0.18))
+    found = FITS["shrunk"](reads).rates[0]
+    # The true rates spread by 0.06, and the mean of 100 cancers has a standard error of 0.04.
+    assert np.sqrt(np.mean((found - truth.rates[0]) ** 2)) < 0.12

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -5,7 +6,6 @@ import pytest
 from builders import all_pairs, random_readers, read_cases
 from scipy import integrate, special, stats
 
-from doubleread.readers import likelihood as likelihoods
 from doubleread.readers.equations import effects_for, either_rates, rates
 from doubleread.readers.likelihood import exact_likelihood, paper_likelihood, unpack
 
@@ -81,11 +81,12 @@ def test_two_readers_have_at_most_four_patterns_however_many_cases():
 
 
 @pytest.mark.parametrize(("readers", "cases"), [(6, 2000), (80, 150)], ids=["dense", "sparse"])
-def test_the_matrix_products_for_many_pairs_equal_the_general_form(readers, cases, monkeypatch):
+def test_the_matrix_products_for_pairs_equal_the_general_form(readers, cases):
     rng = np.random.default_rng(0)
     patterns = read_cases(random_readers(readers, rng), all_pairs(readers), cases, 10, rng).patterns[0]
     theta = np.append(rng.normal(0.6, 0.3, readers), 1.2)
-    general = exact_likelihood(patterns)(theta)
-    monkeypatch.setattr(likelihoods, "_MANY_PATTERNS", 0)
+    # Only the first block of pairs takes the matrix products, so one with no weight sends the real one the other way.
+    (block,) = patterns.blocks
+    general = exact_likelihood(replace(patterns, blocks=(replace(block, count=0 * block.count), block)))(theta)
     for found, expected in zip(exact_likelihood(patterns)(theta), general, strict=True):
         assert found == pytest.approx(expected, rel=1e-8, abs=1e-8)

@@ -27,6 +27,7 @@ _SPREADS = np.geomspace(0.001, 3, 240)
 _THOROUGH = (1, 1 / 2, 1 / 2, 1 / 2, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 6, 1 / 7), 4
 _BRISK, _MANY_READERS = ((1, 2 / 3, 1 / 2, 1 / 2, 1 / 3), 2), 300
 _DRAWS_PER_STEP = 64
+_CLOSEST_TIE, _NARROW_SPREAD = 0.5, 0.05  # see `_tie`
 
 
 class _Draws(NamedTuple):
@@ -135,18 +136,46 @@ def _draw(
     return _Draws(np.column_stack([effects, log_sigma.clip(*LOG_SIGMA_BOUNDS)]), coefficients, spread)
 
 
+def _tie(precision: np.ndarray) -> float:
+    """The share of the information on log sigma that the readers' effects could explain away.
+
+    With a few cancers a reader, a larger sigma and more distinct readers fit almost equally well, and the likelihood is
+    far from normal along that ridge. Near a share of 1 its normal stand-in has no peak, and the draws would run away.
+    """
+    cross = precision[:-1, -1]
+    of_effects = precision[:-1, :-1] + np.eye(len(cross)) / _SPREADS[-1] ** 2
+    return abs(cross @ np.linalg.solve(of_effects, cross)) / max(precision[-1, -1], _LOG_SIGMA_SD**-2)
+
+
+def _loosened(precision: np.ndarray) -> np.ndarray:
+    """The same `precision`, with a `_tie` of at most `_CLOSEST_TIE`."""
+    loosened, factor = precision.copy(), np.sqrt(_CLOSEST_TIE / max(_tie(precision), _CLOSEST_TIE))
+    loosened[-1, :-1] = loosened[:-1, -1] = factor * precision[:-1, -1]
+    return loosened
+
+
+def _start(likelihood: Likelihood, observed: np.ndarray) -> np.ndarray:
+    """The mode with the readers' spread fixed at its prior mean; or at a narrow one, if that mode lies up the ridge."""
+    is_effect = np.arange(len(observed)) < len(observed) - 1
+
+    def mode_at(spread: float) -> np.ndarray:
+        return maximum(_with_prior(likelihood, np.median(observed[:-1]), is_effect / spread**2), observed)[0]
+
+    mode = mode_at(_SPREAD_MEAN)
+    return mode if _tie(-likelihood(mode).hessian) <= _CLOSEST_TIE else mode_at(_NARROW_SPREAD)
+
+
 def _fit_class(patterns: Patterns, overstated: float, predictors: np.ndarray, rng: np.random.Generator) -> _Draws:
     """Match the normal likelihood to the true one over its own draws, in ever smaller steps; then draw from it."""
-    start, is_sigma = starting_point(patterns), np.arange(patterns.n_readers + 1) == patterns.n_readers
+    is_sigma = np.arange(patterns.n_readers + 1) == patterns.n_readers
     exact = exact_likelihood(patterns, coarse=True)
     likelihood = _with_prior(exact, _LOG_SIGMA_MEAN, is_sigma / _LOG_SIGMA_SD**2, 1 / overstated)
-    # Begin at the mode with the readers' spread fixed at its prior mean.
-    centre, _ = maximum(_with_prior(likelihood, np.median(start[:-1]), ~is_sigma / _SPREAD_MEAN**2), start)
+    centre = _start(likelihood, starting_point(patterns))
     points, slope, precision = centre[None], np.zeros(len(centre)), np.zeros((len(centre), len(centre)))
     steps, mirrored = _BRISK if patterns.n_readers > _MANY_READERS else _THOROUGH
     for step in steps:
         _, gradients, hessians = zip(*map(likelihood, points), strict=True)
-        mean_precision = -np.mean(hessians, axis=0)
+        mean_precision = _loosened(-np.mean(hessians, axis=0))
         mean_slope = np.mean(gradients, axis=0) + mean_precision @ (points.mean(axis=0) - centre)
         slope, precision = slope + step * (mean_slope - slope), precision + step * (mean_precision - precision)
         theta = _draw(centre, slope, precision, predictors[:_DRAWS_PER_STEP], rng).theta

@@ -6,6 +6,16 @@ import numpy as np
 import pandas as pd
 
 
+def numbered(key: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each non-negative key's place among the distinct ones, in sorted order, and one position that has each."""
+    # Counting is several times quicker than hashing, where the keys are few enough.
+    few = key.max(initial=0) < 2 * len(key)
+    codes = ((np.bincount(key.view(np.int64)) > 0).cumsum() - 1)[key] if few else pd.factorize(key, sort=True)[0]
+    example = np.empty(codes.max(initial=-1) + 1, dtype=np.int64)
+    example[codes] = np.arange(len(codes))
+    return codes, example
+
+
 def distinct_rows(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """Number the distinct rows of non-negative integer columns, in sorted order.
 
@@ -18,11 +28,7 @@ def distinct_rows(columns: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray
             key, uniques = pd.factorize(key, sort=True)
             size = len(uniques)
         key, size = key * span + column, size * span
-    # Counting is several times quicker than hashing, where the keys are few enough.
-    codes = (np.bincount(key) > 0).cumsum()[key] - 1 if size <= 2 * len(key) else pd.factorize(key, sort=True)[0]
-    example = np.empty(codes.max(initial=-1) + 1, dtype=np.int64)
-    example[codes] = np.arange(len(codes))
-    return codes, example
+    return numbered(key)
 
 
 def rounding_unit(limit: int) -> int:
