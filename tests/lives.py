@@ -9,9 +9,11 @@ from plain_programmes import Plain
 
 import doubleread as dr
 from doubleread.advice.pathways import recommend_pathways
+from doubleread.config.load import load_study
 from doubleread.monitoring.drafts import save_drafts
 from doubleread.monitoring.lock import Run, as_yaml, make_lock
 from doubleread.monitoring.validation import locked_table
+from doubleread.monitoring.watch import watch_cohort
 from doubleread.pathways.analysis import uncosted_tables
 from doubleread.pathways.evidence import pathway_estimates
 from doubleread.pathways.judging import judge
@@ -43,13 +45,24 @@ def extract(cases):
     return kept.assign(**{role: read.astype("Int8") for role, read in reads.items()}, outcome=outcome)
 
 
-def load(folder, table, pathways, top=None, **cohort):
+def configure(folder, table, pathways, top=None, **cohort):
+    """Write an extract and its config, and give the config's path."""
     folder.mkdir(exist_ok=True)
     table.to_csv(folder / "past.csv", index=False)
     cohorts = {"north": {"file": "past.csv", "sample": "consecutive", **cohort}}
     config = {"cohorts": cohorts, "pathways": pathways, "inference": {"bootstrap": 100}} | (top or {})
     (folder / "study.yaml").write_text(yaml.safe_dump(config))
-    return dr.load_cohort("north", folder / "study.yaml")
+    return folder / "study.yaml"
+
+
+def load(folder, table, pathways, top=None, **cohort):
+    return dr.load_cohort("north", configure(folder, table, pathways, top, **cohort))
+
+
+def watch_as_configured(path):
+    """The tables of the config's `monitor`. As in the workflow's job, the past episodes are not read."""
+    config = load_study([path]).cohorts["north"]
+    return watch_cohort("north", config.source, config.monitor, config.watched)
 
 
 def finished(folder, loaded):

@@ -5,11 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from lives import episodes, extract, finished, load, lock_of, write_lock
+from lives import configure, episodes, extract, finished, load, lock_of, watch_as_configured, write_lock
 
 from doubleread.config.lock_file import read_lock
 from doubleread.monitoring.lock import make_lock
-from doubleread.monitoring.watch import watch_cohort
 from doubleread.present.brief.live import status
 from doubleread.present.figures.monitoring import monitoring_figure
 from doubleread.present.report.aftermath import alarm_lines
@@ -72,8 +71,7 @@ def watch(past, chosen, tmp_path):
             table = extract(cases).drop(columns=["recall_1", "recall_2", "recall_3", "outcome"])
             table.assign(final_recall=1 * final).to_csv(tmp_path / f"live{number}.csv", index=False)
         files = [f"live{number}.csv" for number in range(len(parts))]
-        config = load(tmp_path, past[:1500], chosen, monitor=files, subgroups=SUBGROUPS).config
-        return watch_cohort("north", config.source, config.monitor, config.watched)
+        return watch_as_configured(configure(tmp_path, past[:1500], chosen, monitor=files, subgroups=SUBGROUPS))
 
     return watched
 
@@ -206,8 +204,8 @@ def test_live_numbers_fall_in_the_lock_s_bands_however_they_are_spread(past, tmp
     lock = lock_of(tmp_path, before, subgroups=["bmi"])
     live = past[:size].assign(age=rng.integers(55, 70, size), bmi=rng.integers(25, 60, size))
     live.assign(age=live["age"].map(written)).to_csv(tmp_path / "live.csv", index=False)
-    config = load(tmp_path, before[:1500], lock, monitor="live.csv", subgroups=["bmi"]).config
-    charts = watch_cohort("north", config.source, config.monitor, config.watched)["monitoring"]
+    config = configure(tmp_path, before[:1500], lock, monitor="live.csv", subgroups=["bmi"])
+    charts = watch_as_configured(config)["monitoring"]
     counted = charts.query("metric == 'recall_rate'").groupby(["group", "level"])["episodes"].sum()
     assert counted["age"].to_dict() == {"50 to 59": (live["age"] < 60).sum(), "60 to 69": (live["age"] >= 60).sum()}
     levels = levels_in(read_lock(lock["chosen"]["locked"]))["bmi"].values()

@@ -138,7 +138,7 @@ def as_read(table, alone):
 
 def alarms(folder, past, live, chosen):
     live.to_csv(folder / "live.csv", index=False)
-    return dr.monitor(load(folder, past, chosen, monitor="live.csv"))["alarms"]
+    return dr.monitor(load(folder, past[:1500], chosen, monitor="live.csv"))["alarms"]
 
 
 def test_a_live_ladder_raises_no_alarm(run, past, later, tmp_path):
