@@ -27,7 +27,7 @@ _SPREADS = np.geomspace(0.001, 3, 240)
 _THOROUGH = (1, 1 / 2, 1 / 2, 1 / 2, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 6, 1 / 7), 4
 _BRISK, _MANY_READERS = ((1, 2 / 3, 1 / 2, 1 / 2, 1 / 3), 2), 300
 _DRAWS_PER_STEP = 64
-_CLOSEST_TIE, _NARROW_SPREAD = 0.5, 0.05  # see `_tie`
+_CLOSEST_TIE, _NARROW_SPREAD = 1 / 3, 0.05  # see `_tie`
 
 
 class _Draws(NamedTuple):
@@ -175,9 +175,10 @@ def _fit_class(patterns: Patterns, overstated: float, predictors: np.ndarray, rn
     steps, mirrored = _BRISK if patterns.n_readers > _MANY_READERS else _THOROUGH
     for step in steps:
         _, gradients, hessians = zip(*map(likelihood, points), strict=True)
-        mean_precision = _loosened(-np.mean(hessians, axis=0))
+        mean_precision = -np.mean(hessians, axis=0)
         mean_slope = np.mean(gradients, axis=0) + mean_precision @ (points.mean(axis=0) - centre)
-        slope, precision = slope + step * (mean_slope - slope), precision + step * (mean_precision - precision)
+        slope = slope + step * (mean_slope - slope)
+        precision = _loosened(precision + step * (mean_precision - precision))
         theta = _draw(centre, slope, precision, predictors[:_DRAWS_PER_STEP], rng).theta
         # Restate the same likelihood at the draws' mean, and mirror a few draws in that to cancel their noise.
         moved = theta.mean(axis=0) - centre
