@@ -18,7 +18,7 @@ def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     (results,) = load_results(inputs)
     stems = [Path(path).with_suffix("") for name, path in outputs.items() if name.endswith("_png")]
     (for_report,) = (Path(path) for name, path in outputs.items() if name.startswith("for_report_"))
-    draw_figures(results, stems, SharingRules.of(params["disclosure"]), for_report)
+    draw_figures(results, stems, SharingRules(**params["disclosure"]), for_report)
     if outputs.get("subgroups_png"):
         shutil.copyfile(outputs["subgroups_png"], outputs["exact_subgroups"])
     elif outputs.get("exact_subgroups"):  # the job for the papers' figures alone, which throws this file away

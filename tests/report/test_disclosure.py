@@ -16,7 +16,7 @@ from doubleread.words import say, templates
 
 def shared(limit=10, personal=(), **tables):
     results = CohortResults(CohortInfo("north", personal_groupings=personal), tables)
-    return shareable(results, SharingRules.of({"min_count": limit, "scores": ["ai"]})).tables
+    return shareable(results, SharingRules(limit, ["ai"])).tables
 
 
 def figures(values):
@@ -122,7 +122,7 @@ def test_a_note_names_only_scores_and_what_is_shown():
 
 @pytest.mark.parametrize(("count", "shown"), [(3, "1 to 9"), (0, "0"), (1003, "1,000")])
 def test_a_small_count_cannot_leave_in_a_note_whatever_it_counts(monkeypatch, count, shown):
-    monkeypatch.setitem(templates(False).loader.mapping, "late", "{{ cancers }} interval cancers came late.")
+    monkeypatch.setitem(templates().loader.mapping, "late", "{{ cancers }} interval cancers came late.")
     assert shared_note(Fact("late", cancers=Count(count))) == f"{shown} interval cancers came late."
 
 

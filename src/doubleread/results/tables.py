@@ -1,5 +1,6 @@
 """Result tables: their shared shape, and their form on disk."""
 
+import io
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -90,11 +91,18 @@ def papers_wanted(paths: Mapping[str, str]) -> bool:
 
 def read_table(path: str | Path) -> pd.DataFrame:
     """The table that `write_table` was given."""
-    table = pd.read_csv(path, dtype=dict.fromkeys(TEXT_COLUMNS.split(), str), keep_default_na=False, na_values=[""])
-    for column in table:
+    data = Path(path).read_bytes()
+    table = pd.read_csv(
+        io.BytesIO(data),
+        usecols=lambda column: column != SYNTHETIC_COLUMN,
+        dtype=dict.fromkeys(TEXT_COLUMNS.split(), str),
+        keep_default_na=False,
+        na_values=[""],
+    )
+    for column in table if b"'" in data else ():
         if pd.api.types.is_string_dtype(table[column]) and table[column].notna().any():
             table[column] = table[column].str.removeprefix("'")
-    return table.drop(columns=SYNTHETIC_COLUMN, errors="ignore")
+    return table
 
 
 class TableFolder(Mapping[str, pd.DataFrame]):

@@ -25,10 +25,6 @@ class SharingRules:
     min_count: int
     scores: Collection[str] = ()
 
-    @classmethod
-    def of(cls, params: dict) -> "SharingRules":
-        return cls(params["min_count"], params["scores"])
-
 
 def _safe_parts(counts: pd.DataFrame, limit: int) -> pd.DataFrame:
     return rounded(counts, limit).mask(is_small(counts, limit)) if limit > 1 else counts
@@ -42,8 +38,9 @@ def _safe_sections(table: pd.DataFrame, spec: TableSpec, personal: Collection[st
     return table[parts | (meaning == Meaning.WHOLE) | ((meaning == Meaning.GROUP) & ~table["metric"].isin(personal))]
 
 
-def _safe_counts(results: CohortResults, spec: TableSpec, limit: int) -> pd.DataFrame:
-    table, personal = results.tables[spec.name][spec.columns].copy(), results.info.personal_groupings
+def _safe_counts(results: CohortResults, spec: TableSpec, limit: int, rates: pd.DataFrame | None) -> pd.DataFrame:
+    """`rates` is the shared table `subgroups`, if that has been made already."""
+    table, personal = results.tables[spec.name][spec.columns], results.info.personal_groupings
     if spec.sections:
         return _safe_sections(table, spec, personal, limit)
     if spec.meaning(Meaning.RATE):
@@ -52,7 +49,8 @@ def _safe_counts(results: CohortResults, spec: TableSpec, limit: int) -> pd.Data
         table, levels = table[~table[groups[0]].isin(personal)], results.info.personal_levels
         if not spec.meaning(Meaning.RANGED):
             return safe_levels(table, spec, limit, levels)
-        rates = _safe_counts(results, TABLES["subgroups"], limit) if results.has("subgroups") else None
+        if rates is None and results.has("subgroups"):
+            rates = _safe_counts(results, TABLES["subgroups"], limit, None)
         return safe_changes(table, rates, limit, levels)
     if spec.name == "ladder":
         return safe_ladder(table, limit)
@@ -97,7 +95,9 @@ def _safe_facts(facts: Fact | list[Fact], allowed: Collection[str], limit: int) 
 def shareable(results: CohortResults, rules: SharingRules, only: Collection[str] = TABLES) -> CohortResults:
     """The tables that are declared as shared. A level is named anywhere only if a table by level shows it."""
     specs = [TABLES[name] for name in results.tables if name in only and TABLES[name].shared]
-    tables = {spec.name: _safe_counts(results, spec, rules.min_count) for spec in specs}
+    tables: dict[str, pd.DataFrame] = {}
+    for spec in specs:
+        tables[spec.name] = _safe_counts(results, spec, rules.min_count, tables.get("subgroups"))
     shown = {
         (group, level)
         for spec in specs

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.facts import Fact, Name
-from doubleread.sharing.levels import shown_levels, slack_for, undoes_by_subtraction, undoes_rounding
+from doubleread.sharing.levels import shown_levels, slack_of, undoes_by_subtraction, undoes_rounding
 from doubleread.sharing.small_counts import rounded, unit
 
 _KEYS = ["name", "group", "level"]
@@ -37,12 +37,13 @@ def _with_figures(
     now, of_sizes, of_changes = counts[0], counts[1 : 1 + len(sizes)], counts[1 + len(sizes) :]
     large, safe = known.copy(), known.copy()
     blocks = table.groupby(["name", "group"], sort=False).indices
+    names, slacks = table["name"].to_numpy(), slack_of(table["group"])
     for (name, group), rows in blocks.items():
         new = rows[shown_levels(now[rows], 0 * now[rows], allowed[rows], limit) & ~known[rows]]
         others = [theirs for key, theirs in blocks.items() if key[1] == group and key[0] != name]
-        large[new], slack = True, slack_for(group, table["group"])
+        large[new], slack = True, slacks[group]
         large[new] = safe[new] = not undoes_by_subtraction(of_sizes, levels, rows, others, large | bool(slack), limit)
-        shown = np.flatnonzero(safe & (table["name"] == name))
+        shown = np.flatnonzero(safe & (names == name))
         terms = now[rows].sum(), limit, slack
         exact = any(undoes_rounding(count[shown], now[shown], count[rows], *terms) for count in of_changes)
         if exact or undoes_by_subtraction(of_changes, levels, rows, others, safe | bool(slack), limit):

@@ -4,7 +4,7 @@ Anyone has the exact totals, so a blank alone protects nothing. Small levels are
 them, every rate is made anew from rounded counts, and what rounding would still leave exact is dropped.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -51,36 +51,36 @@ def undoes_rounding(
 
 
 def undoes_by_subtraction(
-    counts: np.ndarray,
-    levels: np.ndarray,
-    block: np.ndarray,
-    others: Iterable[np.ndarray],
-    shown: np.ndarray,
-    limit: int,
+    counts: np.ndarray, levels: np.ndarray, block: np.ndarray, others: list[np.ndarray], shown: np.ndarray, limit: int
 ) -> bool:
     """Whether the rows of a `block`, less those of one of the `others`, have an exact difference in a `shown` level.
 
     That is so where the rounded `counts`, (quantities, rows), lie just far enough apart to make up the difference in
     their totals. It would place a development set's one missed cancer, or the one more that a bolder pathway loses.
     """
-    least, most = rounded_from(rounded(counts, limit), limit)
-    for other in others:
-        ours, theirs = block[shown[block]], other[shown[other]]
-        _, here, there = np.intersect1d(levels[ours], levels[theirs], return_indices=True)
-        difference = counts[:, block].sum(axis=1) - counts[:, other].sum(axis=1)
-        for sign, larger, smaller in ((1, ours[here], theirs[there]), (-1, theirs[there], ours[here])):
-            gap = np.maximum(least[:, larger] - most[:, smaller], 0).sum(axis=1)
-            if ((gap > 0) & (gap == sign * difference)).any():
-                return True
+    if not others:
+        return False
+    theirs, starts = np.concatenate(others), np.cumsum([0, *map(len, others[:-1])])
+    row_of_level = np.full(len(levels), -1)
+    row_of_level[levels[block]] = block
+    ours = row_of_level[levels[theirs]]  # for each of their rows, the block's row of the same level
+    in_both = (ours >= 0) & shown[ours] & shown[theirs]
+    difference = counts[:, block].sum(axis=1, keepdims=True) - np.add.reduceat(counts[:, theirs], starts, axis=1)
+    our_least, our_most = rounded_from(rounded(counts[:, ours], limit), limit)
+    their_least, their_most = rounded_from(rounded(counts[:, theirs], limit), limit)
+    for sign, apart in ((1, our_least - their_most), (-1, their_least - our_most)):
+        gap = np.add.reduceat(np.where(in_both, np.maximum(apart, 0), 0), starts, axis=1)  # (quantities, others)
+        if ((gap > 0) & (gap == sign * difference)).any():
+            return True
     return False
 
 
-def slack_for(grouping: str, groupings: pd.Series) -> int:
-    """How near to exact a change may not come. Sites, devices and versions can nest in ways that people know, and so
-    can the test set in a ladder's episodes. Together those can rule out one more value.
+def slack_of(groupings: pd.Series) -> dict[str, int]:
+    """By grouping, how near to exact a change may not come. Sites, devices and versions can nest in ways that people
+    know, and so can the test set in a ladder's episodes. Together those can rule out one more value.
     """
     places = {name for name in groupings.unique() if role_of(name) in _PLACES}
-    return int(grouping in places and len(places) > 1)
+    return {name: int(name in places and len(places) > 1) for name in groupings.unique()}
 
 
 def _gives_away(shown: np.ndarray, block: np.ndarray, limit: int, slack: int) -> bool:
@@ -142,11 +142,11 @@ def safe_levels(
     values, keep = counts.to_numpy(float).T, np.zeros(len(table), bool)
     earlier: dict[tuple, list[int]] = {}
     alike: dict[tuple, list[np.ndarray]] = {}  # other pathways' blocks of the same metric and grouping
-    codes = pd.factorize(levels[:, 1])[0]
+    codes, slacks = pd.factorize(levels[:, 1])[0], slack_of(table[group])
     for (*names, grouping), rows in table.groupby([*spec.meaning(Meaning.NAME), group], sort=False).indices.items():
         shown = rows[shown_levels(values[0, rows], values[1, rows], allowed[rows], limit)]
         before = earlier.setdefault(tuple(names), [])
-        slack, others = slack_for(grouping, table[group]), alike.setdefault((*names[1:], grouping), [])
+        slack, others = slacks[grouping], alike.setdefault((*names[1:], grouping), [])
         if len(rows) == 1:  # a lone level has the whole cohort's counts
             keep[shown] = True
         elif not _gives_away(values[:, [*before, *shown]], values[:, rows], limit, slack):

@@ -4,8 +4,9 @@ In a template, a `Count` prints with its commas, a `Name` in double quotes and a
 are the functions of `numbers.py`.
 """
 
+import inspect
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,53 +20,45 @@ from doubleread.results.tables import Tables, fact_columns, write_table
 from doubleread.words import numbers
 
 WITHHELD = "(withheld)"
+_YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # the one in C is ten times as quick
+
+
+def _as_text(value: Any) -> Any:
+    if isinstance(value, Count):
+        return f"1 to {value.under - 1}" if value.under else f"{value.value:,.0f}"
+    if isinstance(value, Name):
+        return WITHHELD if value.text is None else f'"{value.text}"'
+    return say(value) if isinstance(value, Fact) else value
+
+
+def _lowered(fact: Fact) -> str:
+    words = say(fact)
+    return words[:1].lower() + words[1:]
 
 
 @cache
-def templates(lay: bool = False) -> jinja2.Environment:
-    """Every template, by its kind of fact. For a `lay` reader, false recalls are called needless."""
-
-    def as_text(value: Any) -> Any:
-        if isinstance(value, Count):
-            return f"1 to {value.under - 1}" if value.under else f"{value.value:,.0f}"
-        if isinstance(value, Name):
-            return WITHHELD if value.text is None else f'"{value.text}"'
-        return say(value, lay) if isinstance(value, Fact) else value
-
-    def listed(items: list[Any]) -> str:
-        return numbers.listed([str(as_text(item)) for item in items])
-
-    def lowered(fact: Fact) -> str:
-        words = say(fact, lay)
-        return words[:1].lower() + words[1:]
-
+def templates() -> jinja2.Environment:
+    """Every template, by its kind of fact."""
     sources: dict[str, str] = {}
     for file in sorted(Path(__file__).parent.glob("*.yaml")):
-        sources |= yaml.safe_load(file.read_bytes())
+        sources |= yaml.load(file.read_bytes(), _YAML_LOADER)
     loader = jinja2.DictLoader(sources)
-    environment = jinja2.Environment(loader=loader, undefined=jinja2.StrictUndefined, finalize=as_text)
-    filters: tuple[Callable[..., str], ...] = (
-        numbers.amount,
-        numbers.counted,
-        numbers.duration,
-        numbers.percent,
-        numbers.ranged,
-        numbers.signed,
+    environment = jinja2.Environment(
+        loader=loader, undefined=jinja2.StrictUndefined, finalize=_as_text, optimized=False
     )
-    filters += (numbers.month_name, numbers.more_or_fewer, numbers.trimmed)
-    environment.filters |= {function.__name__: function for function in (*filters, listed, lowered)}
-    environment.filters["shell_word"] = shlex.quote
-    environment.globals["needless"] = "needless" if lay else "false"
+    environment.filters |= dict(inspect.getmembers(numbers, inspect.isfunction))
+    environment.filters["listed"] = lambda items: numbers.listed([str(_as_text(item)) for item in items])
+    environment.filters |= {"lowered": _lowered, "shell_word": shlex.quote}
     return environment
 
 
-def say(facts: Fact | list[Fact], lay: bool = False) -> str:
+def say(facts: Fact | list[Fact]) -> str:
     """The sentence of a fact, or those of several in a row. Line breaks in a template count as spaces."""
-    if not isinstance(facts, Fact | list):
-        raise TypeError(f"{facts!r} is no Fact, so sharing could not have withheld its names and counts.")
     if isinstance(facts, list):
-        return " ".join(filter(None, (say(fact, lay) for fact in facts)))
-    return " ".join(templates(lay).get_template(facts.kind).render(facts.fields).split())
+        return " ".join(filter(None, map(say, facts)))
+    if not isinstance(facts, Fact):
+        raise TypeError(f"{facts!r} is no Fact, so sharing could not have withheld its names and counts.")
+    return " ".join(templates().get_template(facts.kind).render(facts.fields).split())
 
 
 def route_label(name: str) -> str:

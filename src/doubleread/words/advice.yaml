@@ -34,7 +34,7 @@ assumes_readers_unchanged: that readers read as they do today once an AI is in u
 group_harm: >
   where {{ group }} is {{ level }}, it
   {% if measure == "cancers" %}loses {{ harm }} of the {{ today }} cancers that are found today
-  {% else %}gives {{ harm }} more {{ needless }} recalls than today's {{ today }}{% endif %}
+  {% else %}gives {{ harm }} more {{ "needless" if for_the_board is defined else "false" }} recalls than today's {{ today }}{% endif %}
 some: some
 about: '{{ "{:,.0f}".format(count) }} or so'
 between: '{{ "{:,.0f} to {:,.0f}".format(least, most) }}'
@@ -156,14 +156,14 @@ way_of_pairing: >
   {% if within_sites %}within each site{% endif %}
 change_pairs: >
   Change the pairs: {{ way }} would give {{ "%.1f" | format(100 * gain) }}%
-  {% if goal == "cancers" %}more cancers found, with no rise in {{ needless }} recalls expected.
-  {% else %}fewer {{ needless }} recalls, with no loss of cancers expected.{% endif %}
+  {% if goal == "cancers" %}more cancers found, with no rise in false recalls expected.
+  {% else %}fewer false recalls, with no loss of cancers expected.{% endif %}
 keep_pairs: Do not change how readers are paired.
 no_pairs_pass: >
   {% set on_cancers = measure in ("cancers", "cancers_low") %}
   {% set is_limit = measure in ("cancers_low", "spared_low") %}
-  {% set gain = "gain in cancers found" if on_cancers else "cut in " ~ needless ~ " recalls" %}
-  {% set loss = "loss of cancers" if on_cancers else "rise in " ~ needless ~ " recalls" %}
+  {% set gain = "gain in cancers found" if on_cancers else "cut in false recalls" %}
+  {% set loss = "loss of cancers" if on_cancers else "rise in false recalls" %}
   No way of pairing is shown to be both safe and worthwhile. The most promising is {{ way }}.
   {% if verdict == "NOT_WORTHWHILE" and is_limit %}But no {{ gain }} is shown for it.
   {% elif verdict == "NOT_WORTHWHILE" %}

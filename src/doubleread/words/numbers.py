@@ -5,21 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-_MONTHS = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
-
 
 def signed(value: float, digits: int) -> str:
     text = f"{value:+,.{digits}f}"
@@ -46,8 +31,8 @@ def more_or_fewer(change: float, fewer: str = "fewer") -> str:
 
 def month_name(month: str) -> str:
     """`2025-05` as `May 2025`, in English wherever the program runs."""
-    year, number = month.split("-")
-    return f"{_MONTHS[int(number) - 1]} {year}"
+    start = pd.Timestamp(month)
+    return f"{start.month_name()} {start.year}"
 
 
 def percent(share: float) -> str:

@@ -28,13 +28,8 @@ def groups(answers: Answers, question: str | None) -> Iterator[Fact]:
         yield Fact("brief_groups_checked", **fact.fields) if safe else Fact("brief_no_group_is_safe")
     for fact in answers.facts(asked, "vetoed", "held_down")[:2]:
         whose = "none" if chosen == "current" else "advice" if fact.fields["name"] == chosen else "other"
-        yield Fact(
-            "brief_veto",
-            whose=whose,
-            held_down=fact.kind == "held_down",
-            harms=fact.fields["harms"],
-            more=fact.fields["more"],
-        )
+        harms = [Fact("group_harm", for_the_board=True, **harm.fields) for harm in fact.fields["harms"]]
+        yield Fact("brief_veto", whose=whose, held_down=fact.kind == "held_down", harms=harms, more=fact.fields["more"])
 
 
 def _trial(answers: Answers, name: str) -> Iterator[Fact]:

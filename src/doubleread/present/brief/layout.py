@@ -45,4 +45,4 @@ class Brief:
     evidence: str
 
     def as_html(self) -> str:
-        return render("brief.html.j2", brief=self, say=lambda facts: say(facts, lay=True))
+        return render("brief.html.j2", brief=self, say=say)

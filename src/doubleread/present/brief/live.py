@@ -50,7 +50,7 @@ def status(results: CohortResults) -> str:
     first = _moved(alarms[0]) if alarms else Fact("brief_quiet", period=_period(results))
     more = [Fact("brief_more_alarms", more=len(alarms) - 1)] if len(alarms) > 1 else []
     switch = [statement.headline for statement in on_switch(Answers(results))]
-    return say([first, *more, visible_fall_in(results.tables.get("visible_fall")), *switch], lay=True)
+    return say([first, *more, visible_fall_in(results.tables.get("visible_fall")), *switch])
 
 
 def _usual(row: pd.Series) -> str:
