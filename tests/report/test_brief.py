@@ -221,7 +221,7 @@ def test_after_go_live_it_neither_endorses_the_ai_nor_speaks_of_a_trial(kind):
 
 def test_it_takes_nothing_from_a_table_by_level_so_the_attack_on_the_workbook_covers_it():
     (shared, settings), text = shared_results("crowded"), made("crowded")[1]
-    by_level = {name for name, spec in TABLES.items() if spec.meaning(Meaning.LEVEL, Meaning.DEVICE, Meaning.PART)}
+    by_level = {name for name, spec in TABLES.items() if spec.meaning(Meaning.LEVEL, Meaning.PART)}
     assert {"subgroups", "thresholds"} <= by_level & set(shared.tables)
     fewer = replace(shared, tables={name: table for name, table in shared.tables.items() if name not in by_level})
     assert brief_page(fewer, settings).partition("<footer")[0] == text.partition("<footer")[0]

@@ -35,10 +35,11 @@ def test_an_undeclared_table_column_or_section_is_private_and_so_is_a_reader_s()
     assert tables["data_check"].equals(table[:1])
 
 
-@pytest.mark.parametrize("meaning", [Meaning.READER, Meaning.LEVEL, Meaning.SIZE, "a word"])
-def test_a_table_that_could_not_be_protected_cannot_be_declared_shared(meaning):
+@pytest.mark.parametrize("meaning", [Meaning.READER, Meaning.LEVEL, "a word"])
+def test_a_table_that_could_not_be_protected_cannot_be_shared(meaning, monkeypatch):
     with pytest.raises(TypeError):
-        TableSpec("later", "readers", {"name": Meaning.NAME, "who": meaning}, shared=True)
+        monkeypatch.setitem(TABLES, "later", TableSpec({"name": Meaning.NAME, "who": meaning}, shared=True))
+        shared(later=pd.DataFrame({"name": ["p"], "who": ["Anna"]}))
 
 
 def test_no_shared_table_has_a_column_that_looks_like_a_reader_s():

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from doubleread.results.catalogue import TABLES
-from doubleread.results.specs import Meaning, TableSpec
 from doubleread.sharing.levels import safe_levels
 from doubleread.sharing.small_counts import is_small, rounded, rounded_from
 
@@ -22,7 +21,7 @@ def block(levels, group="area", name="p", reach=(6, 7)):
 
 
 def kept(*blocks, limit=10):
-    return safe_levels(pd.concat(blocks, ignore_index=True), SPEC, limit, {})["level"].tolist()
+    return safe_levels(pd.concat(blocks, ignore_index=True), limit, {})["level"].tolist()
 
 
 @pytest.mark.parametrize(("limit", "unit"), [(2, 6), (3, 6), (4, 8), (5, 5), (10, 10), (11, 11)])
@@ -57,14 +56,14 @@ def test_nil_is_shown_where_the_total_is_nil_as_with_no_follow_up():
 @pytest.mark.parametrize("limit", [0, 1])
 def test_nothing_changes_where_the_limit_is_off(limit):
     table = block({"a": (501, 101, 3), "b": (3, 1, 1)})
-    assert safe_levels(table, SPEC, limit, {}).equals(table)
+    assert safe_levels(table, limit, {}).equals(table)
     assert kept(table, limit=2) == []
 
 
 def test_rates_are_made_from_rounded_counts():
     table = block({"a": (104, 26, -7), "b": (202, 51, 1)}, reach=(11, 3)).assign(difference_max=[0.2, 0.0])
     table["difference_min"] = [-0.3, 0.0]
-    shared = safe_levels(table, SPEC, 10, {}).iloc[0, 4:].to_dict()
+    shared = safe_levels(table, 10, {}).iloc[0, 4:].to_dict()
     ends = {"difference_low": -35 / 95, "difference_high": 5 / 95, "difference_min": -0.3, "difference_max": 0.2}
     assert shared == pytest.approx({"episodes": 100, "current": 0.7, "value": 0.6, "difference": -0.1} | ends)
 
@@ -76,7 +75,7 @@ def test_shared_intervals_hold_the_true_ones_and_rates_stay_rates():
         wrong = rng.integers(10, size - 9)
         table = block(dict(enumerate(zip(size, wrong, rng.integers(wrong - size, wrong + 1), strict=True))))
         table[["difference_low", "difference_high"]] = table[["difference_low", "difference_high"]].clip(-1, 1)
-        shared = safe_levels(table, SPEC, 10, {})
+        shared = safe_levels(table, 10, {})
         true, shown = table.loc[shared.index], shown + len(shared)
         assert shared["difference_low"].between(-1, true["difference_low"]).all()
         assert shared["difference_high"].between(true["difference_high"], 1).all()
@@ -88,7 +87,7 @@ def test_shared_intervals_hold_the_true_ones_and_rates_stay_rates():
     ("limit", "reach", "count"), [(5, 1, 12.5), (6, 1, 15), (7, 1, 17.5), (8, 1, 12), (5, 11, 17.5)]
 )
 def test_an_interval_s_reach_does_not_tell_a_few_changed_episodes_from_none(limit, reach, count):
-    shared = safe_levels(block({"a": (840, 280, 0)}, reach=(reach, reach)), SPEC, limit, {}).iloc[0]
+    shared = safe_levels(block({"a": (840, 280, 0)}, reach=(reach, reach)), limit, {}).iloc[0]
     assert shared["difference_high"] == -shared["difference_low"] == pytest.approx(count / (840 - limit / 2))
 
 
@@ -141,8 +140,6 @@ def test_a_block_goes_if_the_pathway_gets_only_a_few_wrong_or_right(changes, saf
     assert kept(block({"a": (101, 22, changes[0]), "b": (101, 23, changes[1])})) == ["a", "b"] * safe
 
 
-def test_counts_beside_the_rates_are_rounded_and_guarded_like_changes():
-    spec = TableSpec("moved", "pathways", {**SPEC.layout, "lost": Meaning.PART}, shared=True)
+def test_a_column_that_is_not_made_anew_from_rounded_counts_stays_at_home():
     table = block({"a": (301, 101, 0), "b": (301, 101, 0)})
-    assert safe_levels(table.assign(lost=[17, 2]), spec, 10, {})["lost"].tolist() == [20, 0]
-    assert safe_levels(table.assign(lost=[5, 0]), spec, 10, {}).empty
+    assert list(safe_levels(table.assign(lost=[17, 2]), 10, {})) == SPEC.columns

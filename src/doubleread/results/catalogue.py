@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from doubleread.results.specs import SINGLE_AUDIT, Meaning, TableSpec, Use
 
-NAME, WHOLE, READER, PART = Meaning.NAME, Meaning.WHOLE, Meaning.READER, Meaning.PART
+NAME, WHOLE, READER, PART, LEVEL = Meaning.NAME, Meaning.WHOLE, Meaning.READER, Meaning.PART, Meaning.LEVEL
 
 _ESTIMATES = "value low high difference difference_low difference_high"
 METRICS = {"name metric": NAME, _ESTIMATES: WHOLE}
@@ -18,36 +18,34 @@ _CHOICE = {"question choice": NAME, "reason": Meaning.FACTS}
 _GAINS = ("cancers", "spared", "reads_saved", "cancers_by_ai", "spared_by_ai")
 _EVIDENCE = " ".join(f"{gain} {gain}_low {gain}_high" for gain in _GAINS)
 
-_SPECS = (
-    TableSpec(
-        "data_check",
-        "check",
+TABLES: dict[str, TableSpec] = {}  # in the order of the workbook's sheets
+
+
+def _written_by(stage: str, /, **tables: TableSpec) -> None:
+    TABLES.update({name: replace(spec, name=name, stage=stage) for name, spec in tables.items()})
+
+
+_written_by(
+    "check",
+    data_check=TableSpec(
         METRICS,
         shared=True,
-        sections={"cohort": WHOLE, "programme": WHOLE, "levels": Meaning.GROUP}
+        sections={"cohort": WHOLE, "programme": WHOLE, "levels": LEVEL}
         | dict.fromkeys(("cohort/reads_for_pairing", "outcomes", "split", "contradictions", "linkage", "files"), PART),
     ),
-    TableSpec(
-        "exclusions",
-        "check",
-        {"analysis reason": NAME, "episodes cancers remaining remaining_cancers": PART},
-        shared=True,
+    exclusions=TableSpec({"analysis reason": NAME, "episodes cancers remaining remaining_cancers": PART}, shared=True),
+    data_notes=TableSpec(NOTES, shared=True),
+)
+_written_by(
+    "readers",
+    reader_model=TableSpec(METRICS, Use.PAPERS, shared=True),
+    readers=TableSpec({"name": READER, "metric": NAME, _ESTIMATES: READER}, Use.PAPERS),
+    model_fit=TableSpec(
+        {"class quantity": NAME, "reader partner cases observed low high modelled": READER}, Use.PAPERS
     ),
-    TableSpec("data_notes", "check", NOTES, shared=True),
-    # The readers
-    TableSpec("reader_model", "readers", METRICS, Use.PAPERS, shared=True),
-    TableSpec("readers", "readers", {"name": READER, "metric": NAME, _ESTIMATES: READER}, Use.PAPERS),
-    TableSpec(
-        "model_fit",
-        "readers",
-        {"class quantity": NAME, "reader partner cases observed low high modelled": READER},
-        Use.PAPERS,
-    ),
-    TableSpec("sample", "readers", METRICS, Use.PAPERS),
-    TableSpec("model_exclusions", "readers", {"reason": NAME, "episodes cancers": PART}, Use.PAPERS, shared=True),
-    TableSpec(
-        "reader_audit",
-        "readers",
+    sample=TableSpec(METRICS, Use.PAPERS),
+    model_exclusions=TableSpec({"reason": NAME, "episodes cancers": PART}, Use.PAPERS, shared=True),
+    reader_audit=TableSpec(
         {
             "reader reads cancers recalls detected effective_reads": READER,
             "recall_rate recall_rate_flag detection_rate detection_rate_flag": READER,
@@ -60,9 +58,7 @@ _SPECS = (
         },
     ),
     # The curves run from the smallest reader's volume to the largest's.
-    TableSpec(
-        "funnel",
-        "readers",
+    funnel=TableSpec(
         {
             "metric": NAME,
             "effective_reads": READER,
@@ -71,98 +67,68 @@ _SPECS = (
         },
         Use.WORKING,
     ),
-    TableSpec(
-        "funnel_summary",
-        "readers",
-        {"metric": NAME, "readers low high marked_low marked_high vary": WHOLE},
-        shared=True,
-    ),
-    TableSpec("validation", "readers", METRICS, shared=True),
-    TableSpec(
-        "validation_points",
-        "readers",
+    funnel_summary=TableSpec({"metric": NAME, "readers low high marked_low marked_high vary": WHOLE}, shared=True),
+    validation=TableSpec(METRICS, shared=True),
+    validation_points=TableSpec(
         {"check quantity": NAME, "reader partner cases predicted without_readers observed": READER},
         Use.WORKING,
     ),
-    TableSpec("reader_notes", "readers", NOTES, shared=True),
+    reader_notes=TableSpec(NOTES, shared=True),
+)
+_written_by(
+    "advice",
     # The paper's simulated year
-    TableSpec("pairing", "advice", METRICS, Use.PAPERS, shared=True),
-    TableSpec("pairing_vs_single", "advice", METRICS, Use.PAPERS, shared=True),
-    TableSpec(
-        "pairing_counts",
-        "advice",
+    pairing=TableSpec(METRICS, Use.PAPERS, shared=True),
+    pairing_vs_single=TableSpec(METRICS, Use.PAPERS, shared=True),
+    pairing_counts=TableSpec(
         {"name class": NAME, "concordant_negative discordant concordant_positive flagged difference": WHOLE},
         Use.PAPERS,
     ),
-    TableSpec("pairing_notes", "advice", NOTES, Use.PAPERS, shared=True),
+    pairing_notes=TableSpec(NOTES, Use.PAPERS, shared=True),
     # The pairing advice
-    TableSpec("pairing_advice", "advice", METRICS, shared=True),
-    TableSpec(
-        "pairing_verdicts",
-        "judge_pairs",
+    pairing_advice=TableSpec(METRICS, shared=True),
+    advice_notes=TableSpec(NOTES, shared=True),
+)
+_written_by(
+    "judge_pairs",
+    pairing_verdicts=TableSpec(
         _VERDICT
         | {"tpr_margin fpr_margin confidence": WHOLE}
         | {"cancers cancers_low cancers_high spared spared_low spared_high": WHOLE},
         shared=True,
     ),
-    TableSpec("pairing_choice", "judge_pairs", _CHOICE),
-    TableSpec(
-        "pairing_frontier",
-        "advice",
-        {
-            "tpr_weight chosen tpr fpr tpr_difference fpr_difference": WHOLE,
-            "cancers_difference false_recalls_difference": WHOLE,
-        },
+    pairing_choice=TableSpec(_CHOICE),
+)
+_written_by(
+    "advice",
+    pairing_frontier=TableSpec(
+        {"tpr_weight chosen tpr fpr tpr_difference fpr_difference cancers_difference false_recalls_difference": WHOLE},
         shared=True,
     ),
-    TableSpec("advice_notes", "advice", NOTES, shared=True),
-    # The AI as a reader
-    TableSpec("ai_reader", "scores", _AREAS, shared=True),
-    TableSpec("score_areas", "scores", _AREAS, shared=True),
-    TableSpec(
-        "roc_curves",
-        "scores",
+)
+_written_by(
+    "scores",
+    ai_reader=TableSpec(_AREAS, shared=True),
+    score_areas=TableSpec(_AREAS, shared=True),
+    roc_curves=TableSpec(
         {"score": NAME, "metric": Meaning.CONTRAST, "fpr tpr": WHOLE},
         Use.WORKING,
         shared=True,
         for_figures=True,
     ),
-    TableSpec(
-        "matched_points",
-        "scores",
+    matched_points=TableSpec(
         {"score against matched": NAME, "sensitivity specificity": WHOLE},
         Use.WORKING,
         shared=True,
     ),
-    TableSpec(
-        "score_deciles",
-        "scores",
-        {"score outcome decile": NAME, "episodes": PART, "share mean_decile": WHOLE},
+    score_deciles=TableSpec({"score outcome decile": NAME, "episodes": PART, "share mean_decile": WHOLE}, Use.PAPERS),
+    outcome_counts=TableSpec({"split year outcome cancer": NAME, "episodes": PART}, Use.WORKING),
+    reading_points=TableSpec({"who score split": NAME, "sensitivity specificity": WHOLE}, Use.WORKING, shared=True),
+    reading_subgroups=TableSpec(
+        {"group level": LEVEL, "who score metric": NAME, "episodes value low high": LEVEL},
         Use.PAPERS,
     ),
-    TableSpec("outcome_counts", "scores", {"split year outcome cancer": NAME, "episodes": PART}, Use.WORKING),
-    TableSpec(
-        "reading_points",
-        "scores",
-        {"who score split": NAME, "sensitivity specificity": WHOLE},
-        Use.WORKING,
-        shared=True,
-    ),
-    TableSpec(
-        "reading_subgroups",
-        "scores",
-        {
-            "group": Meaning.GROUP,
-            "level": Meaning.LEVEL,
-            "who score metric": NAME,
-            "episodes": Meaning.SIZE,
-            "value low high": Meaning.RECORDED,
-        },
-        Use.PAPERS,
-    ),
-    TableSpec(
-        "ai_vs_readers",
-        "scores",
+    ai_vs_readers=TableSpec(
         {
             "score": NAME,
             "reader episodes cancers reader_sensitivity reader_specificity": READER,
@@ -170,15 +136,14 @@ _SPECS = (
         },
         Use.PAPERS,
     ),
-    TableSpec("ai_vs_readers_summary", "scores", {"name metric": NAME, _ESTIMATES: READER}, Use.PAPERS),
-    TableSpec("break_even", "scores", METRICS, Use.PAPERS),
-    TableSpec("score_notes", "scores", NOTES, shared=True),
-    # The pathways
-    TableSpec("pathways", "costs", METRICS, shared=True),
-    TableSpec("score_comparison", "costs", METRICS, shared=True),
-    TableSpec(
-        "verdicts",
-        "judge_pathways",
+    ai_vs_readers_summary=TableSpec({"name metric": NAME, _ESTIMATES: READER}, Use.PAPERS),
+    break_even=TableSpec(METRICS, Use.PAPERS),
+    score_notes=TableSpec(NOTES, shared=True),
+)
+_written_by("costs", pathways=TableSpec(METRICS, shared=True), score_comparison=TableSpec(METRICS, shared=True))
+_written_by(
+    "judge_pathways",
+    verdicts=TableSpec(
         _VERDICT
         | {
             "imputed_share sensitivity_min sensitivity_max sensitivity_margin": WHOLE,
@@ -188,54 +153,42 @@ _SPECS = (
         },
         shared=True,
     ),
-    TableSpec("arbiter", "pathways", METRICS, shared=True),
-    TableSpec("arbiter_model", "pathways", METRICS, Use.WORKING, shared=True),
-    TableSpec("arbiter_fit", "pathways", {"score class band pattern": NAME, "recorded modelled": PART}, shared=True),
-    TableSpec(
-        "tipping",
-        "pathways",
-        {"name class": NAME, "assumed_rate break_even_rate": WHOLE},
-        shared=True,
-    ),
-    TableSpec(
-        "thresholds",
-        "pathways",
+)
+_written_by(
+    "pathways",
+    arbiter=TableSpec(METRICS, shared=True),
+    arbiter_model=TableSpec(METRICS, Use.WORKING, shared=True),
+    arbiter_fit=TableSpec({"score class band pattern": NAME, "recorded modelled": PART}, shared=True),
+    tipping=TableSpec({"name class": NAME, "assumed_rate break_even_rate": WHOLE}, shared=True),
+    thresholds=TableSpec(
         {
             "name score": NAME,
-            "device": Meaning.DEVICE,
+            "device": LEVEL,
             "step below above": NAME,
             "threshold": WHOLE,
             "source": NAME,
-            "score_version": Meaning.VERSION,
+            "score_version": LEVEL,
         },
         shared=True,
     ),
-    TableSpec("bands", "pathways", {"name score band route acts_as": NAME, "share": WHOLE}, shared=True),
-    TableSpec(
-        "operating_points", "pathways", {"name score step split": NAME, "sensitivity specificity": WHOLE}, Use.PAPERS
-    ),
-    TableSpec("development", "pathways", {"name metric": NAME, "development test": WHOLE}, shared=True),
-    TableSpec("search", "pathways", {"name goal against": NAME, "sets qualified": WHOLE}, shared=True),
-    TableSpec(
-        "frontier",
-        "pathways",
+    bands=TableSpec({"name score band route acts_as": NAME, "share": WHOLE}, shared=True),
+    operating_points=TableSpec({"name score step split": NAME, "sensitivity specificity": WHOLE}, Use.PAPERS),
+    development=TableSpec({"name metric": NAME, "development test": WHOLE}, shared=True),
+    search=TableSpec({"name goal against": NAME, "sets qualified": WHOLE}, shared=True),
+    frontier=TableSpec(
         {"name": NAME, "sensitivity recall_rate reads_per_episode found_sensitivity": WHOLE},
         Use.PAPERS,
         shared=True,
         for_figures=True,
     ),
-    TableSpec(
-        "detection",
-        "pathways",
+    detection=TableSpec(
         {
             "name arbiter kind counted": NAME,
             "difference difference_low difference_high found_share vanishing_share": WHOLE,
         },
         shared=True,
     ),
-    TableSpec(
-        "interaction",
-        "pathways",
+    interaction=TableSpec(
         {
             "name interaction": NAME,
             "p human_reads arbitrations sensitivity sensitivity_min sensitivity_max": WHOLE,
@@ -244,129 +197,98 @@ _SPECS = (
         Use.PAPERS,
         shared=True,
     ),
-    TableSpec(
-        "subgroups",
-        "pathways",
+    subgroups=TableSpec(
         {
             "name": NAME,
-            "group": Meaning.GROUP,
-            "level": Meaning.LEVEL,
+            "group level": LEVEL,
             "metric": NAME,
-            "episodes": Meaning.SIZE,
-            "current": Meaning.RECORDED,
-            "value": Meaning.CHANGED,
-            "difference": Meaning.CHANGE,
-            "difference_low": Meaning.LOW,
-            "difference_high": Meaning.HIGH,
-            "difference_min difference_max": Meaning.CHANGE,
+            "episodes current value difference difference_low difference_high difference_min difference_max": LEVEL,
         },
         shared=True,
     ),
-    TableSpec(
-        "reader_thresholds",
-        "pathways",
+    reader_thresholds=TableSpec(
         {
             "name": NAME,
             "reader": READER,
-            "device": Meaning.DEVICE,
+            "device": LEVEL,
             "development_cancers own_weight threshold": READER,
             "common_threshold": WHOLE,
-            "score_version": Meaning.VERSION,
+            "score_version": LEVEL,
         },
         Use.PAPERS,
     ),
-    TableSpec("reader_threshold_gain", "pathways", METRICS, Use.PAPERS, shared=True),
-    TableSpec("decisions", "pathways", {"name outcome cancer decided_by": NAME, "episodes recalled": PART}, Use.PAPERS),
-    TableSpec("pathway_runs", "pathways", {"name metric": NAME, "mean sd low high": WHOLE}, Use.PAPERS),
-    TableSpec(
-        "locked",
-        "pathways",
+    reader_threshold_gain=TableSpec(METRICS, Use.PAPERS, shared=True),
+    decisions=TableSpec({"name outcome cancer decided_by": NAME, "episodes recalled": PART}, Use.PAPERS),
+    pathway_runs=TableSpec({"name metric": NAME, "mean sd low high": WHOLE}, Use.PAPERS),
+    locked=TableSpec(
         {"name metric": NAME, "value low high expected expected_low expected_high": WHOLE, "differs reused": NAME},
         shared=True,
     ),
-    TableSpec("pathway_notes", "pathways", NOTES, shared=True),
-    # The advice
-    TableSpec(
-        "evidence",
-        "judge_pathways",
+    pathway_notes=TableSpec(NOTES, shared=True),
+)
+_written_by(
+    "judge_pathways",
+    evidence=TableSpec(
         {"name human_sees_all safe worthwhile earned": NAME, _EVIDENCE: WHOLE}
         | {"confidence cancer_margin recall_margin": WHOLE},
         shared=True,
     ),
-    TableSpec(
-        "vendors",
-        "judge_pathways",
+    vendors=TableSpec(
         {"name leader rival metric": NAME, "difference difference_low difference_high": WHOLE},
         shared=True,
     ),
-    TableSpec(
-        "choices",
-        "judge_pathways",
-        {
-            "question choice standing leads runner_up": NAME,
-            "cancer_margin recall_margin cancers_needed": WHOLE,
-        },
+    choices=TableSpec(
+        {"question choice standing leads runner_up": NAME, "cancer_margin recall_margin cancers_needed": WHOLE},
         shared=True,
     ),
-    TableSpec(
-        "ladder",
-        "judge_pathways",
+    ladder=TableSpec(
         {"name": NAME, "share cancers cancers_lost reads_saved": WHOLE, "passed vetoed verdict": NAME}
         | {"cancers_lost_high margin acceptable": WHOLE, "chosen": NAME, "found episodes": WHOLE},
         shared=True,
     ),
-    TableSpec(
-        "subgroup_cancers",
-        "judge_pathways",
+    subgroup_cancers=TableSpec(
         {
             "name": NAME,
-            "group": Meaning.GROUP,
-            "level": Meaning.LEVEL,
-            "cancers detected cancers_lost cancers_lost_low cancers_lost_high": Meaning.RANGED,
-            "cancers_gained cancers_gained_low cancers_gained_high": Meaning.RANGED,
-            "cancers_change cancers_change_low cancers_change_high others false_recalls": Meaning.RANGED,
-            "false_recalls_change false_recalls_change_low false_recalls_change_high": Meaning.RANGED,
+            "group level cancers detected cancers_lost cancers_lost_low cancers_lost_high": LEVEL,
+            "cancers_gained cancers_gained_low cancers_gained_high": LEVEL,
+            "cancers_change cancers_change_low cancers_change_high others false_recalls": LEVEL,
+            "false_recalls_change false_recalls_change_low false_recalls_change_high": LEVEL,
             "cancers_veto false_recalls_veto judged_on": NAME,
             "cancer_margin recall_margin found_share cancer_weight other_weight": WHOLE,
         },
         shared=True,
     ),
-    TableSpec(
-        "band_changes",
-        "band_changes",
-        {"name old_band old_route new_band new_route": NAME, "episodes cancers": PART},
-        shared=True,
-    ),
-    TableSpec("pathway_choice", "judge_pathways", _CHOICE),
-    TableSpec("yearly", "recommend", {"analysis": NAME} | METRICS, shared=True),
-    TableSpec(
-        "trial",
-        "recommend",
+    pathway_choice=TableSpec(_CHOICE),
+)
+_written_by(
+    "band_changes",
+    band_changes=TableSpec({"name old_band old_route new_band new_route": NAME, "episodes cancers": PART}, shared=True),
+)
+_written_by(
+    "recommend",
+    yearly=TableSpec({"analysis": NAME} | METRICS, shared=True),
+    trial=TableSpec(
         {"name design": NAME, "power women months power_reached detection_rate gained lost margin confidence": WHOLE},
         shared=True,
     ),
-    TableSpec("recommendation", "recommend", _CHOICE, shared=True),
-    # Since go-live
-    TableSpec(
-        "monitoring",
-        "monitor",
-        {"month": NAME, "device": Meaning.DEVICE, "metric": NAME, "value": Meaning.RATE, "expected": WHOLE}
-        | {"low high": Meaning.LIMIT, "episodes": Meaning.CASES, "alarm": NAME, "group level": Meaning.WATCHED},
-        shared=True,
-    ),
-    TableSpec(
-        "alarms",
-        "monitor",
-        {"month": NAME, "device": Meaning.DEVICE, "metric": NAME, "message": Meaning.FACTS}
-        | {"since until ongoing kind route latest": NAME, "observed expected": WHOLE}  # see `safe_alarms`
-        | {"group level": Meaning.WATCHED},
-        shared=True,
-    ),
-    TableSpec("visible_fall", "monitor", {"since until": NAME, "fall": WHOLE}, shared=True),
-    TableSpec("monitoring_notes", "monitor", NOTES, shared=True),
+    recommendation=TableSpec(_CHOICE, shared=True),
 )
-TABLES = {spec.name: spec for spec in _SPECS}
-TABLES |= {single: replace(TABLES[name], name=single, stage="audit") for name, single in SINGLE_AUDIT.items()}
+_written_by(
+    "monitor",
+    monitoring=TableSpec(
+        {"month": NAME, "device": LEVEL, "metric": NAME, "value expected low high episodes": LEVEL}
+        | {"alarm": NAME, "group level": LEVEL},
+        shared=True,
+    ),
+    alarms=TableSpec(
+        {"month": NAME, "device": LEVEL, "metric": NAME, "message": Meaning.FACTS}
+        | {"since until ongoing kind route latest": NAME, "observed expected group level": LEVEL},
+        shared=True,
+    ),
+    visible_fall=TableSpec({"since until": NAME, "fall": WHOLE}, shared=True),
+    monitoring_notes=TableSpec(NOTES, shared=True),
+)
+_written_by("audit", **{single: TABLES[name] for name, single in SINGLE_AUDIT.items()})
 
 
 def tables_of(stage: str) -> list[str]:

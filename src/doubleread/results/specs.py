@@ -25,53 +25,33 @@ class Meaning(Enum):
     PART = auto()  # a count of some of the episodes, such as those excluded
     FACTS = auto()  # a `Fact`, or a list of them
     CONTRAST = auto()  # `auc`, or a curve or an area that rests on the cases of one outcome
-    GROUP = auto()  # the name of a subgroup, or `device`, `site` or `score_version`
-    LEVEL = auto()  # a level of the row's GROUP
-    DEVICE = auto()  # a level of `device`
-    VERSION = auto()  # a level of `score_version`
-    SIZE = auto()  # the episodes of a LEVEL that the row's rates are shares of
-    RECORDED = auto()  # the share of SIZE that the programme got right
-    CHANGE = auto()  # what a pathway adds to RECORDED; the first such column is under its own arbiter
-    CHANGED = auto()  # RECORDED plus that first CHANGE
-    LOW = auto()  # the limits of that first CHANGE
-    HIGH = auto()
-    RANGED = auto()  # a count in a LEVEL, which is shared as a range or not at all
-    WATCHED = auto()  # the GROUP and the LEVEL of a row since go-live, if it is of no DEVICE
-    CASES = auto()  # the episodes of one month, and of one DEVICE or WATCHED level
-    RATE = auto()  # a share of CASES
-    LIMIT = auto()  # a control limit on RATE
-
-
-_BY_LEVEL = {Meaning.GROUP, Meaning.LEVEL, Meaning.SIZE, Meaning.RECORDED, Meaning.CHANGE}
-_ONLY_BY_LEVEL = _BY_LEVEL | {Meaning.CHANGED, Meaning.LOW, Meaning.HIGH}
+    LEVEL = auto()  # names a subgroup, a device or a version, or is a figure for one. Its table has a rule in `sharing`
 
 
 @dataclass(frozen=True)
 class TableSpec:
-    """A table that a `stage` writes for a cohort.
+    """A table that a `stage` writes for a cohort. The catalogue fills in that and its `name`.
 
     `layout` has the columns in their order; a key may hold several, with spaces between. Where one table holds
-    several kinds of figure, `sections` says for each `name` (or `name/metric`) what its rows are: WHOLE, PART, or GROUP
+    several kinds of figure, `sections` says for each `name` (or `name/metric`) what its rows are: WHOLE, PART, or LEVEL
     for one whose `metric` names a grouping. A `shared` table gets a sheet of the workbook, unless it is only
     `for_figures`.
     """
 
-    name: str
-    stage: str
     layout: Mapping[str, Meaning]
     use: Use = Use.ANSWER
     shared: bool = False
     for_figures: bool = False
     sections: Mapping[str, Meaning] = field(default_factory=dict)
+    name: str = ""
+    stage: str = ""
 
     def __post_init__(self) -> None:
         meanings = set(self.layout.values())
         if not meanings or not all(isinstance(meaning, Meaning) for meaning in meanings):
-            raise TypeError(f"The table {self.name} needs a Meaning for each of its columns.")
+            raise TypeError("A table needs a Meaning for each of its columns.")
         if self.shared and Meaning.READER in meanings:
-            raise TypeError(f"The table {self.name} has a column for single readers, so it cannot be shared.")
-        if self.shared and meanings & _ONLY_BY_LEVEL and not (meanings >= _BY_LEVEL or Meaning.RANGED in meanings):
-            raise TypeError(f"The table {self.name} is shared by level, so it needs each of {_BY_LEVEL}.")
+            raise TypeError("A table with a column for single readers cannot be shared.")
 
     @property
     def columns(self) -> list[str]:

@@ -1,20 +1,22 @@
-"""A cohort's results as they may be shared. It all follows from each table's `TableSpec`; the undeclared is private."""
+"""A cohort's results as they may be shared. A table or a column that the catalogue does not declare is private."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 
 import pandas as pd
 
 from doubleread.cohort import role_of
-from doubleread.facts import Count, Fact, Name, with_changed
+from doubleread.facts import Count, Name, with_changed
 from doubleread.results.catalogue import TABLES
 from doubleread.results.loaded import CohortResults
 from doubleread.results.specs import Meaning, TableSpec
+from doubleread.results.tables import table_of
 from doubleread.sharing.bands import safe_band_changes
 from doubleread.sharing.groups import safe_changes, safe_ladder, safe_vetoes
 from doubleread.sharing.levels import safe_levels
-from doubleread.sharing.series import safe_alarms, safe_names, safe_series
+from doubleread.sharing.series import safe_alarms, safe_charts
 from doubleread.sharing.small_counts import is_small, rounded
 
 
@@ -35,41 +37,12 @@ def _safe_sections(table: pd.DataFrame, spec: TableSpec, personal: Collection[st
     meaning = row.where(row.isin(spec.sections), table["name"]).map(spec.sections)
     parts, figures = meaning == Meaning.PART, spec.meaning(Meaning.WHOLE)
     table.loc[parts, figures] = _safe_parts(table.loc[parts, figures], limit)
-    return table[parts | (meaning == Meaning.WHOLE) | ((meaning == Meaning.GROUP) & ~table["metric"].isin(personal))]
+    return table[parts | (meaning == Meaning.WHOLE) | ((meaning == Meaning.LEVEL) & ~table["metric"].isin(personal))]
 
 
-def _safe_counts(results: CohortResults, spec: TableSpec, limit: int, rates: pd.DataFrame | None) -> pd.DataFrame:
-    """`rates` is the shared table `subgroups`, if that has been made already."""
-    table, personal = results.tables[spec.name][spec.columns], results.info.personal_groupings
-    if spec.sections:
-        return _safe_sections(table, spec, personal, limit)
-    if spec.meaning(Meaning.RATE):
-        return safe_series(table, spec, limit)
-    if groups := spec.meaning(Meaning.GROUP):
-        table, levels = table[~table[groups[0]].isin(personal)], results.info.personal_levels
-        if not spec.meaning(Meaning.RANGED):
-            return safe_levels(table, spec, limit, levels)
-        if rates is None and results.has("subgroups"):
-            rates = _safe_counts(results, TABLES["subgroups"], limit, None)
-        return safe_changes(table, rates, limit, levels)
-    if spec.name == "ladder":
-        return safe_ladder(table, limit)
-    if spec.name == "band_changes":
-        return safe_band_changes(table, limit)
-    if parts := spec.meaning(Meaning.PART):
-        table[parts] = _safe_parts(table[parts], limit)
-    if "measure" in table:  # the number behind a group's veto is an exact ratio of that group's counts
-        table["value"] = table["value"].mask(table["measure"].isin(["cancers_in_a_group", "spared_in_a_group"]))
-    for column in spec.meaning(Meaning.CONTRAST):
-        # A curve or an area for one outcome would show its few cases one by one.
-        outcomes = results.tables["outcome_counts"]
-        if is_small(outcomes[outcomes["split"] == "test"].groupby("outcome")["episodes"].sum(), limit).any():
-            table = table[table[column] == "auc"]
-    return table
-
-
-def _safe_strata(table: pd.DataFrame, column: str, shown: Collection[str]) -> pd.DataFrame:
-    """The devices or versions that are not `shown` become one, in each pathway where their rows are all the same."""
+def _safe_strata(table: pd.DataFrame, column: str, levels: Collection[tuple[str, str]]) -> pd.DataFrame:
+    """The devices or versions not among these `levels` become one, in each pathway where their rows are alike."""
+    shown = [level for group, level in levels if role_of(group) == column]
     hidden = table[~table[column].isin(shown)]
     if hidden.empty:
         return table
@@ -79,46 +52,90 @@ def _safe_strata(table: pd.DataFrame, column: str, shown: Collection[str]) -> pd
     return pd.concat([table.drop(hidden.index), unnamed[alike].drop_duplicates()]).sort_index()
 
 
-def _safe_facts(facts: Fact | list[Fact], allowed: Collection[str], limit: int) -> Fact | list[Fact]:
-    """The facts with only the `allowed` names from the user's files, and with counts rounded, or withheld if small."""
+@dataclass(frozen=True)
+class _Sharer:
+    """A level is named anywhere only if a table by level shows it, so the other tables wait for those two."""
 
-    def safe(field: Count | Name) -> Count | Name:
+    results: CohortResults
+    limit: int
+    scores: Collection[str]
+
+    def _by_level(self, name: str) -> pd.DataFrame:
+        """Less the groupings whose levels are people. It has no rows if the cohort lacks this table."""
+        table = self.results.tables[name] if name in self.results.tables else table_of(name, [])
+        return table.loc[~table["group"].isin(self.results.info.personal_groupings), TABLES[name].columns]
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        return safe_levels(self._by_level("subgroups"), self.limit, self.results.info.personal_levels)
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        return safe_changes(
+            self._by_level("subgroup_cancers"), self.rates, self.limit, self.results.info.personal_levels
+        )
+
+    @cached_property
+    def shown(self) -> set[tuple[str, str]]:
+        """The groupings and levels that have rates."""
+        return set(zip(self.rates["group"], self.rates["level"], strict=True))
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Those from the user's files that a fact may hold."""
+        return {*self.scores, *chain(*self.shown), *self.changes["group"], *self.changes["level"]}
+
+    def _safe_field(self, field: Count | Name) -> Count | Name:
+        """A fact's count is rounded, or withheld if it is small."""
         if isinstance(field, Name):
-            return field if field.text in allowed else Name(None)
-        if limit < 2:
+            return field if field.text in self.names else Name(None)
+        if self.limit < 2:
             return field
-        return Count(None, under=limit) if is_small(field.value, limit) else Count(rounded(field.value, limit))
+        small = is_small(field.value, self.limit)
+        return Count(None, under=self.limit) if small else Count(rounded(field.value, self.limit))
 
-    return with_changed(facts, safe)
+    def _by_meaning(self, table: pd.DataFrame, spec: TableSpec) -> pd.DataFrame:
+        if spec.meaning(Meaning.LEVEL):
+            raise TypeError(f"The table {spec.name} has figures by level, so it needs a rule of its own to be shared.")
+        if spec.sections:
+            return _safe_sections(table, spec, self.results.info.personal_groupings, self.limit)
+        if parts := spec.meaning(Meaning.PART):
+            table[parts] = _safe_parts(table[parts], self.limit)
+        if "measure" in table:  # the number behind a group's veto is an exact ratio of that group's counts
+            table["value"] = table["value"].mask(table["measure"].isin(["cancers_in_a_group", "spared_in_a_group"]))
+        for column in spec.meaning(Meaning.FACTS):
+            vetted = table[column].map(partial(safe_vetoes, changes=self.changes, limit=self.limit))
+            table[column] = vetted.map(partial(with_changed, change=self._safe_field))
+        for column in spec.meaning(Meaning.CONTRAST):
+            # A curve or an area for one outcome would show its few cases one by one.
+            outcomes = self.results.tables["outcome_counts"]
+            if is_small(outcomes[outcomes["split"] == "test"].groupby("outcome")["episodes"].sum(), self.limit).any():
+                table = table[table[column] == "auc"]
+        return table
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Some tables have a rule of their own. For the rest, it all follows from what their columns mean."""
+        table = self.results.tables[name][TABLES[name].columns]
+        match name:
+            case "subgroups":
+                return self.rates
+            case "subgroup_cancers":
+                return self.changes
+            case "thresholds":
+                return _safe_strata(_safe_strata(table, "device", self.shown), "score_version", self.shown)
+            case "ladder":
+                return safe_ladder(table, self.limit)
+            case "band_changes":
+                return safe_band_changes(table, self.limit)
+            case "monitoring":
+                return safe_charts(table, self.shown, self.limit)
+            case "alarms":
+                return safe_alarms(table, self.shown, self.table("monitoring"))
+        return self._by_meaning(table, TABLES[name])
 
 
 def shareable(results: CohortResults, rules: SharingRules, only: Collection[str] = TABLES) -> CohortResults:
-    """The tables that are declared as shared. A level is named anywhere only if a table by level shows it."""
-    specs = [TABLES[name] for name in results.tables if name in only and TABLES[name].shared]
-    tables: dict[str, pd.DataFrame] = {}
-    for spec in specs:
-        tables[spec.name] = _safe_counts(results, spec, rules.min_count, tables.get("subgroups"))
-    shown = {
-        (group, level)
-        for spec in specs
-        if spec.meaning(Meaning.LEVEL) and not spec.meaning(Meaning.RANGED)
-        for group, level in tables[spec.name][spec.meaning(Meaning.GROUP) + spec.meaning(Meaning.LEVEL)].to_numpy()
-    }
-    allowed = {*rules.scores, *(name for pair in shown for name in pair)}
-    changes = tables.get("subgroup_cancers")
-    allowed |= set() if changes is None else {*changes["group"], *changes["level"]}
-    for spec in specs:
-        table = tables[spec.name]
-        if spec.meaning(Meaning.WATCHED):
-            table = safe_names(table, spec, shown)
-        else:
-            for meaning, grouping in ((Meaning.DEVICE, "device"), (Meaning.VERSION, "score_version")):
-                for column in spec.meaning(meaning):
-                    table = _safe_strata(table, column, [level for group, level in shown if role_of(group) == grouping])
-        for column in spec.meaning(Meaning.FACTS):
-            table[column] = table[column].map(partial(safe_vetoes, changes=changes, limit=rules.min_count))
-            table[column] = table[column].map(partial(_safe_facts, allowed=allowed, limit=rules.min_count))
-        tables[spec.name] = table.reset_index(drop=True)
-    if "alarms" in tables:
-        tables["alarms"] = safe_alarms(tables["alarms"], tables["monitoring"])
-    return replace(results, tables=tables)
+    """The tables that are declared as shared."""
+    sharer = _Sharer(results, rules.min_count, rules.scores)
+    names = [name for name in results.tables if name in only and TABLES[name].shared]
+    return replace(results, tables={name: sharer.table(name).reset_index(drop=True) for name in names})

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.facts import Fact, Name
-from doubleread.sharing.levels import shown_levels, slack_of, undoes_by_subtraction, undoes_rounding
+from doubleread.sharing.levels import not_personal, shown_levels, slack_of, undoes_by_subtraction, undoes_rounding
 from doubleread.sharing.small_counts import rounded, unit
 
 _KEYS = ["name", "group", "level"]
@@ -51,25 +51,26 @@ def _with_figures(
     return large, safe
 
 
-def _ranges(table: pd.DataFrame, allowed: np.ndarray, subgroups: pd.DataFrame | None, limit: int) -> pd.DataFrame:
+def _ranges(table: pd.DataFrame, allowed: np.ndarray, subgroups: pd.DataFrame, limit: int) -> pd.DataFrame:
     """Counts are rounded in episodes of the largest sampling weight, so that a heavy one does not pass for many."""
-    half, found_share = unit(limit) / 2, table["found_share"]
+    half, found_share = unit(limit) / 2, table["found_share"].to_numpy()
 
     def known(metric: str) -> np.ndarray:
-        if subgroups is None:
-            return np.zeros(len(table), bool)
         rows = subgroups.loc[subgroups["metric"] == metric, _KEYS]
         return pd.MultiIndex.from_frame(table[_KEYS]).isin(pd.MultiIndex.from_frame(rows))
 
-    def ends(count: pd.Series) -> np.ndarray:
-        """(2, rows). A grouping's total is no secret, and bounds a count that is never negative."""
-        block, reach = count.groupby([table["name"], table["group"]]), np.array([[-half], [half]])
-        one_way = block.transform("min") > -1e-9
-        bounds = np.where(one_way, 0, -np.inf), np.where(one_way, block.transform("sum"), np.inf)
-        return np.clip(rounded(count.round(), limit).to_numpy() + reach, *bounds)
+    def span(count: pd.Series) -> np.ndarray:
+        """The two ends of each count's rounding, (2, rows)."""
+        return rounded(count.round(), limit).to_numpy() + np.array([[-half], [half]])
 
-    def columns(name: str, span: np.ndarray, weight: pd.Series, shown: np.ndarray) -> dict[str, pd.Series]:
-        return {f"{name}_{end}": (weight * span[place]).where(shown) for place, end in enumerate(("min", "max"))}
+    def ends(count: pd.Series) -> np.ndarray:
+        """Its `span`. A grouping's total is no secret, and bounds a count that is never negative."""
+        block = count.groupby([table["name"], table["group"]])
+        one_way = block.transform("min") > -1e-9
+        return np.clip(span(count), np.where(one_way, 0, -np.inf), np.where(one_way, block.transform("sum"), np.inf))
+
+    def columns(name: str, limits: np.ndarray, weight: pd.Series, shown: np.ndarray) -> dict[str, pd.Series]:
+        return {f"{name}_{end}": (weight * limits[place]).where(shown) for place, end in enumerate(("min", "max"))}
 
     weight = table["cancer_weight"]
     size, detected, lost, gained = (
@@ -81,9 +82,9 @@ def _ranges(table: pd.DataFrame, allowed: np.ndarray, subgroups: pd.DataFrame | 
     )
     about = (rounded(size.round(), limit) - rounded((size - detected).round(), limit)).to_numpy()
     losses, most = ends(lost), gained.groupby([table["name"], table["group"]]).transform("sum").to_numpy()
-    flags = rounded(net_flags.round(), limit).to_numpy() + np.array([[-half], [half]])
-    gains = np.clip(found_share.to_numpy() * (flags + losses), 0, most)
-    change = found_share.to_numpy() * flags - (1 - found_share.to_numpy()) * losses[::-1]
+    flags = span(net_flags)
+    gains = np.clip(found_share * (flags + losses), 0, most)
+    change = found_share * flags - (1 - found_share) * losses[::-1]
     shared = columns("detected", np.maximum([about - 2 * half, about + 2 * half], limit), weight, large)
     shared |= columns("cancers_lost", losses, weight, safe) | columns("cancers_gained", gains, weight, safe)
     shared |= columns("cancers_change", np.clip(change, gains[0] - losses[1], gains[1] - losses[0]), weight, safe)
@@ -92,18 +93,17 @@ def _ranges(table: pd.DataFrame, allowed: np.ndarray, subgroups: pd.DataFrame | 
     today, added = table["false_recalls"] / weight, table["false_recalls_change"] / weight
     _, safe = _with_figures(table, today, [today], [today, added], allowed, known("specificity"), limit)
     shared |= columns("false_recalls", ends(today), weight, safe)
-    change = rounded(added.round(), limit).to_numpy() + np.array([[-half], [half]])
-    return pd.DataFrame(shared | columns("false_recalls_change", change, weight, safe))
+    return pd.DataFrame(shared | columns("false_recalls_change", span(added), weight, safe))
 
 
 def safe_changes(
-    table: pd.DataFrame, subgroups: pd.DataFrame | None, limit: int, personal: Mapping[str, Collection[str]]
+    table: pd.DataFrame, subgroups: pd.DataFrame, limit: int, personal: Mapping[str, Collection[str]]
 ) -> pd.DataFrame:
     """`subgroup_cancers` with a `_min` and a `_max` in place of each count, beside the shared `subgroups`.
 
     A level that vetoes keeps its name even with no figure, if it has `limit` episodes and is not `personal`.
     """
-    allowed = np.array([level not in personal.get(group, ()) for _, group, level in table[_KEYS].to_numpy()], bool)
+    allowed = not_personal(table, personal)
     if limit < 2 or table.empty:
         return table[allowed]
     ranges = _ranges(table, allowed, subgroups, limit)
@@ -122,10 +122,10 @@ def safe_ladder(table: pd.DataFrame, limit: int) -> pd.DataFrame:
     return table.assign(**{column: table[column].mask(blank) for column in ("cancers_lost", "cancers_lost_high")})
 
 
-def _safe_harm(harm: Fact, veto: Fact, changes: pd.DataFrame | None, limit: int) -> Fact:
+def _safe_harm(harm: Fact, veto: Fact, changes: pd.DataFrame, limit: int) -> Fact:
     fields: dict[str, Any] = harm.fields | {"harm": Fact("some"), "today": Name(None)}
     key = [veto.fields["name"], fields["group"].text, fields["level"].text]
-    rows = () if changes is None else changes[(changes[_KEYS] == key).all(axis=1)].to_dict("records")
+    rows = changes[(changes[_KEYS] == key).all(axis=1)].to_dict("records")
     if not rows:
         return Fact(harm.kind, **fields | {"level": Name(None)})
     today, change = (np.array([rows[0][f"{name}_min"], rows[0][f"{name}_max"]]) for name in _COLUMNS[fields["measure"]])
@@ -139,7 +139,7 @@ def _safe_harm(harm: Fact, veto: Fact, changes: pd.DataFrame | None, limit: int)
     return Fact(harm.kind, **fields)
 
 
-def safe_vetoes(facts: Fact | list[Fact], changes: pd.DataFrame | None, limit: int) -> Fact | list[Fact]:
+def safe_vetoes(facts: Fact | list[Fact], changes: pd.DataFrame, limit: int) -> Fact | list[Fact]:
     """The facts, with no more on a vetoing group than the shared table of `changes` has."""
     if isinstance(facts, list):
         return [safe_vetoes(fact, changes, limit) for fact in facts]  # type: ignore[misc]

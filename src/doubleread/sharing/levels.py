@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from doubleread.cohort import role_of
-from doubleread.results.specs import Meaning, TableSpec
 from doubleread.sharing.small_counts import is_small, rounded, rounded_from, unit
 
+_CHANGES = ["difference", "difference_min", "difference_max"]  # under its own arbiter, and across the others
 _MOST_SUMMED = 10
 _PLACES = {"site", "device", "score_version"}
 
@@ -96,63 +96,52 @@ def _gives_away(shown: np.ndarray, block: np.ndarray, limit: int, slack: int) ->
     return any(undoes_rounding(counts, shown[0], in_block, size, limit, near) for counts, in_block, near in rows)
 
 
-def _interval(table: pd.DataFrame, spec: TableSpec, shared: pd.DataFrame, limit: int) -> dict[str, pd.Series]:
-    """Limits that hold the true ones, wherever the counts lay before rounding.
+def _from_rounded(table: pd.DataFrame, counts: pd.DataFrame, limit: int) -> pd.DataFrame:
+    """The table made anew from the rounded `counts`, with limits that hold the true ones wherever those lay before.
 
-    Their reach from the estimate tells how many episodes changed. So it is rounded up, and is never less than the
+    A limit's reach from the estimate tells how many episodes changed. So it is rounded up, and is never less than the
     reach of a 95% score bound on `limit` episodes.
     """
-    size, change = spec.meaning(Meaning.SIZE)[0], spec.meaning(Meaning.CHANGE)[0]
-    ends, step = {}, unit(limit)
-    for meaning, side in ((Meaning.LOW, -1), (Meaning.HIGH, 1)):
-        for column in spec.meaning(meaning):
-            reach = ((table[column] - table[change]).abs() * table[size]).clip(lower=2 + 2 * np.sqrt(limit + 1))
-            count = shared[change] * shared[size] + side * step * (np.ceil(reach / step) + 0.5)
-            ends[column] = (count / (shared[size] - side * np.sign(count) * step / 2)).clip(-1, 1)
-    return ends
+    counts, step = rounded(counts, limit), unit(limit)
+    size = counts["episodes"]
+    shared = table[["name", "group", "level", "metric"]].assign(episodes=size, current=1 - counts["wrong"] / size)
+    changes = counts[_CHANGES].div(size, axis=0).clip(lower=-shared["current"], axis=0)
+    shared = shared.assign(value=shared["current"] + changes["difference"], difference=changes["difference"])
+    for end, side in (("difference_low", -1), ("difference_high", 1)):
+        reach = ((table[end] - table["difference"]).abs() * table["episodes"]).clip(lower=2 + 2 * np.sqrt(limit + 1))
+        count = changes["difference"] * size + side * step * (np.ceil(reach / step) + 0.5)
+        shared[end] = (count / (size - side * np.sign(count) * step / 2)).clip(-1, 1)
+    return shared.assign(**changes)
 
 
-def _from_rounded(table: pd.DataFrame, spec: TableSpec, counts: pd.DataFrame, limit: int) -> pd.DataFrame:
-    """The table with its rates made anew from the rounded `counts`."""
-    (size,), (recorded,), changes = map(spec.meaning, (Meaning.SIZE, Meaning.RECORDED, Meaning.CHANGE))
-    shared, counts = table.copy(), rounded(counts, limit)
-    shared[counts.columns] = counts
-    shared[recorded] = 1 - counts[recorded] / counts[size]
-    shared[changes] = counts[changes].div(counts[size], axis=0).clip(lower=-shared[recorded], axis=0)
-    changed = dict.fromkeys(spec.meaning(Meaning.CHANGED), shared[recorded] + shared[changes[0]])
-    return shared.assign(**changed, **_interval(table, spec, shared, limit))
+def not_personal(table: pd.DataFrame, personal: Mapping[str, Collection[str]]) -> np.ndarray:
+    """The rows whose level is not among the `personal` ones of its grouping. Those are withheld at any limit."""
+    levels = zip(table["group"], table["level"], strict=True)
+    return np.array([str(level) not in personal.get(group, ()) for group, level in levels], bool)
 
 
-def safe_levels(
-    table: pd.DataFrame, spec: TableSpec, limit: int, personal: Mapping[str, Collection[str]]
-) -> pd.DataFrame:
-    """A block is the levels of one grouping, for one pathway and metric. It is dropped if it would make a shown count
-    exact, or if the pathway gets so few wrong (or right) in all that rounding could not hide where.
-
-    The `personal` levels of each grouping are withheld at any limit.
+def safe_levels(table: pd.DataFrame, limit: int, personal: Mapping[str, Collection[str]]) -> pd.DataFrame:
+    """The table `subgroups`. A block is the levels of one grouping, for one pathway and metric. It is dropped if it
+    would make a shown count exact, or if the pathway gets so few wrong (or right) that rounding could not hide where.
     """
-    levels = table[spec.meaning(Meaning.GROUP) + spec.meaning(Meaning.LEVEL)].to_numpy()
-    allowed = np.array([str(level) not in personal.get(group, ()) for group, level in levels], bool)
+    allowed = not_personal(table, personal)
     if limit < 2 or table.empty:
         return table[allowed]
-    (size,), (recorded,), (group,) = map(spec.meaning, (Meaning.SIZE, Meaning.RECORDED, Meaning.GROUP))
-    changes, parts = table[spec.meaning(Meaning.CHANGE)].mul(table[size], axis=0), table[spec.meaning(Meaning.PART)]
-    wrong = ((1 - table[recorded]) * table[size]).rename(recorded)
-    counts = pd.concat([table[size], wrong, changes, parts], axis=1).round()
+    size, wrong = table["episodes"], ((1 - table["current"]) * table["episodes"]).rename("wrong")
+    counts = pd.concat([size, wrong, table[_CHANGES].mul(size, axis=0)], axis=1).round()
     values, keep = counts.to_numpy(float).T, np.zeros(len(table), bool)
     earlier: dict[tuple, list[int]] = {}
     alike: dict[tuple, list[np.ndarray]] = {}  # other pathways' blocks of the same metric and grouping
-    codes, slacks = pd.factorize(levels[:, 1])[0], slack_of(table[group])
-    for (*names, grouping), rows in table.groupby([*spec.meaning(Meaning.NAME), group], sort=False).indices.items():
+    codes, slacks = pd.factorize(table["level"])[0], slack_of(table["group"])
+    for (name, metric, grouping), rows in table.groupby(["name", "metric", "group"], sort=False).indices.items():
         shown = rows[shown_levels(values[0, rows], values[1, rows], allowed[rows], limit)]
-        before = earlier.setdefault(tuple(names), [])
-        slack, others = slacks[grouping], alike.setdefault((*names[1:], grouping), [])
+        before, others = earlier.setdefault((name, metric), []), alike.setdefault((metric, grouping), [])
         if len(rows) == 1:  # a lone level has the whole cohort's counts
             keep[shown] = True
-        elif not _gives_away(values[:, [*before, *shown]], values[:, rows], limit, slack):
+        elif not _gives_away(values[:, [*before, *shown]], values[:, rows], limit, slacks[grouping]):
             keep[shown] = True
             # A site that is left out may be shown all the same, as a device.
-            keep[shown] = not undoes_by_subtraction(values, codes, rows, others, keep | bool(slack), limit)
+            keep[shown] = not undoes_by_subtraction(values, codes, rows, others, keep | bool(slacks[grouping]), limit)
             before.extend(shown[keep[shown]])
         others.append(rows)
-    return _from_rounded(table[keep], spec, counts[keep], limit)
+    return _from_rounded(table[keep], counts[keep], limit)

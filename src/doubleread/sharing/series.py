@@ -9,48 +9,49 @@ import numpy as np
 import pandas as pd
 
 from doubleread.results.alarms import ALL, alarms_in, alarms_table, with_blanks
-from doubleread.results.specs import Meaning, TableSpec
 from doubleread.sharing.small_counts import rounded
 
 UNNAMED = "withheld"
 
 
-def safe_series(table: pd.DataFrame, spec: TableSpec, limit: int) -> pd.DataFrame:
-    """Monthly rates and limits, rounded. Small counts are blank, and so is nil, lest a blank say there was anyone."""
-    if limit < 2:
-        return table
-    (size,), (rate,), limits = map(spec.meaning, (Meaning.CASES, Meaning.RATE, Meaning.LIMIT))
-    table = table[table[size] >= limit].copy()
-    counts, shown = table[[rate, *limits]].mul(table[size], axis=0).round(), rounded(table[size], limit)
-    small = np.minimum(counts[rate], table[size] - counts[rate]) < limit
-    table[[rate, *limits]] = rounded(counts, limit).div(shown, axis=0)
+def _rounded_rates(table: pd.DataFrame, limit: int) -> pd.DataFrame:
+    """Small counts are blank, and so is nil, lest a blank say there was anyone."""
+    table, rates = table[table["episodes"] >= limit], ["value", "low", "high"]
+    counts, shown = table[rates].mul(table["episodes"], axis=0).round(), rounded(table["episodes"], limit)
+    small = np.minimum(counts["value"], table["episodes"] - counts["value"]) < limit
+    table[rates] = rounded(counts, limit).div(shown, axis=0)
     # An expected rate follows the month's mix of devices, so all its digits would give their exact counts away.
     table["expected"] = [float(f"{share:.2g}") for share in table["expected"]]
-    return table.assign(**{size: shown, rate: table[rate].mask(small)})
+    return table.assign(episodes=shown, value=table["value"].mask(small))
 
 
-def safe_names(table: pd.DataFrame, spec: TableSpec, shown: Collection[tuple[str, str]]) -> pd.DataFrame:
-    """A device or level is named only if it is among the `shown` pairs of a grouping and a level.
+def _may_be_named(table: pd.DataFrame, shown: Collection[tuple[str, str]]) -> dict[str, pd.Series]:
+    """By column, the rows whose name in it is blank, or is among the `shown` pairs of a grouping and a level."""
+    levels = zip(table["group"], table["level"], strict=True)
+    return {
+        "device": table["device"].isin(["", ALL, *(level for group, level in shown if group == "device")]),
+        "group": table["group"].isin(["", *(group for group, _ in shown)]),
+        "level": (table["group"] == "") | np.array([level in shown for level in levels], bool),
+    }
 
-    An alarm is never left out. Rates are, since a lock would match them to their name. Of a level's charts only those
-    with an alarm are shared: the fewer of a month's counts there are, the less their sums can tell.
+
+def safe_charts(table: pd.DataFrame, shown: Collection[tuple[str, str]], limit: int) -> pd.DataFrame:
+    """The table `monitoring`. What cannot be named has no rates, since a lock would match them to its name.
+
+    Of a level's charts only those with an alarm are shared: the fewer of a month's counts there are, the less their
+    sums can tell.
     """
-    table = with_blanks(table)
-    of_level = table["group"] != ""
-    device_shown = table["device"].isin(["", ALL, *(level for group, level in shown if group == "device")])
-    level_shown = ~of_level | np.array(
-        [pair in shown for pair in zip(table["group"], table["level"], strict=True)], bool
-    )
-    if spec.meaning(Meaning.RATE):
-        has_alarm = table.groupby(["group", "level", "metric"])["alarm"].transform("any").astype(bool)
-        return table[device_shown & level_shown & (has_alarm | ~of_level)].copy()
-    group_shown = table["group"].isin(["", *(group for group, _ in shown)])
-    named = {"device": device_shown, "group": group_shown, "level": level_shown}
-    return table.assign(**{column: table[column].where(kept, UNNAMED) for column, kept in named.items()})
+    table = with_blanks(_rounded_rates(table, limit) if limit > 1 else table)
+    named = _may_be_named(table, shown)
+    has_alarm = table.groupby(["group", "level", "metric"])["alarm"].transform("any").astype(bool)
+    return table[named["device"] & named["level"] & (has_alarm | (table["group"] == ""))]
 
 
-def safe_alarms(alarms: pd.DataFrame, monitoring: pd.DataFrame) -> pd.DataFrame:
-    """Alarms with no figures but those of the shared `monitoring`. Both tables have been through `safe_names`."""
-    charts = monitoring.rename(columns={"month": "until", "value": "observed"})
+def safe_alarms(alarms: pd.DataFrame, shown: Collection[tuple[str, str]], charts: pd.DataFrame) -> pd.DataFrame:
+    """Every alarm, with no names but the `shown`, and no figures but those of the shared `charts`."""
+    alarms = with_blanks(alarms.drop(columns=["observed", "expected"]))
+    for column, named in _may_be_named(alarms, shown).items():
+        alarms[column] = alarms[column].where(named, UNNAMED)
+    charts = charts.rename(columns={"month": "until", "value": "observed"})
     figures = charts[["until", "device", "group", "level", "metric", "observed", "expected"]]
-    return alarms_table(alarms_in(alarms.drop(columns=["observed", "expected"]).merge(figures, how="left")))
+    return alarms_table(alarms_in(alarms.merge(figures, how="left")))
