@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
 from doubleread.advice.counts import unit_counts
-from doubleread.advice.pathways import recommend_pathways
-from doubleread.advice.review import review_list
+from doubleread.advice.pathways import recommend_pathways, review_list
 from doubleread.advice.year_size import size_of_a_year
 from doubleread.cohort import CohortInfo
 from doubleread.config.settings import Margins, Recommend

@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from doubleread.runner.jobs import run_job
-from doubleread.papers.reproduction.page import reproduction_page
-from doubleread.papers.reproduction.table import reproduction_table
+from doubleread.papers.reproduction.table import reproduction_page, reproduction_table
 from doubleread.results.files import write_text
 from doubleread.results.loaded import load_results
 from doubleread.results.tables import write_table

@@ -12,8 +12,7 @@ from pool_trials import counts_of
 from switch_trials import ladder_lock, weakened
 from worlds import Ordinary
 
-from doubleread.advice.pool import service_of
-from doubleread.advice.pool_tables import pool_tables
+from doubleread.advice.pool import pool_tables, service_of
 from doubleread.config.load import settings_with
 from doubleread.present.brief.page import brief_page
 from doubleread.present.brief.pooled import pooled_brief

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from doubleread.advice.pool import read_service
-from doubleread.advice.pool_tables import pool_tables
+from doubleread.advice.pool import pool_tables, read_service
 from doubleread.advice.yearly import CHOICES
 from doubleread.cohort import Cohort
 from doubleread.config import CohortConfig, Settings

@@ -8,7 +8,7 @@ import pytest
 from builders import with_columns
 from plain_programmes import Advised, Plain, counted
 
-from doubleread.advice.review import review_list
+from doubleread.advice.pathways import review_list
 from doubleread.pathways.groups import Counts, Groups
 from doubleread.pathways.review import changed_cancers
 from doubleread.present.figures.gallery import DRAWINGS

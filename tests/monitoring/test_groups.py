@@ -11,7 +11,7 @@ from doubleread.config.lock_file import read_lock
 from doubleread.monitoring.lock import make_lock
 from doubleread.present.brief.live import status
 from doubleread.present.figures.monitoring import monitoring_figure
-from doubleread.present.report.aftermath import alarm_lines
+from doubleread.present.report.publish import alarm_lines
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import TableFolder, write_tables
 from doubleread.sharing.disclosure import SharingRules, shareable

@@ -13,8 +13,7 @@ from doubleread.papers.formatted import marked
 from doubleread.papers.published import CALIBRATED_CELLS, published
 from doubleread.papers.reproduction.entries import Entry
 from doubleread.papers.reproduction.gommers import table_2_entries
-from doubleread.papers.reproduction.page import reproduction_page
-from doubleread.papers.reproduction.table import judged, reproduction_table, role_summary
+from doubleread.papers.reproduction.table import judged, reproduction_page, reproduction_table, role_summary
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import metric_table, read_table, write_table
 

@@ -230,3 +230,13 @@ def test_it_takes_nothing_from_a_table_by_level_so_the_attack_on_the_workbook_co
 @pytest.mark.parametrize("kind", ["switch", "no switch"])
 def test_whichever_version_it_advises_is_checked_by_group(kind):
     assert "no group is clearly harmed" in made(kind)[1]
+
+
+def test_a_step_that_is_made_to_fit_the_hours_is_known_as_such_and_drawn_on_its_own_ladder():
+    shared, settings = shared_results("capacity")
+    assert "only as far as the hours need" in made("capacity")[1]
+    advice = shared.tables["recommendation"]
+    advice = advice.assign(choice=advice["choice"].where(advice["question"] == "capacity", "current"))
+    text = brief_page(replace(shared, tables=shared.tables | {"recommendation": advice}), settings)
+    assert "The advice is marked at" in text
+    assert "not one of these steps" not in text

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from doubleread.results.catalogue import TABLES
-from doubleread.sharing.levels import safe_levels
+from doubleread.sharing.levels import safe_levels, undoes_by_subtraction
 from doubleread.sharing.small_counts import is_small, rounded, rounded_from
 
 SPEC = TABLES["subgroups"]
@@ -143,3 +143,26 @@ def test_a_block_goes_if_the_pathway_gets_only_a_few_wrong_or_right(changes, saf
 def test_a_column_that_is_not_made_anew_from_rounded_counts_stays_at_home():
     table = block({"a": (301, 101, 0), "b": (301, 101, 0)})
     assert list(safe_levels(table.assign(lost=[17, 2]), 10, {})) == SPEC.columns
+
+
+def exact_by_subtraction(counts, levels, ours, theirs, shown, limit):
+    """The slow twin of `undoes_by_subtraction`, for one quantity and one other block."""
+    least, most = rounded_from(rounded(counts, limit), limit)
+    for larger, smaller in ((ours, theirs), (theirs, ours)):
+        pairs = [(a, b) for a in larger for b in smaller if levels[a] == levels[b] and shown[a] and shown[b]]
+        if 0 < sum(max(least[a] - most[b], 0) for a, b in pairs) == counts[larger].sum() - counts[smaller].sum():
+            return True
+    return False
+
+
+def test_all_other_pathways_at_once_give_away_what_they_do_one_by_one():
+    rng, answers = np.random.default_rng(0), []
+    for _ in range(300):
+        parts = [rng.permutation(4)[: rng.integers(2, 5)] for _ in range(4)]
+        levels = np.concatenate(parts)
+        ours, *others = np.split(np.arange(len(levels)), np.cumsum([len(part) for part in parts[:-1]]))
+        counts, shown = rng.choice([0, 4, 5, np.nan], (2, len(levels)), p=[0.3, 0.33, 0.33, 0.04]), levels != 3
+        slow = any(exact_by_subtraction(row, levels, ours, other, shown, 10) for row in counts for other in others)
+        assert undoes_by_subtraction(counts, levels, ours, others, shown, 10) == slow
+        answers.append(slow)
+    assert 20 < sum(answers) < 280

@@ -9,7 +9,7 @@ from worlds import OTHER_PROGRAMMES
 
 from doubleread.config.load import settings_with
 from doubleread.present.brief.page import brief_page
-from doubleread.present.report.page import chapter, report_page
+from doubleread.present.report.page import Chapter, report_page
 
 CASES = {
     "single reading": (
@@ -35,7 +35,7 @@ def test_the_words_fit_the_programme(name):
     sections = {"pathways": {"p": pathway}}
     results, config = advised(replace(cohort, info=info), **sections), settings_with(**QUICK | sections)
     config = config.model_dump(mode="json", exclude_none=True)
-    report = report_page([chapter(results, {}, {"source": {}, "settings": config, "digests": {}})], [], {})
+    report = report_page([Chapter(results, {}, {"source": {}, "settings": config, "digests": {}})], [], {})
     text = brief_page(results, config) + report
     assert [phrase for phrase in phrases if phrase not in text] == []
     assert "a further opinion that nobody" not in text

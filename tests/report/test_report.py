@@ -16,11 +16,10 @@ from browser import chromium
 from matplotlib.image import imsave
 
 from doubleread.config.load import settings_with
-from doubleread.facts import Fact
+from doubleread.present.blocks import anchor
 from doubleread.present.figures.gallery import DRAWINGS
 from doubleread.present.names import STRATEGIES, pathway_name
-from doubleread.present.report.page import chapter, report_page
-from doubleread.present.templates import section_id
+from doubleread.present.report.page import Chapter, report_page
 from doubleread.results.alarms import alarms_table
 from doubleread.results.catalogue import REPORT_FIGURES
 from doubleread.results.tables import table_of, wide
@@ -48,8 +47,8 @@ def results_of(kind):
     if kind == "live":
         shared, settings = shared_results("advised")
         month = {"month": "2025-05", "device": "all", "metric": "recall_rate", "value": 0.031, "expected": 0.03}
-        answer = ("a_new_question", "ladder", [Fact("use_pathway", name="ladder"), Fact("capacity_suffices")])
-        answers = pd.concat([shared.tables["recommendation"], table_of("recommendation", [answer])])
+        switch = shared_results("switch")[0].tables["recommendation"].query("question == 'switch'")
+        answers = pd.concat([shared.tables["recommendation"], switch])
         more = {"monitoring": table_of("monitoring", [month]), "alarms": alarms_table([ALARM])}
         return replace(shared, tables=shared.tables | more | {"recommendation": answers}), settings
     cohort, sections = scored(20_000, ai_own=2.5), {"pathways": LIKE_TRIALS}
@@ -75,7 +74,7 @@ def written(tmp_path_factory):
         shared, settings = results_of(kind)
         drawn = [name for name in chain(*REPORT_FIGURES.values()) if DRAWINGS[name].possible(shared)]
         made_from = {"source": {"where": "SECRET"}, "settings": settings, "digests": {"input 1": 64 * "a"}}
-        part = chapter(shared, dict.fromkeys(drawn, folder / "blank.png"), made_from)
+        part = Chapter(shared, dict.fromkeys(drawn, folder / "blank.png"), made_from)
         (folder / f"{kind}.html").write_text(report_page([part], [], {"doubleread": "1"}), encoding="utf-8")
         return folder / f"{kind}.html"
 
@@ -127,7 +126,7 @@ def test_it_has_no_code_name_and_no_config_and_every_link_resolves(kind, page):
     ids = page.value("[...document.querySelectorAll('[id]')].map(e => '#' + e.id)")
     links = page.value("[...document.links].map(a => a.getAttribute('href')).filter(href => href[0] == '#')")
     assert len(set(ids)) == len(ids)
-    assert {*links, "#" + section_id(results_of(kind)[0].info.name)} <= set(ids)
+    assert {*links, "#" + anchor(results_of(kind)[0].info.name)} <= set(ids)
     assert len(texts(page, ".finding a")) == len(texts(page, ".finding")) > 0
 
 
@@ -296,13 +295,13 @@ def test_the_flow_agrees_with_table_1_and_says_that_nothing_was_excluded(kind, p
         ("capacity", ["Where should an AI go, if a person", "Only if the board", "If there is time for only 75%"]),
         ("crowded", ["Where should an AI go, if it may", "If a person must see", "If there is time", "Who should"]),
         ("switch", ["Should the new version", "Where should an AI go, if a person"]),
-        ("live", ["Is the live pathway working", "A new question?"]),
+        ("live", ["Is the live pathway working", "Should the new version"]),
     ],
 )
 def test_the_questions_come_in_the_order_of_the_advice(kind, page, starts):
     asked = texts(page, ".finding .question")
     assert [question[: len(start)] for question, start in zip(asked, starts, strict=True)] == starts
     if kind == "live":
-        assert texts(page, ".finding .headline")[1] == "Use One-reader ladder."
-        assert "The hours that there will be are today's." in texts(page, ".choice")[0]
+        assert texts(page, ".finding .headline")[1].startswith("Switch from")
+        assert "episodes with both scores" in texts(page, ".choice")[0]
         assert len(texts(page, ".choice")) == 1, "no advice to bring in what is live"

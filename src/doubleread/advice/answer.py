@@ -4,19 +4,22 @@ from dataclasses import dataclass, field
 
 from doubleread.facts import Fact
 from doubleread.results.estimates import Evidence, Option
+from doubleread.rule import Judgement
 
 
 @dataclass(frozen=True)
 class Answer:
     """The `choice` for one question, or None to keep the current pathway, with the facts of its `reason`.
 
-    Where there is no choice, the `runner_up` is the pathway that came nearest. The options that are `held_back` pass
-    the rule with a weaker score than another. The scores were `compared` where those pathways operate.
+    The `judgement` is the final one on that choice. Where there is no choice, the `runner_up` is the pathway that came
+    nearest. The options that are `held_back` pass the rule with a weaker score than another. The scores were `compared`
+    where those pathways operate.
     """
 
     standing: str
     reason: list[Fact]
     choice: Option | None = None
+    judgement: Judgement | None = None
     runner_up: Option | None = None
     cancers_needed: int | None = None
     compared: list[Option] = field(default_factory=list)

@@ -10,10 +10,11 @@ from doubleread.results.estimates import Estimates, Option, Today, Verdict
 from doubleread.rule import Judgement, Rule
 
 
-def _cost(option: Option) -> dict[str, object]:
-    """An option's loss of cancers, as a share of those found today, and its saving of work."""
-    loss = evidence_of(option).cancers.times(-1)
-    return {"name": option.name, "lost": option.lost, "net_loss": loss, "saved": option.work_saved}
+def _ladder_of(choice: Option, options: list[Option]) -> str | None:
+    """For a step that was made to fit the hours, the name of its whole ladder."""
+    ladders = (option for option in options if len(option.steps) > 1 and not option.for_capacity)
+    alike = (way.name for way in ladders if (way.score, way.human_sees_all) == (choice.score, choice.human_sees_all))
+    return next(alike, None) if choice.for_capacity else None
 
 
 def capacity_answer(
@@ -46,12 +47,14 @@ def capacity_answer(
     leading = [option for option in safe or allowed if option.leader == option.score or option.leader not in scores]
     choice = min(leading or safe or allowed, key=harm)
     without_ai = next((option for option in allowed if not option.score and option is not choice), None)
+    made_to_fit = {"for_capacity": choice.for_capacity, "ladder": _ladder_of(choice, estimates.options)}
     reason = [
         Fact("fits_capacity" if safe else "nothing_safe_fits", name=choice.name, capacity=settings.capacity),
-        Fact("capacity_cost", **_cost(choice)),
-        *([Fact("capacity_without_ai", **_cost(without_ai))] if without_ai else []),
+        Fact("capacity_cost", lost=choice.lost, saved=choice.work_saved, **made_to_fit),
+        *([Fact("capacity_without_ai", lost=without_ai.lost)] if without_ai else []),
         *(choice.facts if safe else [choice.facts[0], Fact("least_harmful", at_worst=at_worst(choice))]),
     ]
     rule = rule_of(choice.today)
     reason.append(veto_fact(choice, rule) if rule.vetoes_of(choice) else checks_fact(choice, rule, estimates))
-    return Answer("recommended" if safe else "least harmful", reason, choice, without_ai)
+    judgement = judgements[choice.name]._replace(verdict=Verdict.RECOMMENDED if safe else Verdict.LEAST_HARMFUL)
+    return Answer("recommended" if safe else "least harmful", reason, choice, judgement, without_ai)

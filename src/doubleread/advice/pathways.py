@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import pandas as pd
+
 from doubleread.advice.answer import Answer, at_worst, evidence_of
 from doubleread.advice.capacity import capacity_answer
 from doubleread.advice.groups import checks_fact, group_rows, held_down, veto_fact
@@ -95,10 +97,12 @@ class Adviser:
         """`none` says that no pathway of the kind that was `tried` passes."""
         vetoed, in_the_way = self._with(Verdict.HARMS_A_GROUP, tried), list(self._group_facts(tried))
         if vetoed or (in_the_way and any(self._held_too_low(option) for option in tried)):
-            return Answer("harms a group", [Fact("keep_pathway"), none, *in_the_way], None, next(iter(vetoed), None))
+            return Answer(
+                "harms a group", [Fact("keep_pathway"), none, *in_the_way], runner_up=next(iter(vetoed), None)
+            )
         short = shortfall(self.estimates, tried, self.rule, self.margins.sensitivity)
-        reason = [Fact("keep_pathway"), none, short.why]
-        if (nearest := short.nearest) and not nearest.steps:
+        reason = [Fact("keep_pathway"), none, *short.reason]
+        if (nearest := short.runner_up) and not nearest.steps:
             reason.append(Fact("nearest", name=nearest.name, at_worst=at_worst(nearest), searched=nearest.searched))
         if short.cancers_needed:
             reason.append(Fact("quicker_ways"))
@@ -107,8 +111,7 @@ class Adviser:
         judged = sorted((option for option in tried if option.evidence), key=preference, reverse=True)
         if judged and not nearest:
             nearest = max(judged, key=lambda option: self.rule(option.today).nearness(evidence_of(option)))
-        compared = [nearest] if nearest else []
-        return Answer(short.standing, reason, None, nearest, short.cancers_needed, compared)
+        return replace(short, reason=reason, runner_up=nearest, compared=[nearest] if nearest else [])
 
     def _untried(self, options: list[Option], human: bool) -> Answer:
         obstacles = {option.obstacle for option in options}
@@ -144,10 +147,8 @@ class Adviser:
         if not left:
             answer = self._why_not(leading, Fact("none_passes", human=human, score=Name(best.leader)))
             names = {"name": best.name, "score": Name(best.score), "leader": Name(best.leader)}
-            answer.reason.append(Fact("held_back", at_worst=at_worst(best), **names))
-            answer.compared.append(best)
-            answer.held_back.extend(held_back)
-            return answer
+            reason = [*answer.reason, Fact("held_back", at_worst=at_worst(best), **names)]
+            return replace(answer, reason=reason, compared=[*answer.compared, best], held_back=held_back)
 
         chosen = next((option for option in left if option.score == best.leader), left[0])
         candidates = sum(
@@ -162,21 +163,14 @@ class Adviser:
             Fact("candidates", level=self.estimates.level, candidates=candidates, ladder=bool(chosen.steps)),
         ]
         runner_up = next((option for option in left if option is not chosen), None)
-        return Answer("recommended", reason, chosen, runner_up, None, [best, chosen], held_back)
+        judgement = self.judgements[chosen.name]._replace(verdict=Verdict.RECOMMENDED)
+        return Answer("recommended", reason, chosen, judgement, runner_up, compared=[best, chosen], held_back=held_back)
 
     def verdict_rows(self, answers: list[Answer]) -> Iterator[Row]:
         """Each option's verdict, in the light of these `answers`."""
-        final = {option.name: Verdict.WEAKER for answer in answers for option in answer.held_back}
-        for answer in answers:
-            if answer.choice and answer.standing == "least harmful":
-                final[answer.choice.name] = Verdict.LEAST_HARMFUL
-            elif answer.choice:
-                final[answer.choice.name] = Verdict.RECOMMENDED
-        judgements = dict(self.judgements)
-        for switch in self.switches[:1]:  # a switch needs no gain, so other numbers may have decided it
-            if switch.standing == "recommended" and judgements[switch.option.name].verdict != Verdict.PASSES:
-                rule, evidence = switch.tests["today"]
-                judgements[switch.option.name] = rule.judge(evidence)
+        weaker = [option.name for answer in answers for option in answer.held_back]
+        final = self.judgements | {name: self.judgements[name]._replace(verdict=Verdict.WEAKER) for name in weaker}
+        final |= {answer.choice.name: answer.judgement for answer in answers if answer.choice and answer.judgement}
         today = self.estimates.today
         margins = {
             "sensitivity_margin": self.margins.sensitivity,
@@ -184,9 +178,7 @@ class Adviser:
             "confidence": self.estimates.level,
         }
         for option in self.estimates.options:
-            judgement = judgements[option.name]
-            judgement = judgement._replace(verdict=final.get(option.name, judgement.verdict))
-            yield {"name": option.name, "score": option.score} | judgement.columns | option.figures | margins
+            yield {"name": option.name, "score": option.score} | final[option.name].columns | option.figures | margins
 
     def evidence_rows(self) -> Iterator[Row]:
         for option in self.estimates.options:
@@ -275,3 +267,10 @@ def recommend_pathways(estimates: Estimates, margins: Margins, settings: Recomme
         "subgroup_cancers": table_of("subgroup_cancers", by_group),
         "vendors": table_of("vendors", _vendor_rows(list(answers.values()))),
     }
+
+
+def review_list(changed: pd.DataFrame, choices: pd.DataFrame) -> pd.DataFrame:
+    """The `changed` cancers that radiologists review: those of each pathway that is chosen, locked or stated."""
+    rows = changed[changed["stated"].astype(bool) | changed["pathway"].isin(choices["choice"])].drop(columns="stated")
+    rows = rows.assign(episode=rows["episode"].astype(str).str.replace("\x1f", " / "))  # an id of several columns
+    return rows.sort_values(["pathway", "change", "date", "episode"], ascending=[True, False, True, True])

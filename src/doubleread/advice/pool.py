@@ -11,17 +11,20 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.special import bdtrc
 
 from doubleread.advice.counts import UnitCounts
+from doubleread.advice.pathways import step_row
 from doubleread.advice.shortfall import cancers_for_a_ladder, ladder_may_pass, roughly
 from doubleread.advice.year_size import NOMINAL
 from doubleread.errors import InputError
 from doubleread.facts import Fact
 from doubleread.pathways.ladder import SHARES, cancers_lost, lead_over_lot
 from doubleread.results.estimates import Evidence, Step, Today, Verdict
+from doubleread.results.tables import Row, Tables, table_of
 from doubleread.rule import Rule
-from doubleread.stats.intervals import Estimate, wilson
+from doubleread.stats.intervals import Estimate, clopper_pearson, wilson
 
 MOST_UNITS = 1000
 COMPARED_AT = 0.8  # units are compared on the cancers below this share of the scores, where each has enough to tell
@@ -198,16 +201,49 @@ class Service:
                 for row, column, of in ((1, SPARED, unit_today.false_recalls), (2, READS_SAVED, unit_today.reads)):
                     low, high = wilson(counts[column] / of, of, file.level)
                     changes[row] -= now[row] * np.array([counts[column] / of, high, low])
-        blank = (np.nan,) * 2
-        rows: list[tuple] = [
-            ("year", "dates" if dated else "nominal", "episodes", per_year.sum(), *blank, np.nan, *blank)
-        ]
-        for metric, now, (change, low, high) in zip(
-            ("cancers_found", "fp", "human_reads"), today, changes, strict=True
-        ):
-            rows.append(("pathways", "current", metric, now, *blank, np.nan, *blank))
-            rows.append(("pathways", "ladder", metric, now + change, *blank, change, low, high))
+        blank = (np.nan,) * 5
+        rows: list[tuple] = [("year", "dates" if dated else "nominal", "episodes", per_year.sum(), *blank)]
+        for metric, now, change in zip(("cancers_found", "fp", "human_reads"), today, changes, strict=True):
+            rows.append(("pathways", "current", metric, now, *blank))
+            rows.append(("pathways", "ladder", metric, now + change[0], np.nan, np.nan, *change))
         return rows
+
+
+def _forest_row(service: Service, steps: list[Step], low_scoring: tuple[float, float]) -> Row:
+    """A unit's loss at the service's step or, where that has none, halfway up; and its cancers with low scores."""
+    place, first = len(SHARES) // 2 if service.place is None else service.place, service.units[0].file
+    today, (below, found) = steps[0].today, low_scoring
+    return {
+        "cancers": today.cancers,
+        "lost_at": SHARES[place],
+        **steps[place].evidence.cancers.times(-today.found / (today.scored_share * today.cancers)).as_columns("lost"),
+        "margin": first.margins.sensitivity,
+        "low_scoring_at": COMPARED_AT,
+        **Estimate(below / found, *clopper_pearson(below, found, first.level)).as_columns("low_scoring"),
+    }
+
+
+def pool_tables(service: Service) -> Tables:
+    """`recommendation` for each unit, the service's `yearly` figures and its `ladder`, and the `units` side by side."""
+    answers, units = [], []
+    for advice, low_scoring in zip(service.advice, service.low_scoring, strict=True):
+        name, choice = advice.unit.name, "current" if advice.place is None else "ladder"
+        answers.append({"cohort": name, "choice": choice, "share": advice.share, "reason": advice.reason})
+        forest = _forest_row(service, summed_steps([advice.unit]), low_scoring)
+        units.append({"cohort": name, "share": advice.share, "differs": advice.differs} | forest)
+    together = _forest_row(service, service.steps, service.low_scoring[~service.differs].sum(axis=0))
+    label = "The rest together" if service.differs.any() else "All together"
+    units.append(
+        {"cohort": label, "share": 0 if service.place is None else SHARES[service.place], "differs": False} | together
+    )
+    rule = service.rule(service.steps)
+    steps = [step_row("ladder", step, rule, False, place == service.place) for place, step in enumerate(service.steps)]
+    return {
+        "recommendation": pd.DataFrame(answers),
+        "yearly": table_of("yearly", service.yearly),
+        "ladder": table_of("ladder", steps),
+        "units": pd.DataFrame(units),
+    }
 
 
 def _refuse_unless_alike(files: dict[str, UnitCounts], what: str, values: list, remedy: str) -> None:

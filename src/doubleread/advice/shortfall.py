@@ -1,11 +1,11 @@
 """Where no pathway passes the rule: is the AI too weak, or are the data too few?"""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtr
 
+from doubleread.advice.answer import Answer
 from doubleread.config.pathway import SEARCH_CONFIDENCE
 from doubleread.facts import Fact
 from doubleread.results.estimates import Estimates, Evidence, Option, Step, Today, Verdict
@@ -14,15 +14,6 @@ from doubleread.stats.intervals import Estimate, z_value
 
 _POWER = 0.84  # the normal quantile of 80%
 _BEYOND_REACH = 30_000  # cancers: more than any one programme can gather with one version of an AI
-
-
-class Shortfall(NamedTuple):
-    """Its `standing` in the table `choices`, the fact that explains it, and what more data would settle."""
-
-    standing: str
-    why: Fact
-    cancers_needed: int | None = None
-    nearest: Option | None = None
 
 
 def roughly(count: float) -> int:
@@ -87,17 +78,18 @@ def cancers_to_tune(margin: float) -> float:
     return z_value(2 * SEARCH_CONFIDENCE - 1) ** 2 / margin
 
 
-def shortfall(estimates: Estimates, tried: list[Option], rule_of: Callable[[Today], Rule], margin: float) -> Shortfall:
+def shortfall(estimates: Estimates, tried: list[Option], rule_of: Callable[[Today], Rule], margin: float) -> Answer:
     """What is most to blame: the AI, the amount of data, or the settings. `margin` is that on sensitivity."""
     cancers, share, level = estimates.cancers, estimates.development_share, max(option.level for option in tried)
     if not margin:
-        return Shortfall("no margin", Fact("no_margin"))
+        return Answer("no margin", [Fact("no_margin")])
     if (loss := estimates.easiest_loss) and loss.low > rule_of(estimates.today).margins["cancers"]:
-        return Shortfall("too weak", Fact("ai_too_weak", loss=loss.value))
+        return Answer("too weak", [Fact("ai_too_weak", loss=loss.value)])
 
-    def too_few(count: float, nearest: Option | None = None) -> Shortfall:
+    def too_few(count: float, nearest: Option | None = None) -> Answer:
         needed = roughly(max(count, 1.2 * cancers))
-        return Shortfall("too few", Fact("too_few", needed=needed, cancers=cancers), needed, nearest)
+        why = Fact("too_few", needed=needed, cancers=cancers)
+        return Answer("too few", [why], runner_up=nearest, cancers_needed=needed)
 
     for ladder in (option for option in tried if option.steps):
         if ladder_may_pass(ladder.steps, rule_of(ladder.today), margin, estimates.level):
@@ -106,7 +98,7 @@ def shortfall(estimates: Estimates, tried: list[Option], rule_of: Callable[[Toda
     enough = cancers_to_confirm(margin, level) / (1 - share)
     untuned = [option for option in tried if option.obstacle in (Verdict.NO_DEVELOPMENT, Verdict.LITTLE_DEVELOPMENT)]
     if untuned and share * max(cancers, enough) < cancers_to_tune(margin):
-        return Shortfall("too few", Fact("development_too_few", needed=roughly(cancers_to_tune(margin))))
+        return Answer("too few", [Fact("development_too_few", needed=roughly(cancers_to_tune(margin)))])
 
     judged = [(option, option.evidence, rule_of(option.today)) for option in tried if option.evidence]
     hopes = [
@@ -120,5 +112,5 @@ def shortfall(estimates: Estimates, tried: list[Option], rule_of: Callable[[Toda
         return too_few(needed, nearest)
     hopeless = judged and all(rule.surely_unsafe(evidence) for _, evidence, rule in judged)
     if not any(option.searched or len(option.steps) > 1 for option in tried) and (hopeless or cancers >= enough):
-        return Shortfall("fixed", Fact("only_stated_thresholds"))
-    return too_few(enough) if cancers < enough else Shortfall("too weak", Fact("too_weak_for_these"))
+        return Answer("fixed", [Fact("only_stated_thresholds")])
+    return too_few(enough) if cancers < enough else Answer("too weak", [Fact("too_weak_for_these")])

@@ -11,7 +11,7 @@ from doubleread.advice.shortfall import roughly, times_for_margins
 from doubleread.facts import Fact, Name
 from doubleread.results.estimates import Estimates, Evidence, Option, Switch, Today, Verdict
 from doubleread.results.tables import table_of
-from doubleread.rule import Rule
+from doubleread.rule import Judgement, Rule
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,14 @@ class Decision:
             return "harms a group"
         passed = all(rule.judge(evidence).verdict == Verdict.PASSES for rule, evidence in self.tests.values())
         return "recommended" if passed else "too few"
+
+    @property
+    def judgement(self) -> Judgement:
+        """On an advised switch. That needs no gain, so an option that fails alone passes by the test against today."""
+        alone, (rule, evidence) = self.group_rule.verdict_on(self.option), self.tests["today"]
+        return (alone if alone.verdict == Verdict.PASSES else rule.judge(evidence))._replace(
+            verdict=Verdict.RECOMMENDED
+        )
 
     @property
     def losing_score(self) -> str | None:
@@ -134,8 +142,8 @@ def switch_answer(decisions: list[Decision], estimates: Estimates) -> Answer:
     reason = [best.headline, *best.reasons(estimates)]
     reason += [Fact("other_switch", name=other.option.name, standing=other.standing) for other in others]
     if best.standing == "recommended":
-        return Answer(best.standing, reason, best.option)
-    return Answer(best.standing, reason, None, best.option, best.cancers_needed)
+        return Answer(best.standing, reason, best.option, best.judgement)
+    return Answer(best.standing, reason, runner_up=best.option, cancers_needed=best.cancers_needed)
 
 
 def band_changes_table(estimates: Estimates) -> pd.DataFrame:

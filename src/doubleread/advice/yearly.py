@@ -32,6 +32,14 @@ def _without_limits(value: float, difference: float = np.nan) -> np.ndarray:
     return np.array([value, np.nan, np.nan, difference, np.nan, np.nan])
 
 
+def _at_worst(figures: _Figures, evidence: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
+    """The limits that safety was judged on, from an option's gains as shares of today's."""
+    for metric, worst in (("cancers_found", evidence["cancers_low"]), ("fp", -evidence["spared_low"])):
+        value, _, _, difference, *_ = figures[metric]
+        as_today = value - difference  # in the episodes that this option was judged on
+        yield f"{metric}_at_worst", as_today * _without_limits(1 + worst, worst)
+
+
 def _money(cost: np.ndarray, prices: tuple[float, float] | None, episodes: float, known: bool) -> _Figures:
     """An AI with no price, or with a yearly fee where the size of a year is not `known`, has no net cost."""
     each, fee = prices or (0, 0)
@@ -60,10 +68,7 @@ def _pathways(
                 per_cancer = ratio(money, cancers, figures[CORRELATION][0] / scale)
                 kept["cost_per_extra_cancer"] = np.array([*per_cancer, np.nan, np.nan, np.nan])
         if name in evidence.index:
-            for metric, worst in (("cancers_found", evidence["cancers_low"]), ("fp", -evidence["spared_low"])):
-                value, _, _, difference, *_ = kept[metric]
-                as_today = value - difference  # in the episodes that this pathway was judged on
-                kept[f"{metric}_at_worst"] = as_today * _without_limits(1 + worst[name], worst[name])
+            kept |= dict(_at_worst(kept, evidence.loc[name]))
             fewest_cancers = kept["cancers_found_at_worst"][3]
             if "cost_per_extra_cancer" in kept and fewest_cancers > 0:
                 kept["cost_per_extra_cancer_at_worst"] = _without_limits(kept["cost"][5] / fewest_cancers)
@@ -87,32 +92,23 @@ def _pairing(
             metric.name: metric(totals) for metric in priced_metrics(costs if "fp" in figures else None, minutes)[::-1]
         }
         if name in judged.index:
-            for metric, worst in (("cancers_found", judged["cancers_low"]), ("fp", -judged["spared_low"])):
-                value, _, _, difference, *_ = figures[metric]
-                figures[f"{metric}_at_worst"] = (value - difference) * _without_limits(1 + worst[name], worst[name])
+            figures |= dict(_at_worst(figures, judged.loc[name]))
         yield name, figures
-
-
-def yearly_table(
-    tables: Mapping[str, pd.DataFrame], stated: float | None, costs: Costs | None, minutes: Minutes | None
-) -> pd.DataFrame:
-    """Its first row has the `size_of_a_year`."""
-    basis, episodes = size_of_a_year(tables["data_check"], stated)
-    options = []
-    if "pathways" in tables:
-        options += [("pathways", *option) for option in _pathways(tables, episodes, basis != "nominal", costs)]
-    if "pairing_advice" in tables:
-        options += [("pairing", *option) for option in _pairing(tables, episodes, costs, minutes)]
-    rows = [(analysis, name, metric, *each) for analysis, name, figures in options for metric, each in figures.items()]
-    return table_of("yearly", [("year", basis, "episodes", *_without_limits(episodes)), *rows])
 
 
 def summarise(
     tables: Mapping[str, pd.DataFrame], episodes_per_year: float | None, costs: Costs | None, minutes: Minutes | None
 ) -> Tables:
-    """The advice of all a cohort's analyses in one table, and what following it would change in a year."""
+    """The advice of all a cohort's analyses in one table, and what following it would change in a year.
+
+    The first row of `yearly` has the `size_of_a_year`.
+    """
     answers = [row for part in CHOICES if part in tables for row in tables[part].to_dict("records")]
-    return {
-        "recommendation": table_of("recommendation", answers),
-        "yearly": yearly_table(tables, episodes_per_year, costs, minutes),
-    }
+    basis, episodes = size_of_a_year(tables["data_check"], episodes_per_year)
+    options = [("year", basis, {"episodes": _without_limits(episodes)})]
+    if "pathways" in tables:
+        options += [("pathways", *option) for option in _pathways(tables, episodes, basis != "nominal", costs)]
+    if "pairing_advice" in tables:
+        options += [("pairing", *option) for option in _pairing(tables, episodes, costs, minutes)]
+    rows = [(analysis, name, metric, *each) for analysis, name, figures in options for metric, each in figures.items()]
+    return {"recommendation": table_of("recommendation", answers), "yearly": table_of("yearly", rows)}

@@ -12,8 +12,7 @@ import click
 @click.option("--score", help="The AI to pool, if the files have several.")
 def pool(files: tuple[Path, ...], output: Path, score: str | None) -> None:
     """Advise each unit of a service from FILES, the `counts-<cohort>.json` that each unit's run wrote."""
-    from doubleread.advice.pool import read_service
-    from doubleread.advice.pool_tables import pool_tables
+    from doubleread.advice.pool import pool_tables, read_service
     from doubleread.present.brief.pooled import pooled_brief
     from doubleread.present.figures.style import save
     from doubleread.present.figures.units import units_figure

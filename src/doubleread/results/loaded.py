@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from pathlib import Path
 
@@ -20,6 +21,16 @@ class CohortResults:
     def has(self, *names: str) -> bool:
         """Whether all of these tables exist and have rows."""
         return all(name in self.tables and not self.tables[name].empty for name in names)
+
+    def values(self, table: str, name: str) -> dict[str, float]:
+        """By metric, the values of one `name` in a table of the shared shape."""
+        rows = self.tables[table][self.tables[table]["name"] == name]
+        return dict(zip(rows["metric"], rows["value"], strict=True))
+
+    @cached_property
+    def size(self) -> dict[str, float]:
+        """The data check's figures for the whole cohort, such as its `episodes`."""
+        return self.values("data_check", "cohort")
 
     def as_audit(self) -> "CohortResults":
         """The audit of a single-reading programme, under the names that its tables have with double reading."""

@@ -43,6 +43,8 @@ def undoes_rounding(
     """
     for side, end in zip((-1, 1), rounded_from(rounded(counts, limit), limit), strict=True):
         at_end = sorted(np.flatnonzero(abs(counts - end) <= slack), key=lambda level: -sizes[level])[:_MOST_SUMMED]
+        if not at_end:
+            continue
         subsets = np.arange(1, 2 ** len(at_end))[:, None] >> np.arange(len(at_end)) & 1
         enough = (subsets @ sizes[at_end] >= whole) | (side * block <= 0).all()
         if (enough & (abs(subsets @ end[at_end] - block.sum()) <= slack)).any():

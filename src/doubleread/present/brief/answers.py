@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from doubleread.facts import Fact
-from doubleread.present.brief.year import Year, per_year
+from doubleread.present.brief.year import Year
 from doubleread.results.loaded import CohortResults
 
 # What the AI does in each route, as the answer's one sentence puts it. The other routes leave the reading much as it
@@ -33,7 +33,7 @@ class Answers:
     def lead(self) -> str:
         """The question on pathways that the pages lead with."""
         choices = self.results.tables.get("choices")
-        return "pathway" if choices is None else choices.query("leads")["question"].item()
+        return "pathway" if choices is None else choices["question"][choices["leads"]].item()
 
     @cached_property
     def rows(self) -> dict[str, Any]:
@@ -52,11 +52,12 @@ class Answers:
     def year(self, name: str, analysis: str = "pathways") -> Year:
         return Year(self.results.tables["yearly"], analysis, name, self.currency)
 
-    @property
-    def per(self) -> str:
-        return per_year(self.results.tables["yearly"])
+    @cached_property
+    def current(self) -> Year:
+        """Today's reading. It has no figures if no pathway was tried."""
+        return self.year("current")
 
-    def chosen(self, question: str) -> Year | None:
+    def chosen(self, question: str | None) -> Year | None:
         """None where the advice is to change nothing, or the question was not asked."""
         choice = self.rows[question].choice if question in self.rows else None
         if choice in (None, "random" if question == "pairing" else "current"):

@@ -42,7 +42,7 @@ def _trial(answers: Answers, name: str) -> Iterator[Fact]:
 
 
 def next_step(answers: Answers, question: str | None) -> Iterator[Fact]:
-    results, option = answers.results, answers.chosen(question) if question else None
+    results, option = answers.results, answers.chosen(question)
     locked = set(results.tables["locked"]["name"]) if results.has("locked") else set()
     if option and question != "pairing":
         if answers.detail(str(question))["standing"] == "least harmful":
@@ -94,8 +94,7 @@ def assumed(answers: Answers, main: Year | None, settings: dict[str, Any]) -> It
     if not info.follow_up:
         yield Fact("brief_no_follow_up")
     if answers.rows and not info.enriched:
-        year = answers.results.tables["yearly"].iloc[0]
-        yield Fact("brief_year", basis=year["name"], episodes=year["value"])
+        yield answers.current.basis
     if main and costs:
         score = answers.score(main.name) if main.analysis == "pathways" else None
         prices = {key: costs.get(key) if score else None for key in ("ai_read", "ai_per_year")}

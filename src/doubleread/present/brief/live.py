@@ -1,11 +1,11 @@
-"""The brief after go-live: what has moved, where, since when, and what to check now."""
+"""After go-live: the brief on what has moved, where, since when and what to check, and the answer on a new version."""
 
 import pandas as pd
 
 from doubleread.facts import Fact
+from doubleread.present.blocks import Table
 from doubleread.present.brief.answers import Answers
-from doubleread.present.brief.layout import Brief, Statement, Table
-from doubleread.present.brief.switch import on_switch, switch_step
+from doubleread.present.brief.layout import Brief, Statement
 from doubleread.present.footnotes import title
 from doubleread.results.alarms import ALL, Alarm, alarms_in, visible_fall_in
 from doubleread.results.loaded import CohortResults
@@ -19,6 +19,22 @@ _RATES = {
     "arbitration_rate": "Sent for a further opinion",
     "unscored": "Not scored by the AI",
 }
+
+
+def on_switch(answers: Answers) -> Statement:
+    detail = []
+    for figures in (fact.fields for fact in answers.facts("switch", "switch_figures")):
+        detail.append(Fact("brief_switch_cancers", cancers=figures["cancers"], found=figures["today"]["found"]))
+        if answers.facts("switch", "shares_not_reached"):
+            detail.append(Fact("brief_switch_reads", reads=figures["reads"]))
+    detail += [Fact("brief_old_unsafe", **fact.fields) for fact in answers.facts("switch", "old_score_unsafe")]
+    return Statement("A new version of the AI", answers.headline("switch"), detail)
+
+
+def switch_step(answers: Answers) -> list[Fact]:
+    """Nothing where the question was not asked."""
+    old_fails = bool(answers.facts("switch", "old_score_unsafe"))
+    return [Fact("brief_switch_step", old_fails=old_fails, **fact.fields) for fact in answers.facts("switch", "switch")]
 
 
 def _moved(alarm: Alarm) -> Fact:
@@ -49,7 +65,7 @@ def status(results: CohortResults) -> str:
     alarms = alarms_in(results.tables["alarms"])
     first = _moved(alarms[0]) if alarms else Fact("brief_quiet", period=_period(results))
     more = [Fact("brief_more_alarms", more=len(alarms) - 1)] if len(alarms) > 1 else []
-    switch = [statement.headline for statement in on_switch(Answers(results))]
+    switch = [Fact("brief_switch", **fact.fields) for fact in Answers(results).facts("switch", "switch")]
     return say([first, *more, visible_fall_in(results.tables.get("visible_fall")), *switch])
 
 
@@ -68,11 +84,8 @@ def _latest_rates(results: CohortResults) -> list[Table]:
         for row in [latest.loc[metric]]
     ]
     header = ["Share of mammograms", "Month", "Seen", "Expected", "Usual range"]
-    return (
-        [Table("The whole programme", header, rows, "Within the usual range, one month's rate may be chance.")]
-        if rows
-        else []
-    )
+    about = "Within the usual range, one month's rate may be chance."
+    return [Table("The whole programme", about, header, rows)] if rows else []
 
 
 def live_brief(shared: CohortResults, evidence: str) -> Brief:
@@ -83,16 +96,15 @@ def live_brief(shared: CohortResults, evidence: str) -> Brief:
     if len(alarms) > _MOST_ALARMS:
         leading.append(Statement("Further alarms", Fact("brief_more_alarms", more=len(alarms) - _MOST_ALARMS)))
     leading.append(Statement("What this cannot show", visible_fall_in(shared.tables.get("visible_fall")), warning=True))
-    answers = Answers(shared)
+    if "switch" in (answers := Answers(shared)).rows:
+        leading.append(on_switch(answers))
     steps = [Fact("brief_live_step", ongoing=ongoing), Fact("brief_live_audit"), *switch_step(answers)]
     return Brief(
         title="Is the new way of reading working as agreed?",
         about=Fact("brief_about_live", name=title(shared), period=_period(shared)),
         synthetic=shared.info.synthetic,
-        leading=[*leading, *on_switch(answers)],
-        picture=None,
+        leading=leading,
         tables=_latest_rates(shared),
-        further=[],
         sections={"The next step": steps},
         evidence=evidence,
     )

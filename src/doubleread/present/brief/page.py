@@ -5,17 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from doubleread.facts import Fact
+from doubleread.present.blocks import anchor
 from doubleread.present.brief import caveats
 from doubleread.present.brief.answers import Answers
-from doubleread.present.brief.layout import Brief, Statement
-from doubleread.present.brief.live import live_brief
-from doubleread.present.brief.picture import LadderPicture, ladder_picture
-from doubleread.present.brief.switch import on_switch, switch_step
+from doubleread.present.brief.layout import Brief, LadderPicture, Statement, ladder_picture
+from doubleread.present.brief.live import live_brief, on_switch, switch_step
 from doubleread.present.brief.year import Year
 from doubleread.present.footnotes import title
-from doubleread.present.templates import section_id
 from doubleread.results.loaded import CohortResults
-from doubleread.results.tables import wide
 
 # Added to the labels where the figures are not those of the first answer on the page.
 _OF_ANOTHER_QUESTION: dict[str | None, str] = {"capacity": " if reading time is cut", "pairing": " with the new pairs"}
@@ -35,12 +32,13 @@ def _on_ai(answers: Answers) -> Statement:
 def _on_capacity(answers: Answers, capacity: float, main: Year | None) -> Statement:
     option, detail = answers.chosen("capacity"), []
     if option and option != main:
-        detail += [Fact("brief_only_as_needed")] if "_for_capacity" in option.name else []
+        (cost,) = answers.facts("capacity", "capacity_cost")
+        detail += [Fact("brief_only_as_needed")] if cost.fields["for_capacity"] else []
         detail.append(option.risk())
     elif option:
         detail.append(answers.how_it_works(option.name))
     if option and isinstance(by_lot := answers.detail("capacity")["runner_up"], str):
-        detail.append(Fact("brief_by_lot", lost=answers.year(by_lot).expected("cancers_lost"), per=answers.per))
+        detail.append(Fact("brief_by_lot", lost=answers.year(by_lot).expected("cancers_lost"), per=answers.current.per))
     unsafe = answers.detail("capacity")["standing"] == "least harmful"
     return Statement(
         f"To manage with {capacity:.0%} of today's reading time", answers.headline("capacity"), detail, unsafe
@@ -51,9 +49,8 @@ def _on_pairs(answers: Answers, main: Year | None) -> Statement:
     headline, label = answers.headline("pairing"), "Who reads with whom"
     if not (option := answers.chosen("pairing")):
         why = answers.rows["pairing"].reason[1:2] if "pairing" in answers.rows else []
-        return Statement(
-            label, headline, [Fact("brief_no_better_pairs") if fact.kind == "no_pairs_pass" else fact for fact in why]
-        )
+        none_passes = answers.facts("pairing", "no_pairs_pass")
+        return Statement(label, headline, [Fact("brief_no_better_pairs")] if none_passes else why)
     (change,) = answers.facts("pairing", "change_pairs")
     detail = [Fact("brief_pairs_rule", goal=change.fields["goal"], **change.fields["way"].fields)]
     if option != main:
@@ -75,10 +72,9 @@ def _other_answer(answers: Answers) -> Iterator[Statement]:
 def _risk_of_waiting(answers: Answers) -> Fact:
     if weak := answers.facts(answers.lead, "ai_too_weak"):
         return Fact("brief_risk_weak_ai", **weak[0].fields)
-    results = answers.results
-    today = answers.year("current").today or answers.year("random", "pairing").today
-    found = None if results.info.enriched else today.get("cancers_found")
-    return Fact("brief_risk_none", found=found, per=answers.per)
+    today = answers.current.today or answers.year("random", "pairing").today
+    found = None if answers.results.info.enriched else today.get("cancers_found")
+    return Fact("brief_risk_none", found=found, per=answers.current.per)
 
 
 def _picture(answers: Answers, main: Year | None) -> LadderPicture | None:
@@ -90,17 +86,16 @@ def _picture(answers: Answers, main: Year | None) -> LadderPicture | None:
     if (steps := steps[steps["name"].duplicated(keep=False)]).empty:  # a locked ladder has only its one step
         return None
     name = main.name if main else answers.detail(answers.lead)["runner_up"]
-    same = name.replace("_for_capacity", "") if isinstance(name, str) else ""
+    fitted = answers.facts("capacity", "capacity_cost") if main == answers.chosen("capacity") else []
+    same = next((cost.fields["ladder"] for cost in fitted), None) or name
     score = verdicts["score"].get(name)
     shown = max(steps["name"].unique(), key=lambda ladder: (ladder == same, verdicts["score"][ladder] == score))
-    advised = (-main.share("human_reads"), -main.expected("cancers_found")) if main else None
-    episodes = results.tables["yearly"]["value"].iloc[0]
-    return ladder_picture(steps[steps["name"] == shown], episodes, answers.per, advised, shown == same)
+    return ladder_picture(steps[steps["name"] == shown], main or answers.current, bool(main), shown == same)
 
 
 def brief_page(shared: CohortResults, settings: dict[str, Any]) -> str:
     """`settings` are the cohort's, as plain data with nothing that is unset."""
-    evidence = f"report.html#{section_id(shared.info.name)}"
+    evidence = f"report.html#{anchor(shared.info.name)}"
     if "alarms" in shared.tables:
         return live_brief(shared, evidence).as_html()
     costs, capacity = settings.get("costs", {}), settings["recommend"].get("capacity")
@@ -108,10 +103,11 @@ def brief_page(shared: CohortResults, settings: dict[str, Any]) -> str:
     # The table, the risk and the money are those of the first question that has a choice.
     in_order = ("switch", answers.lead, "capacity", "pairing")
     question = next((question for question in in_order if answers.chosen(question)), None)
-    main = answers.chosen(question) if question else None
+    main = answers.chosen(question)
 
-    baseline = [Fact("brief_today_is_unaided")] if main else []
-    statements = {"switch": next(on_switch(answers, *baseline))} if "switch" in answers.rows else {}
+    statements = {"switch": on_switch(answers)} if "switch" in answers.rows else {}
+    if statements and main:
+        statements["switch"].detail.append(Fact("brief_today_is_unaided"))
     if not statements or answers.chosen(answers.lead) not in (None, answers.chosen("switch")):
         statements[answers.lead] = _on_ai(answers)
     if "capacity" in answers.rows:
@@ -125,14 +121,13 @@ def brief_page(shared: CohortResults, settings: dict[str, Any]) -> str:
     if main and (money := main.money(fee=bool(costs.get("ai_per_year")))):
         leading.append(Statement(f"Money{whose}", money[0], money[1:]))
 
-    steps = list(switch_step(answers))
+    steps = switch_step(answers)
     if not steps or question not in (None, "switch"):
         steps += caveats.next_step(answers, question)
 
-    size = wide(shared.tables["data_check"]).loc["cohort"]
     return Brief(
         title="How should mammograms be read?",
-        about=Fact("brief_about", name=title(shared), episodes=size["episodes"], cancers=size["cancers"]),
+        about=Fact("brief_about", name=title(shared), episodes=shared.size["episodes"], cancers=shared.size["cancers"]),
         synthetic=shared.info.synthetic,
         leading=leading,
         picture=_picture(answers, main),

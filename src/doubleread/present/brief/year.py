@@ -1,6 +1,5 @@
 """An option's figures for a year, from the table `yearly`: for each, one expected change and one worst case."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from doubleread.facts import Fact
-from doubleread.present.brief.layout import Table
+from doubleread.present.blocks import Table
 from doubleread.words.numbers import amount, more_or_fewer
 
 _ROWS = {
@@ -34,8 +33,8 @@ class Year:
 
     @cached_property
     def rows(self) -> dict[str, Any]:
-        rows = self.yearly[(self.yearly["analysis"] == self.analysis) & (self.yearly["name"] == self.name)]
-        return {row.metric: row for row in rows.itertuples()}
+        rows = self.yearly[self.yearly["name"] == self.name].itertuples()
+        return {row.metric: row for row in rows if row.analysis == self.analysis}
 
     @cached_property
     def today(self) -> dict[str, float]:
@@ -44,7 +43,17 @@ class Year:
 
     @property
     def per(self) -> str:
-        return per_year(self.yearly)
+        """The words for the period that the figures are for."""
+        return f"in every {self.episodes:,.0f} women" if self.yearly["name"].iloc[0] == "nominal" else "a year"
+
+    @property
+    def episodes(self) -> float:
+        return self.yearly["value"].iloc[0]
+
+    @property
+    def basis(self) -> Fact:
+        """How large a year is, and how that is known."""
+        return Fact("brief_year", basis=self.yearly["name"].iloc[0], episodes=self.episodes)
 
     def expected(self, metric: str) -> float:
         return self.rows[metric].difference if metric in self.rows else 0
@@ -115,25 +124,13 @@ class Year:
             facts.append(Fact("brief_value", cost=row.value, worst=at_worst and at_worst.value, **unit))
         return [*facts, Fact("brief_time_is_money")]
 
-    def _table_rows(self) -> Iterator[list[str]]:
-        for metric, label in _ROWS.items():
-            if metric in self.rows:
-                money = metric.startswith("cost")
-                label += f", {self.currency}" if money and self.currency else ""
-                changes = (self.expected(metric), self.worst(metric))
-                cells = [
-                    "" if pd.isna(change) else more_or_fewer(change, "less" if money else "fewer") for change in changes
-                ]
-                yield [label, amount(self.today[metric]), *cells]
-
     def table(self, title: str) -> Table:
-        note = "The worst case allows for chance, and for the least favourable assumptions that were tried."
-        return Table(
-            f"{title}, {self.per}", ["", "Today", "Expected change", "Worst case"], list(self._table_rows()), note
-        )
-
-
-def per_year(yearly: pd.DataFrame) -> str:
-    """The words for the period that the figures are for."""
-    basis, episodes = yearly.iloc[0][["name", "value"]]
-    return f"in every {episodes:,.0f} women" if basis == "nominal" else "a year"
+        rows = []
+        for metric in (metric for metric in _ROWS if metric in self.rows):
+            money = metric.startswith("cost")
+            label = _ROWS[metric] + (f", {self.currency}" if money and self.currency else "")
+            changes, fewer = (self.expected(metric), self.worst(metric)), "less" if money else "fewer"
+            cells = ["" if pd.isna(change) else more_or_fewer(change, fewer) for change in changes]
+            rows.append([label, amount(self.today[metric]), *cells])
+        about = "The worst case allows for chance, and for the least favourable assumptions that were tried."
+        return Table(f"{title}, {self.per}", about, ["", "Today", "Expected change", "Worst case"], rows)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from doubleread.present.blocks import render
 from doubleread.present.report.page import pictures
-from doubleread.present.templates import render
 from doubleread.results.catalogue import READER_FIGURES
 from doubleread.results.files import write_text
 from doubleread.results.loaded import CohortResults

@@ -1,24 +1,20 @@
 """Each answer with the rule and the numbers that decided it."""
 
 from collections.abc import Iterator, Mapping
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 import pandas as pd
 
 from doubleread.facts import Fact
+from doubleread.present.blocks import Points, anchor, words
 from doubleread.present.brief.answers import Answers
 from doubleread.present.brief.caveats import next_step
 from doubleread.present.names import STRATEGIES, is_for_capacity, pathway_name
-from doubleread.present.report.blocks import Points, anchor, words
 from doubleread.results import labels
 from doubleread.results.estimates import Verdict
-from doubleread.results.loaded import CohortResults
 from doubleread.rule import SPENT
 from doubleread.words.numbers import signed
 
-ON_PATHWAYS = ("pathway_human_sees_all", "pathway", "capacity")
 _ON_A_LOSS = (Verdict.UNSAFE, Verdict.NOT_SHOWN_SAFE, Verdict.HARMS_A_GROUP)
 _ON_GROUPS = ("vetoed", "held_down", "groups_checked")
 _ON_A_TRIAL = ("brief_trial", "brief_trial_of_the_gain")
@@ -37,12 +33,7 @@ def question_words(answers: Answers, question: str) -> str:
         return "Only if the board lets the AI decide alone: what would that give in all?"
     if question == "pathway_human_sees_all" != answers.lead:
         return "If a person must see every mammogram, what is left?"
-    return labels.QUESTIONS.get(question, f"{question.replace('_', ' ').capitalize()}?")
-
-
-def is_weighted(results: CohortResults) -> bool:
-    """Whether the pathways' counts are under sampling weights, and so not those of Table 1."""
-    return "weighted_episodes" in set(results.tables["data_check"]["metric"])
+    return labels.QUESTIONS[question]
 
 
 def change(option: Mapping[str, Any], gain: str, interval: bool = True) -> str:
@@ -65,16 +56,6 @@ def decided_by(option: Mapping[str, Any]) -> Fact:
         limit=Fact("report_gain", gain=limit, measure=measure, named=False) if limit else None,
         on_a_loss=limit < 0 or option["verdict"] in _ON_A_LOSS,
         under_the_margin=measure == "cancers" and option["verdict"] == Verdict.NOT_SHOWN_SAFE,
-    )
-
-
-def routes(bands: pd.DataFrame, shares: bool = True) -> Fact:
-    """What a pathway is, from its rows of the table `bands`."""
-    scored = (band for band in bands.to_dict("records") if band["band"] != "unscored")
-    ways = [(route, sum(band["share"] for band in run)) for route, run in groupby(scored, itemgetter("acts_as"))]
-    return Fact(
-        "report_routes",
-        bands=[[Fact(f"route_{route}"), share if shares else None] for route, share in ways],
     )
 
 
@@ -132,10 +113,8 @@ def _of_a_choice(answers: Answers, question: str, options: pd.DataFrame) -> Iter
     name, tables = answers.rows[question].choice, answers.results.tables
     option, steps = options.loc[name], tables["ladder"][tables["ladder"]["name"] == name]
     yield "What it is", words(*answers.facts(question, "route_shares"))
-    effects = (
-        Fact("report_effects", weighted=is_weighted(answers.results), **fact.fields)
-        for fact in answers.facts(question, "effects")
-    )
+    weighted = "weighted_episodes" in answers.results.size  # then its counts are not those of Table 1
+    effects = (Fact("report_effects", weighted=weighted, **fact.fields) for fact in answers.facts(question, "effects"))
     yield "What it would have done", words(*effects)
     yield "Safe?", words(_safe(option))
     if question != "capacity":
@@ -180,23 +159,20 @@ def pairing_choice(answers: Answers, settings: Mapping[str, Any]) -> Points:
     return Points("", points, headline, anchor(answers.results.info.name, "pairing"), leads=True)
 
 
-def other_questions(answers: Answers) -> list[str]:
-    """Those that the report knows nothing special of. The first fact of such a reason is its answer."""
-    return [question for question in answers.rows if question not in (*ON_PATHWAYS, "pairing")]
-
-
-def other_choice(answers: Answers, question: str) -> Points:
-    first, *rest = answers.rows[question].reason
-    rest = [fact for fact in rest if fact.kind not in _SAID_OTHERWISE]
+def switch_choice(answers: Answers) -> Points:
+    """The first fact of its reason is the answer."""
+    first, *rest = answers.rows["switch"].reason
     points = [("Why", words(*rest))] if rest else []
-    return Points(question_words(answers, question), points, words(first), anchor(answers.results.info.name, question))
+    return Points(labels.QUESTIONS["switch"], points, words(first), anchor(answers.results.info.name, "switch"))
 
 
-def asked_apart(answers: Answers) -> list[str]:
-    """The questions on pathways, the leading one first, but for one whose answer is the leading one's."""
-    asked = [question for question in answers.rows if question in ON_PATHWAYS]
-    return [
-        question
-        for question in asked
-        if question in (answers.lead, "capacity") or answers.rows[question].choice != answers.rows[answers.lead].choice
-    ]
+def advised_on(answers: Answers) -> list[str]:
+    """The questions that the report answers, in order. What is live needs no advice to bring it in.
+
+    A question on pathways whose answer is the leading one's is not asked apart.
+    """
+    if "alarms" in answers.results.tables:
+        return ["switch"] if "switch" in answers.rows else []
+    other = "pathway" if answers.lead != "pathway" else "pathway_human_sees_all"
+    alike = other in answers.rows and answers.rows[other].choice == answers.rows[answers.lead].choice
+    return [question for question in answers.rows if question != other or not alike]

@@ -8,12 +8,11 @@ import numpy as np
 import pandas as pd
 
 from doubleread.ingest.datacheck import check_lines
-from doubleread.present.report.blocks import Flow, Step, View
+from doubleread.present.blocks import Flow, Step, Table
 from doubleread.results import labels
 from doubleread.results.catalogue import TABLES
 from doubleread.results.loaded import CohortResults
 from doubleread.results.specs import Meaning
-from doubleread.results.tables import wide
 from doubleread.sharing.small_counts import rounded_from
 
 _ANALYSES = {"pairing": "Pairing analysis", "pathways": "AI analyses"}
@@ -44,21 +43,21 @@ def _size(ranges: np.ndarray) -> str:
 
 
 def _split(results: CohortResults, everyone: np.ndarray, min_count: int) -> list[Step]:
-    check = wide(results.tables["data_check"])
-    counts = check.loc["split"]
+    counts = results.values("data_check", "split")
     if counts["development_episodes"] == 0 or not (results.has("development") or results.has("ai_reader")):
         return []
     test = _ranges(counts["test_episodes"], counts["test_cancers"], min_count)
-    if results.has("development") and "weighted_episodes" not in check:  # the page has its exact counts anyway
-        today = wide(results.tables["pathways"]).loc["current"]
-        test = np.repeat([[today[["tp", "fn", "fp", "tn"]].sum()], [today["tp"] + today["fn"]]], 2, axis=1)
+    if results.has("development") and "weighted_episodes" not in results.size:  # the page has its exact counts anyway
+        today = results.values("pathways", "current")
+        cancers = today["tp"] + today["fn"]
+        test = _ranges(cancers + today["fp"] + today["tn"], cancers, min_count=0)
     development = everyone - test[:, ::-1]
     return [Step("Development set, to choose thresholds", _size(development)), Step("Test set", _size(test))]
 
 
 def flow_of(results: CohortResults, min_count: int) -> Flow:
-    table, size = results.tables["exclusions"][1:], wide(results.tables["data_check"]).loc["cohort"]
-    cohort = np.repeat([[size["episodes"]], [size["cancers"]]], 2, axis=1)
+    table = results.tables["exclusions"][1:]
+    cohort = _ranges(results.size["episodes"], results.size["cancers"], min_count=0)
 
     def left_out(analysis: str) -> tuple[np.ndarray, list[str]]:
         lines = table[table["analysis"] == analysis]
@@ -84,7 +83,7 @@ def flow_of(results: CohortResults, min_count: int) -> Flow:
     return Flow(trunk, branches, split, caption)
 
 
-def table_one(results: CohortResults, min_count: int) -> View:
+def table_one(results: CohortResults, min_count: int) -> Table:
     check, meanings = results.tables["data_check"], TABLES["data_check"].sections
     left_out = check["name"].isin(["levels", "split"]) | (check["metric"] == "reads_for_pairing")
     check, rows = check[~left_out & ((check["value"] != 0) | (check["name"] == "programme"))], []
@@ -96,4 +95,4 @@ def table_one(results: CohortResults, min_count: int) -> View:
             figure = _text(_range(value, min_count)) if meanings[name] == Meaning.PART else figure
             rows.append([label[0].upper() + label[1:], figure])
     about = "A range is where a rounded count lies." if min_count > 1 else "No small count is withheld in this report."
-    return View("Table 1: the cohort", about, ["Characteristic", "Value"], rows)
+    return Table("Table 1: the cohort", about, ["Characteristic", "Value"], rows)

@@ -2,22 +2,22 @@
 
 import pandas as pd
 
+from doubleread.present.blocks import Block, Points, Table
 from doubleread.present.footnotes import title
-from doubleread.present.report.blocks import Block, Points, View
 from doubleread.results.loaded import CohortResults
 from doubleread.words.numbers import change
 
 _HEADLINE = "replacement_system_published"
 
 
-def _view(heading: str, about: str, table: pd.DataFrame) -> View:
+def _view(heading: str, about: str, table: pd.DataFrame) -> Table:
     def cell(value: object) -> str:
         if isinstance(value, float):
             return "" if pd.isna(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
         return str(value)
 
     header = [column.replace("_", " ").capitalize() for column in table]
-    return View(heading, about, header, [list(map(cell, row)) for row in table.itertuples(index=False)])
+    return Table(heading, about, header, [list(map(cell, row)) for row in table.itertuples(index=False)])
 
 
 def _headline(results: CohortResults) -> str:

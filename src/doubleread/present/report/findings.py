@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from doubleread.facts import Fact
+from doubleread.present.blocks import anchor, words
 from doubleread.present.brief.answers import Answers
 from doubleread.present.brief.live import status
 from doubleread.present.names import STRATEGIES, pathway_name, score_name
-from doubleread.present.report.blocks import anchor, words
-from doubleread.present.report.choice import asked_apart, other_questions, question_words
+from doubleread.present.report.choice import advised_on, question_words
 from doubleread.results.loaded import CohortResults
 from doubleread.words.numbers import listed
 
@@ -51,7 +51,7 @@ def side_findings(results: CohortResults) -> list[Finding]:
 
 def _advice(answers: Answers, question: str) -> Finding:
     asked, place = question_words(answers, question), anchor(answers.results.info.name, question)
-    if question in other_questions(answers):
+    if question == "switch":
         return Finding(asked, words(answers.rows[question].reason[0]), place)
     headline = words(answers.headline(question))
     if not (option := answers.chosen(question)):
@@ -59,19 +59,16 @@ def _advice(answers: Answers, question: str) -> Finding:
     risk = [option.risk(beside_today=True)]
     if question == "pairing":  # the gain that decided it, and whether it is only an illustration
         headline = words(*answers.facts(question, "change_pairs"))
-        return Finding(
-            asked, headline, place, words(*risk, *answers.facts(question, "readers.made_up")), STRATEGIES[option.name]
-        )
+        risk += answers.facts(question, "readers.made_up")
+        return Finding(asked, headline, place, words(*risk), STRATEGIES[option.name])
     if question == answers.lead:
         headline = words(Fact("brief_after_a_trial", what=answers.headline(question)))
     return Finding(asked, headline, place, words(*risk), pathway_name(option.name))
 
 
-def findings(results: CohortResults) -> list[Finding]:
-    answers, found = Answers(results), []
-    asked = {*asked_apart(answers), "pairing", *other_questions(answers)}
-    if "alarms" in results.tables:  # what is live needs no advice to bring it in
-        place, asked = anchor(results.info.name, "monitoring"), set(other_questions(answers))
-        found.append(Finding("Is the live pathway working as expected?", status(results), place))
-    found += [_advice(answers, question) for question in answers.rows if question in asked]
+def findings(answers: Answers) -> list[Finding]:
+    results, found = answers.results, [_advice(answers, question) for question in advised_on(answers)]
+    if "alarms" in results.tables:
+        place = anchor(results.info.name, "monitoring")
+        found.insert(0, Finding("Is the live pathway working as expected?", status(results), place))
     return [*found, *side_findings(results)]

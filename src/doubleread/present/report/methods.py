@@ -7,7 +7,6 @@ from doubleread.present.footnotes import REBUILT
 from doubleread.present.names import arbiter_words, is_for_capacity, pathway_name
 from doubleread.results.estimates import Verdict
 from doubleread.results.loaded import CohortResults, imputed_shares
-from doubleread.results.tables import wide
 from doubleread.words.numbers import listed
 
 _RULES = {
@@ -31,10 +30,7 @@ _GOALS = {
 
 def _data(results: CohortResults, config: dict[str, Any]) -> Iterator[str]:
     """The period, who was eligible, and how they were read. No value from the user's files is given."""
-    size, reasons = (
-        wide(results.tables["data_check"]).loc["cohort"].dropna(),
-        results.tables["exclusions"]["reason"][1:],
-    )
+    size, reasons = results.size, results.tables["exclusions"]["reason"][1:]
     period = "with no dates"
     if "first_year" in size:
         period = "dated " + " to ".join(dict.fromkeys(f"{size[end]:.0f}" for end in ("first_year", "last_year")))

@@ -2,26 +2,23 @@
 
 import base64
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from doubleread.facts import Fact
+from doubleread.present.blocks import TEMPLATES, Block, Picture, Points, Table, anchor, render, words
 from doubleread.present.brief.answers import Answers
 from doubleread.present.brief.live import status
 from doubleread.present.footnotes import title
 from doubleread.present.names import family, pathway_name
 from doubleread.present.options import PAPERS, pathway_options
 from doubleread.present.report import choice, views
-from doubleread.present.report.aftermath import alarms_view, locked_view
 from doubleread.present.report.alt_text import ALT_TEXT
-from doubleread.present.report.blocks import Block, Picture, Points, Section, View, anchor, words
 from doubleread.present.report.cohort import flow_of, table_one
-from doubleread.present.report.findings import Finding, findings, readers_who_stand_out
+from doubleread.present.report.findings import findings, readers_who_stand_out
 from doubleread.present.report.methods import methods_paragraphs
-from doubleread.present.templates import TEMPLATES, render, section_id
 from doubleread.results.loaded import CohortResults, advised_pathways
 
 # These notes are about tables that the page lacks, or say what the page says in its own place. The workbook has them.
@@ -37,19 +34,10 @@ _REPLAY = (
 )
 
 
-@dataclass(frozen=True)
-class Chapter:
-    """A cohort's part of the report. What is `for_papers` goes into the part on the papers."""
-
-    name: str
+class Section(NamedTuple):
     title: str
+    blocks: list[Block]
     anchor: str
-    synthetic: bool
-    findings: list[Finding]
-    sections: list[Section]
-    for_papers: list[Block]
-    digests: dict[str, str]
-    seed: int
 
 
 def pictures(results: CohortResults, files: Mapping[str, Path], names: Iterable[str]) -> Iterator[Picture]:
@@ -101,120 +89,106 @@ def _unseen(results: CohortResults, options: pd.DataFrame) -> Points:
     return Points("What a replay cannot see", points)
 
 
-@dataclass(frozen=True)
-class _Writer:
-    """Makes the blocks of each section, for results that have been through `disclosure.shareable`."""
+def _is_empty(block: Block) -> bool:
+    if isinstance(block, Points):
+        return not (block.points or block.headline)
+    return isinstance(block, Table) and not block.rows
 
-    results: CohortResults
-    figures: Mapping[str, Path]
-    config: dict[str, Any]
 
-    def picture(self, name: str) -> Iterator[Picture]:
+class Chapter:
+    """A cohort's part of the report, from results that have been through `disclosure.shareable`.
+
+    What is `for_papers` goes into the part on the papers.
+    """
+
+    def __init__(self, shared: CohortResults, figures: Mapping[str, Path], made_from: dict[str, Any]) -> None:
+        self.results, self.answers, self.figures = shared, Answers(shared), figures
+        self.config, self.digests = made_from["source"] | made_from["settings"], made_from["digests"]
+        self.name, self.synthetic = shared.info.name, shared.info.synthetic
+        self.title, self.anchor = title(shared), anchor(self.name)
+        options = pathway_options(shared) if shared.has("choices") else None
+        self.findings = findings(self.answers)
+        self.sections = list(self._sections(options))
+        self.for_papers = [] if options is None else list(self._for_papers(options[options["group"] == PAPERS]))
+
+    def _sections(self, options: pd.DataFrame | None) -> Iterator[Section]:
+        has, live, switch = self.results.has, "alarms" in self.results.tables, "switch" in self.answers.rows
+        on_pathways = "What the past records show of each pathway" if live else "Where should an AI go?"
+        parts: dict[str, tuple[str, Iterable[Block]]] = {
+            "monitoring": ("Since go-live", self._monitoring() if live else ()),
+            "questions": ("The decision at hand", [choice.switch_choice(self.answers)] if switch else ()),
+            "pathways": (on_pathways, () if options is None else self._pathways(options)),
+            "groups": ("Is any group harmed?", self._groups() if has("subgroup_cancers") else ()),
+            "scores": ("How good is the AI alone?", self._scores() if has("ai_reader") else ()),
+            "pairs": ("Who should read with whom?", self._pairing() if has("pairing_advice") else ()),
+            "data": ("The data", self._data()),
+            "methods": ("Methods", [Points("", methods_paragraphs(self.results, self.config))]),
+        }
+        for topic, (heading, blocks) in parts.items():
+            if filled := [block for block in blocks if not _is_empty(block)]:
+                yield Section(heading, filled, anchor(self.name, topic))
+
+    def _picture(self, name: str) -> Iterator[Picture]:
         return pictures(self.results, self.figures, [name])
 
-    def monitoring(self) -> Iterator[Block]:
-        yield alarms_view(self.results) if self.results.has("alarms") else Points("", [("", status(self.results))])
-        yield from self.picture("monitoring")
-        yield _notes(self.results, "monitoring_notes")
+    def _monitoring(self) -> Iterator[Block]:
+        results = self.results
+        yield views.alarms_view(results) if results.has("alarms") else Points("", [("", status(results))])
+        yield from self._picture("monitoring")
+        yield _notes(results, "monitoring_notes")
 
-    def pathways(self, options: pd.DataFrame) -> Iterator[Block]:
-        results, answers = self.results, Answers(self.results)
-        asked = [] if "alarms" in results.tables else choice.asked_apart(answers)  # what is live needs no advice
+    def _pathways(self, options: pd.DataFrame) -> Iterator[Block]:
+        results, answers = self.results, self.answers
+        asked = [question for question in choice.advised_on(answers) if question not in ("switch", "pairing")]
         choices = [choice.pathway_choice(answers, question, options) for question in asked]
         yield from choices[:1]
-        yield from self.picture("ladder")
+        yield from self._picture("ladder")
         yield from choices[1:]
         if len(rivals := options[options["group"] != PAPERS]):
             yield views.options_view(rivals, "Every pathway against today's reading", _on_every_option(results))
-            yield from self.picture("pathways")
+            yield from self._picture("pathways")
             yield views.definitions(results, rivals, self.config["pathways"])
             yield _unseen(results, rivals)
         yield from (views.accuracy_view(results), views.thresholds_view(results))
         if "switch" not in answers.rows:  # its answer compares the scores
             yield views.vendors_view(results)
-        yield locked_view(results)
+        yield views.locked_view(results)
         yield _notes(results, "pathway_notes")
 
-    def other_questions(self) -> Iterator[Block]:
-        answers = Answers(self.results)
-        return (choice.other_choice(answers, question) for question in choice.other_questions(answers))
+    def _groups(self) -> Iterator[Block]:
+        yield views.groups_view(self.answers)
+        yield from self._picture("subgroups")
 
-    def groups(self) -> Iterator[Block]:
-        yield views.groups_view(Answers(self.results))
-        yield from self.picture("subgroups")
-
-    def scores(self) -> Iterator[Block]:
-        yield from self.picture("ai_reader")
+    def _scores(self) -> Iterator[Block]:
+        yield from self._picture("ai_reader")
         yield views.areas_view(self.results)
         yield _notes(self.results, "score_notes")
 
-    def pairing(self) -> Iterator[Block]:
-        yield choice.pairing_choice(Answers(self.results), self.config)
+    def _pairing(self) -> Iterator[Block]:
+        yield choice.pairing_choice(self.answers, self.config)
         yield views.pairing_view(self.results)
-        yield from self.picture("pairing_advice")
+        yield from self._picture("pairing_advice")
         notes = _notes(self.results, "advice_notes", "reader_notes")
         if self.results.has("funnel_summary"):
             notes.points.append(("", readers_who_stand_out(self.results)))
         yield notes
 
-    def data(self) -> Iterator[Block]:
+    def _data(self) -> Iterator[Block]:
         yield flow_of(self.results, self.config["min_count"])
         yield table_one(self.results, self.config["min_count"])
         yield _notes(self.results, "data_notes")
 
-    def methods(self) -> Iterator[Block]:
-        yield Points("", methods_paragraphs(self.results, self.config))
-
-    def for_papers(self, options: pd.DataFrame) -> Iterator[Block]:
-        if len(options := options[options["group"] == PAPERS]):
+    def _for_papers(self, options: pd.DataFrame) -> Iterator[Block]:
+        if len(options):
             about = (
                 "Changes in percent of today's, each with its own interval. These take an arbiter who knows the "
                 "outcome, or count every newly flagged cancer as found. That flatters them, so they get no verdict, "
                 "and cannot be compared with the pathways that were judged."
             )
-            heading = f"{title(self.results)}: pathways on the papers' assumptions"
+            heading = f"{self.title}: pathways on the papers' assumptions"
             yield views.options_view(options, heading, about, verdicts=False)
             yield views.definitions(self.results, options, self.config["pathways"])
             yield _unseen(self.results, options)
-
-
-def _filled(blocks: Iterable[Block]) -> list[Block]:
-    def is_empty(block: Block) -> bool:
-        if isinstance(block, Points):
-            return not (block.points or block.headline)
-        return isinstance(block, View) and not block.rows
-
-    return [block for block in blocks if not is_empty(block)]
-
-
-def chapter(shared: CohortResults, figures: Mapping[str, Path], made_from: dict[str, Any]) -> Chapter:
-    """One cohort's part of the report, from results that have been through `disclosure.shareable`."""
-    name, config = shared.info.name, made_from["source"] | made_from["settings"]
-    writer, live = _Writer(shared, figures, config), "alarms" in shared.tables
-    options = pathway_options(shared) if shared.has("choices") else None
-    on_pathways = "What the past records show of each pathway" if live else "Where should an AI go?"
-    parts = {
-        "monitoring": ("Since go-live", writer.monitoring() if live else ()),
-        "questions": ("The decision at hand", writer.other_questions()),
-        "pathways": (on_pathways, () if options is None else writer.pathways(options)),
-        "groups": ("Is any group harmed?", writer.groups() if shared.has("subgroup_cancers") else ()),
-        "scores": ("How good is the AI alone?", writer.scores() if shared.has("ai_reader") else ()),
-        "pairs": ("Who should read with whom?", writer.pairing() if shared.has("pairing_advice") else ()),
-        "data": ("The data", writer.data()),
-        "methods": ("Methods", writer.methods()),
-    }
-    sections = [Section(heading, _filled(blocks), anchor(name, topic)) for topic, (heading, blocks) in parts.items()]
-    return Chapter(
-        name=name,
-        title=title(shared),
-        anchor=section_id(name),
-        synthetic=shared.info.synthetic,
-        findings=findings(shared),
-        sections=[section for section in sections if section.blocks],
-        for_papers=[] if options is None else list(writer.for_papers(options)),
-        digests=made_from["digests"],
-        seed=config["seed"],
-    )
 
 
 def report_page(chapters: list[Chapter], comparison: list[Block], versions: Mapping[str, str]) -> str:

@@ -10,17 +10,34 @@ import pandas as pd
 from doubleread.present.brief.answers import Answers
 from doubleread.present.brief.live import status
 from doubleread.present.brief.page import brief_page
-from doubleread.present.report.aftermath import alarm_lines
 from doubleread.present.report.comparison import compare_with_papers
 from doubleread.present.report.findings import side_findings
-from doubleread.present.report.page import chapter, report_page
+from doubleread.present.report.page import Chapter, report_page
 from doubleread.present.report.workbook import stacked, write_workbook
 from doubleread.results import labels
+from doubleread.results.alarms import alarms_in
 from doubleread.results.files import write_text
 from doubleread.results.loaded import CohortResults
 from doubleread.results.tables import SYNTHETIC_COLUMN
 from doubleread.sharing.disclosure import SharingRules, shareable
 from doubleread.words import say
+from doubleread.words.numbers import listed
+
+_MOST_LINES = 5
+
+
+def alarm_lines(results: CohortResults) -> Iterator[str]:
+    """For the terminal, so from the programme's own tables, with its devices' and groups' names."""
+    if not results.has("alarms"):
+        return
+    alarms, name = alarms_in(results.tables["alarms"]), results.info.name
+    where = name + " (synthetic data)" * results.info.synthetic
+    for alarm in alarms[:_MOST_LINES]:
+        yield f"ALARM{'' if alarm.ongoing else ' (past)'}, {where}: {say(alarm.message)}"
+    if len(alarms) > _MOST_LINES:
+        women = list(dict.fromkeys(say(alarm.women) for alarm in alarms[_MOST_LINES:] if alarm.women))
+        about = f" They include alarms for {listed(women)}." if women else ""
+        yield f"ALARM, {where}: {len(alarms) - _MOST_LINES} more are in results/{name}/tables/alarms.csv.{about}"
 
 
 def _last_lines(results: CohortResults) -> Iterator[str]:
@@ -51,6 +68,7 @@ def _summary(cohorts: list[CohortResults], papers: bool) -> Iterator[str]:
     yield f"Tables and figures:     results/{only}/" + " and results/papers/" * papers
 
 
+@pd.option_context("mode.string_storage", "python")  # the tables are many and small, and Arrow is slow on those
 def publish(
     cohorts: list[CohortResults],
     rules: Mapping[str, SharingRules],
@@ -68,7 +86,7 @@ def publish(
         name = results.info.name
         shared.append(shareable(results, rules[name]))
         figures = {file.stem: file for file in files if file.parents[1].name == name}
-        chapters.append(chapter(shared[-1], figures, made_from[name]))
+        chapters.append(Chapter(shared[-1], figures, made_from[name]))
         write_text(outputs[f"brief_{number}"], brief_page(shared[-1], made_from[name]["settings"]))
     sheets = stacked(shared)
     if reproduction is not None:

@@ -1,24 +1,27 @@
 """Result tables as the report shows them: a title, a line on how to read them, and cells of text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from doubleread.facts import Fact
+from doubleread.present.blocks import Points, Table, words
 from doubleread.present.brief.answers import Answers
 from doubleread.present.names import STRATEGIES, family, pathway_name, score_name
 from doubleread.present.options import ADVISED, drawn_by_group, outcome, pairing_changes
-from doubleread.present.report.blocks import Points, View, words
-from doubleread.present.report.choice import change, decided_by, is_weighted, routes
+from doubleread.present.report.choice import change, decided_by
+from doubleread.results.alarms import alarms_in
 from doubleread.results.estimates import Verdict
+from doubleread.results.labels import monitored
 from doubleread.results.loaded import CohortResults, advised_pathways
-from doubleread.results.tables import wide
-from doubleread.words import numbers, route_label
+from doubleread.words import numbers, route_label, say
 from doubleread.words.numbers import signed, trimmed
 
-_MOST_THRESHOLDS, _MOST_LEVELS = 24, 50
+_MOST_THRESHOLDS, _MOST_LEVELS, _MOST_ALARMS = 24, 50, 8
 _COUNTS = {"tp": "True positives", "fp": "False positives", "fn": "False negatives", "tn": "True negatives"}
 _RATES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "recall_rate": "Recall rate", "ppv": "PPV"}
 _SOURCES = {
@@ -43,7 +46,7 @@ def _named(results: CohortResults, name: str) -> str:
     return pathway_name(name) + ("" if _is_in_view(results, name) else " (not advised)")
 
 
-def options_view(options: pd.DataFrame, title: str, about: str, verdicts: bool = True) -> View:
+def options_view(options: pd.DataFrame, title: str, about: str, verdicts: bool = True) -> Table:
     """For rows of `pathway_options`."""
     rows = []
     for group, part in options.groupby("group", sort=False):
@@ -54,30 +57,32 @@ def options_view(options: pd.DataFrame, title: str, about: str, verdicts: bool =
     header = ["Pathway", "Cancers found", "False recalls", "Reads"]
     header += ["Verdict, and the number that decided it"] if verdicts else []
     advised = options.index[options["outcome"] == ADVISED]
-    return View(title, about, header, rows, pathway_name(advised[0]) if len(advised) else "")
+    return Table(title, about, header, rows, pathway_name(advised[0]) if len(advised) else "")
 
 
 def definitions(results: CohortResults, options: pd.DataFrame, configured: Mapping[str, Any]) -> Points:
     """Each pathway once. With several scores its shares differ between them, and are left out."""
-    bands = results.tables["bands"]
+    bands = list(results.tables["bands"].itertuples())
     points = [("", "Routes go from the lowest scores up. An episode with no score is read as today.")]
     for pathway, names in options.groupby(options.index.map(family), sort=False).groups.items():
-        own = bands[bands["name"] == names[0]]
-        if own.empty:  # it has no result
-            own = pd.DataFrame({"acts_as": configured[pathway]["routes"], "band": "", "share": np.nan})
-        shares = len(names) == 1 and bool(own["share"].notna().all())
-        text, score = words(routes(own, shares)), options["score"][names[0]]
+        scored = [(band.acts_as, band.share) for band in bands if band.name == names[0] and band.band != "unscored"]
+        if scored:
+            ways = [(route, sum(share for _, share in run)) for route, run in groupby(scored, itemgetter(0))]
+        else:  # it has no result
+            ways = [(route, None) for route, _ in groupby(configured[pathway]["routes"])]
+        routes = [[Fact(f"route_{route}"), share if len(names) == 1 else None] for route, share in ways]
+        text, score = words(Fact("report_routes", bands=routes)), options["score"][names[0]]
         if names[0] == pathway and pd.notna(score) and options["score"].nunique() > 1:
             text += f" It uses the AI “{score}”."
         points.append((pathway_name(str(pathway)), text))
     return Points("What each pathway is", points)
 
 
-def accuracy_view(results: CohortResults) -> View:
+def accuracy_view(results: CohortResults) -> Table:
     """In the episodes that each pathway was judged on. The table `pathways` has all at the size of the test set."""
     table, verdicts = results.tables["pathways"].set_index("metric"), results.tables["verdicts"].set_index("name")
-    test_set = wide(results.tables["pathways"]).loc["current", list(_COUNTS)].sum()
-    rows, unit = [], "weighted episodes" if is_weighted(results) else "episodes"
+    test_set = sum(table["value"][table["name"] == "current"][list(_COUNTS)])
+    rows, unit = [], "weighted episodes" if "weighted_episodes" in results.size else "episodes"
     judged_on = verdicts["episodes"][advised_pathways(results)].dropna()
     for episodes, names in judged_on.groupby(judged_on.round(), sort=False).groups.items():
         split = results.has("development") and episodes == round(test_set)
@@ -101,10 +106,10 @@ def accuracy_view(results: CohortResults) -> View:
     if (verdicts["imputed_share"][judged_on.index] > 0).any():
         about += " Decisions that nobody made at the time are as estimated, and not at their least favourable."
     lead = results.tables["choices"].query("leads")["choice"].item()
-    return View("Accuracy", about, ["Pathway", *_COUNTS.values(), *_RATES.values()], rows, pathway_name(lead))
+    return Table("Accuracy", about, ["Pathway", *_COUNTS.values(), *_RATES.values()], rows, pathway_name(lead))
 
 
-def thresholds_view(results: CohortResults) -> View:
+def thresholds_view(results: CohortResults) -> Table:
     table, rows = results.tables["thresholds"], []
     names = [name for name in advised_pathways(results)[:1] if _is_in_view(results, name)]
     table = table[table["name"].isin(names) & (table["source"] != "lot")]
@@ -120,22 +125,18 @@ def thresholds_view(results: CohortResults) -> View:
     about = about.replace(" ai ", " AI ")
     if len(rows) > _MOST_THRESHOLDS:
         about += f" These are the first {_MOST_THRESHOLDS} of {len(rows)} devices."
-    return View(title, about, ["Device", "Thresholds", "Taken from"], rows[:_MOST_THRESHOLDS])
+    return Table(title, about, ["Device", "Thresholds", "Taken from"], rows[:_MOST_THRESHOLDS])
 
 
-def vendors_view(results: CohortResults) -> View:
-    rows = [
-        [
-            pathway_name(family(name)),
-            *(leader, rival),
-            *(numbers.change(part.loc[metric], digits, 1) for metric, digits in (("cancers_found", 1), ("fp", 0))),
-        ]
-        for (name, leader, rival), own in results.tables["vendors"].groupby(["name", "leader", "rival"], sort=False)
-        for part in [own.set_index("metric")]
-    ]
+def vendors_view(results: CohortResults) -> Table:
+    rows = []
+    for (name, leader, rival), own in results.tables["vendors"].groupby(["name", "leader", "rival"], sort=False):
+        cancers, recalls = (own.set_index("metric").loc[metric] for metric in ("cancers_found", "fp"))
+        changes = numbers.change(cancers, 1, factor=1), numbers.change(recalls, 0, factor=1)
+        rows.append([pathway_name(family(name)), leader, rival, *changes])
     about = "The leader's counts less the other's, in all episodes, with the same routes and the same share in each."
     header = ["Pathway", "Leading AI", "Other AI", "Cancers found", "False recalls"]
-    return View("The AIs against each other", about, header, rows)
+    return Table("The AIs against each other", about, header, rows)
 
 
 def _of_a_level(row: Mapping[str, Any], column: str) -> str:
@@ -161,7 +162,7 @@ def _grouping(answers: Answers, name: str, group: str) -> str:
     return words(Fact("report_grouping", group=group[:1].upper() + group[1:].replace("_", " "), **found))
 
 
-def groups_view(answers: Answers) -> View:
+def groups_view(answers: Answers) -> Table:
     table, name = answers.results.tables["subgroup_cancers"], drawn_by_group(answers.results)[0]
     every, rows = table[table["name"] == name], []
     vetoes = every[["cancers_veto", "false_recalls_veto"]].astype(object).fillna("").max(axis=1)
@@ -189,10 +190,10 @@ def groups_view(answers: Answers) -> View:
     if made_up := [group for group in every["group"].unique() if group in answers.results.info.illustrative]:
         about += f" The groups by {numbers.listed(made_up)} are made up, and illustrative only."
     header = ["Group", "Cancers found today", "Change", "False recalls today", "Change", "Veto"]
-    return View(f"{_named(answers.results, name)}, in each group", about, header, rows)
+    return Table(f"{_named(answers.results, name)}, in each group", about, header, rows)
 
 
-def pairing_view(results: CohortResults) -> View:
+def pairing_view(results: CohortResults) -> Table:
     changes, rows = {(row["name"], row["metric"]): row for row in pairing_changes(results).to_dict("records")}, []
     metrics = {
         "final_false_recalls_per_100k": ("False recalls", 0, 1),
@@ -219,19 +220,51 @@ def pairing_view(results: CohortResults) -> View:
         "to do best."
     )
     header = ["Way of pairing", *(title for title, *_ in metrics.values()), "Verdict, and the number that decided it"]
-    return View("Every way of pairing", about, header, rows, marked)
+    return Table("Every way of pairing", about, header, rows, marked)
 
 
-def _areas(table: pd.DataFrame) -> Iterator[list[str]]:
+def areas_view(results: CohortResults) -> Table:
+    """Only where there are scores to compare, since the figure has every area of the first."""
+    table, rows = results.tables["ai_reader"], []
     kinds = {"auc": "All", "auc_screen_detected": "Screen-detected", "auc_next_round": "Next-round"}
-    for row in table.to_dict("records"):
+    for row in table.to_dict("records") if table["name"].nunique() > 1 else ():
         cancers = kinds.get(row["metric"], row["metric"].removeprefix("auc_").replace("_", " ").capitalize())
         name, area = score_name(row["name"]), "{value:.3f} ({low:.3f} to {high:.3f})".format(**row)
-        yield [name[0].upper() + name[1:], cancers, area, numbers.change(row, 3, 1)]
+        rows.append([name[0].upper() + name[1:], cancers, area, numbers.change(row, 3, 1)])
+    return Table("Areas under the ROC curve", "", ["AI", "Cancers", "Area", "Difference from the first AI"], rows)
 
 
-def areas_view(results: CohortResults) -> View:
-    """Only where there are scores to compare, since the figure has every area of the first."""
-    table = results.tables["ai_reader"]
-    rows = list(_areas(table)) if table["name"].nunique() > 1 else []
-    return View("Areas under the ROC curve", "", ["AI", "Cancers", "Area", "Difference from the first AI"], rows)
+def _figure(row: pd.Series, column: str) -> str:
+    factor, digits = (1, 3) if row["metric"] == "reads_per_episode" else (100, 2)
+    value = factor * row[column]
+    return signed(value, digits) if row["metric"].endswith("_change") else f"{value:.{digits}f}"
+
+
+def _beside_its_lock(row: pd.Series) -> list[str]:
+    expected = remark = ""
+    if pd.notna(row["expected"]):
+        expected = "{} ({} to {})".format(*(_figure(row, f"expected{end}") for end in ("", "_low", "_high")))
+        remark = "Differs beyond chance" if row["differs"] else "As expected"
+    return [monitored(row["metric"]), _figure(row, "value"), expected, remark]
+
+
+def locked_view(results: CohortResults) -> Table:
+    """What is seen here has no interval, since the page gives the rule's."""
+    rows = []
+    for name, own in results.tables["locked"].groupby("name", sort=False):
+        reused = ", on the very episodes that chose it" if own["reused"].any() else ""
+        shown = own[~own["metric"].isin(["sensitivity", "specificity", "ppv", "recall_rate_change"])]
+        rows += [[pathway_name(str(name)) + reused], *(_beside_its_lock(row) for _, row in shown.iterrows())]
+    about = "In all episodes, in percent or points, but for reads. Bands are numbered from the lowest scores up."
+    header = ["Measure", "Here", "Expected when it was locked", "Remark"]
+    return Table("Locked pathways beside what was expected", about, header, rows)
+
+
+def alarms_view(results: CohortResults) -> Table:
+    alarms = alarms_in(results.tables["alarms"])
+    rows = [
+        [alarm.device or f"{alarm.group}: {alarm.level}", alarm.month, say(alarm.message)]
+        for alarm in alarms[:_MOST_ALARMS]
+    ]
+    about = f"These are the first {_MOST_ALARMS} of {len(alarms)}." if len(alarms) > _MOST_ALARMS else ""
+    return Table("Alarms", about, ["Device or group", "Month", "What moved, and what to check"], rows)

@@ -1,9 +1,9 @@
 """tables.xlsx: a sheet for each shared table, with the cohorts one below the other."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import xlsxwriter
 
@@ -12,26 +12,25 @@ from doubleread.results import labels
 from doubleread.results.catalogue import TABLES
 from doubleread.results.files import atomic
 from doubleread.results.loaded import CohortResults
-from doubleread.results.specs import Meaning
-from doubleread.results.tables import SYNTHETIC_COLUMN, Tables
+from doubleread.results.tables import SYNTHETIC_COLUMN, Row, Tables, fact_columns
 from doubleread.words import worded
 
 
 def stacked(cohorts: Iterable[CohortResults]) -> Tables:
     """Each table of all the cohorts, with all their notes in one."""
-    parts: dict[str, list[pd.DataFrame]] = {}
+    sheets: dict[str, list[Row]] = {}
     for results in cohorts:
         origin = {"cohort": results.info.name, SYNTHETIC_COLUMN: "synthetic" if results.info.synthetic else "extract"}
         for name, table in worded(results.tables).items():
             if not TABLES[name].for_figures and not table.empty:
-                sheet = "notes" if TABLES[name].meaning(Meaning.FACTS) else name
-                parts.setdefault(sheet, []).append(table.assign(**origin)[[*origin, *table]])
-    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+                columns, rows = list(table), sheets.setdefault("notes" if fact_columns(name) else name, [])
+                rows += [origin | dict(zip(columns, row, strict=True)) for row in table.to_numpy(object).tolist()]
+    return {name: pd.DataFrame(rows) for name, rows in sheets.items()}
 
 
 def write_workbook(tables: Tables, path: str | Path, synthetic: bool) -> None:
     """Text is always written as text, never as a formula or a link."""
-    with atomic(path) as scratch, xlsxwriter.Workbook(scratch) as book:
+    with atomic(path) as scratch, xlsxwriter.Workbook(scratch, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True})
         about = book.add_worksheet("about")
         lines = [
@@ -58,9 +57,9 @@ def write_workbook(tables: Tables, path: str | Path, synthetic: bool) -> None:
                 for row, cell in enumerate(cells, 1):
                     if isinstance(cell, bool):
                         sheet.write_boolean(row, column, cell)
-                    elif isinstance(cell, str) or np.isinf(cell):
+                    elif isinstance(cell, str) or math.isinf(cell):
                         sheet.write_string(row, column, str(cell))
-                    elif not np.isnan(cell):
+                    elif not math.isnan(cell):
                         sheet.write_number(row, column, cell)
                 longest = max(len(cell) for cell in (header, *cells) if isinstance(cell, str))
                 sheet.set_column(column, column, min(60, max(12, longest + 3)))

@@ -1,16 +1,33 @@
-"""What the report is made of. The template has a macro for each `kind` of block."""
+"""What the pages are made of, and their templates in workflow/report/. All that is put into one is escaped.
+
+The report's has a macro for each `kind` of block.
+"""
 
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
 
+import jinja2
+
+from doubleread.config.locations import STUDY
 from doubleread.facts import Fact
 from doubleread.present.names import in_plain_words
-from doubleread.present.templates import section_id
 from doubleread.words import say
+
+TEMPLATES = STUDY / "workflow" / "report"
+_ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(TEMPLATES),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    optimized=False,  # a page is rendered too few times to repay that
+)
 
 
 @dataclass(frozen=True)
-class View:
-    """A table. A row with one cell is a heading, and the row that starts with what is `marked` is the advice."""
+class Table:
+    """In the report, a row with one cell is a heading, and the row that starts with what is `marked` is the advice."""
 
     title: str
     about: str
@@ -60,21 +77,20 @@ class Flow:
     kind = "flow"
 
 
-Block = View | Picture | Points | Flow
+Block = Table | Picture | Points | Flow
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    blocks: list[Block]
-    anchor: str = ""
-
-
-def anchor(cohort: str, topic: str) -> str:
-    """The id of the part of a cohort's section that is about a question or an analysis."""
-    return f"{section_id(cohort)}--{topic}"
+def anchor(cohort: str, topic: str = "") -> str:
+    """The id of a cohort's section of the report, or of its part on a `topic`. Other signs go by their numbers."""
+    letters = (sign if sign.isascii() and sign.isalnum() else f"-{ord(sign):x}" for sign in cohort)
+    return f"cohort-{''.join(letters)}" + (f"--{topic}" if topic else "")
 
 
 def words(*facts: Fact) -> str:
     """Their sentences, with plain names."""
     return say([in_plain_words(fact) for fact in facts]).replace("`", "")
+
+
+def render(template: str, **content: Any) -> str:
+    """A page, with the time of its making in the header."""
+    return _ENVIRONMENT.get_template(template).render(content, written=datetime.now().astimezone())
