@@ -1,5 +1,7 @@
 # The rules for one cohort, which follow from their stages in src/doubleread/runner/stages.py.
 
+LONGEST_CHAINS = ("pairing", "pathways")  # their jobs go first, so that the short ones fill the cores at the end
+
 
 def add_rule(stage, outputs, papers, suffix=""):
     """A function, since Snakemake reads a rule's `script` again when a job runs, long after a loop has moved on."""
@@ -13,7 +15,7 @@ def add_rule(stage, outputs, papers, suffix=""):
             **outputs,
         log:
             stage.logs(suffix=suffix)[0],
-        priority: int(stage.name == "cohort")  # so that the longest chain is under way early
+        priority: 2 if stage.name == "cohort" else int(stage.analysis in LONGEST_CHAINS)
         group:
             group_of(stage.name + suffix)
         conda:

@@ -1,5 +1,6 @@
 """`doubleread run`: the workflow, in the current folder."""
 
+import gc
 import logging
 import sys
 from argparse import Namespace
@@ -10,6 +11,8 @@ from typing import Any
 import click
 
 from doubleread.errors import InputError
+from doubleread.runner.forking import forked_jobs
+from doubleread.runner.terminal import Progress
 
 _CONFIG_FLAGS = ("--configfile", "--configfiles")
 _FLAGS_WITH_YAML = ("--profile", "--workflow-profile", "--report-metadata")
@@ -60,13 +63,17 @@ def snakemake_settings(command: list[str]) -> tuple[Any, Namespace]:
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED, metavar="[CONFIG] [SNAKEMAKE FLAGS]...")
 def run(arguments: tuple[str, ...]) -> None:
     """Run the study of CONFIG, or the bundled one, into results/. Other flags go to Snakemake."""
+    gc.set_threshold(100_000)  # importing Snakemake makes many objects and little garbage
+    with forked_jobs():
+        _run(arguments)
+
+
+def _run(arguments: tuple[str, ...]) -> None:
     from snakemake.cli import args_to_api
     from snakemake.exceptions import CliException, print_exception
 
     from doubleread.config.locations import STUDY
-    from doubleread.runner.forking import forked_jobs
     from doubleread.runner.study import load_study
-    from doubleread.runner.terminal import Progress
 
     configs, rest = split_arguments(arguments)
     if configs and "--config" not in rest:
@@ -88,8 +95,7 @@ def run(arguments: tuple[str, ...]) -> None:
     if not asked.dryrun and not asked.verbose:
         logging.getLogger("snakemake.logging").addFilter(progress.attach)
     try:
-        with forked_jobs(asked.executor in (None, "local")):
-            succeeded = args_to_api(asked, parser)
+        succeeded = args_to_api(asked, parser)
     except Exception as error:
         print_exception(error)
         succeeded = False

@@ -7,11 +7,12 @@ still a process of its own, which runs the same script.
 import multiprocessing
 import os
 import runpy
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing import connection, forkserver
 from typing import Any
 
@@ -24,8 +25,10 @@ _SHARED_IMPORTS = [
     "snakemake.iocontainers",
     "snakemake.logging",
 ]
-# Snakemake sets these to a job's threads. The libraries read them once, when they are imported.
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")}
+# The libraries read these once, when they are imported. Snakemake would set the first four to a job's threads.
+_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")}
+# The C library keeps freed arrays for reuse. Getting each from the system anew takes a twentieth of a job's time.
+_ENVIRONMENT |= {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20)}
 # Starting a process collects the exit codes of the others, and each code can be read only once.
 _COLLECTING = threading.Lock()
 
@@ -46,13 +49,27 @@ def _exit_code(script: str) -> int | None:
 
 
 @contextmanager
-def forked_jobs(wanted: bool) -> Iterator[None]:
-    """Within this block, if that is `wanted` and on Linux, a job with one thread and our own Python is such a copy."""
+def forked_jobs() -> Iterator[None]:
+    """Within this block, on Linux, a local job with one thread and our own Python is such a copy.
+
+    Given a second core, the process imports the libraries while Snakemake imports its own and plans the jobs.
+    """
+    if sys.platform != "linux":
+        yield
+        return
+    server: Any = forkserver._forkserver  # type: ignore[attr-defined]
+    os.environ.update(_ENVIRONMENT)
+    multiprocessing.set_forkserver_preload(_SHARED_IMPORTS)
+    if len(os.sched_getaffinity(0)) > 1:
+        with suppress(OSError):  # as on a full disk, which Snakemake will report
+            server.ensure_running()
+
     from snakemake.script import PythonScript
 
-    start_afresh = PythonScript.execute_script
+    start_afresh, used = PythonScript.execute_script, threading.Event()
 
     def execute_script(job: Any, script: str, edit: bool = False) -> None:
+        used.set()
         elsewhere = job.conda_env or job.container_img or job.env_modules or job.shadow_dir
         code = None if elsewhere or job.threads != 1 else _exit_code(script)
         if code is None:
@@ -60,15 +77,11 @@ def forked_jobs(wanted: bool) -> Iterator[None]:
         elif code:
             raise subprocess.CalledProcessError(code, script)
 
-    if not wanted or sys.platform != "linux":
-        yield
-        return
-    os.environ.update(_ONE_THREAD)
-    multiprocessing.set_forkserver_preload(_SHARED_IMPORTS)
     PythonScript.execute_script = execute_script  # type: ignore[method-assign]
     try:
         yield
     finally:
         PythonScript.execute_script = start_afresh  # type: ignore[method-assign]
-        # Waiting for the process is what makes `time` count its jobs.
-        forkserver._forkserver._stop()  # type: ignore[attr-defined]
+        if server._forkserver_pid and not used.is_set():  # it may still be importing
+            os.kill(server._forkserver_pid, signal.SIGKILL)
+        server._stop()  # waiting for the process is what makes `time` count its jobs
