@@ -66,7 +66,7 @@ class Tally:
         self._occurs = stacked.any(axis=1)
         self._merging, self._all_effects = summing(own_cell, len(example)), stacked[self._occurs]
         self._effects: list[np.ndarray] = []
-        self._log_odds: list[np.ndarray] = []
+        self._chances: list[np.ndarray] = []
         self._modelled: dict[Modelled, list[np.ndarray]] = {arbiter: [] for arbiter in MODELLED}
         if self.imputing:
             self._extra = {name: has_extra_read(plans[name][0]) for name in self.imputing}
@@ -90,25 +90,26 @@ class Tally:
         self._effects.append(self._by_kind(self._all_effects, weights))
         if not self.imputing:
             return
-        if self._whole:
-            done = sum(map(len, self._log_odds))
-            log_odds = self._whole.log_odds[done : done + weights.shape[1]]
-        elif rng:
-            log_odds = np.hstack(
-                [model.refitted((each @ weights).T.reshape(-1, *STRATA, 3), rng) for model, each in self._models]
-            )
-        else:
-            log_odds = np.hstack([model.log_odds for model, _ in self._models])[None]
-        self._log_odds.append(log_odds)
-        for arbiter, chunks in self._modelled.items():
-            chance = arbiter.chance(log_odds.T)
+        self._chances.append(self._next_chances(weights, rng))
+        for chance, chunks in zip(self._chances[-1], self._modelled.values(), strict=True):
             parts = [self._by_kind(self._imputed[extra], weights * chance[at]) for extra, at in self._places.items()]
             chunks.append(np.concatenate(parts))
 
+    def _next_chances(self, weights: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
+        """The `chances` in the rows with these `weights`."""
+        if self._whole:
+            done = sum(chunk.shape[-1] for chunk in self._chances)
+            return self._whole.chances[..., done : done + weights.shape[1]]
+        log_odds = [
+            model.refitted((to_strata @ weights).T.reshape(-1, *STRATA, 3), rng) if rng else model.log_odds[None]
+            for model, to_strata in self._models
+        ]
+        return np.array([arbiter.chance(np.hstack(log_odds).T) for arbiter in MODELLED])
+
     @cached_property
-    def log_odds(self) -> np.ndarray:
-        """The modelled arbiter's, (rows, strata)."""
-        return np.concatenate(self._log_odds)
+    def chances(self) -> np.ndarray:
+        """Each modelled arbiter's chance of a recall, (arbiters, strata, rows)."""
+        return np.concatenate(self._chances, axis=-1)
 
     @cached_property
     def effects(self) -> dict[str, np.ndarray]:
@@ -123,4 +124,4 @@ class Tally:
         """The recall rate of a modelled arbiter in this pathway: (rows, kinds) and (cells,)."""
         recalls = np.concatenate([chunk[self.imputing.index(name)] for chunk in self._modelled[arbiter]])
         rates = recalls / np.maximum(self.effects[name][:, IMPUTED], 1e-300)
-        return rates, arbiter.chance(self._log_odds[0][0])[self._places[self._extra[name]]]
+        return rates, self._chances[0][MODELLED.index(arbiter), self._places[self._extra[name]], 0]

@@ -5,6 +5,7 @@ It is taken on a grid, with a normal posterior for the other terms at each point
 """
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -17,7 +18,7 @@ from doubleread.readers.model import Posterior
 from doubleread.readers.patterns import Reads
 from doubleread.stats.counting import distinct_rows
 from doubleread.stats.intervals import kish
-from doubleread.stats.newton import Expansion, maximise
+from doubleread.stats.newton import Expansion, maximise, with_prior
 
 _BINS = 24  # of readers, by their effects
 # An arbiter who guesses has a slope of 0, one like the readers 1, and a sharper one more.
@@ -92,11 +93,7 @@ def _draw(
     """Draws of the slope and the four terms, (draws, 5). The terms' prior is a mixture of normals around `centre`."""
     point, parts, widest = centre, [], sds.max(axis=0) ** -2
     for slope, chance in zip(_SLOPES, slope_prior, strict=True):
-
-        def penalised(at: np.ndarray, slope: float = slope) -> Expansion:
-            (value, gradient, hessian), pull = cells.expand(slope, at), widest * (at - centre)
-            return Expansion(value - pull @ (at - centre) / 2, gradient - pull, hessian - np.diag(widest))
-
+        penalised = with_prior(partial(cells.expand, slope), centre, widest)
         point, _ = maximise(penalised, point, centre - CERTAIN, centre + CERTAIN)
         (value, gradient, hessian), off = cells.expand(slope, point), point - centre
         for sd, share in zip(sds, shares, strict=True):

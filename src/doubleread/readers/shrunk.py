@@ -15,7 +15,7 @@ from doubleread.readers.fit import LOG_SIGMA_BOUNDS, maximum, require_both_class
 from doubleread.readers.likelihood import Likelihood, exact_likelihood, unpack
 from doubleread.readers.model import Posterior
 from doubleread.readers.patterns import Patterns, Reads
-from doubleread.stats.newton import Expansion
+from doubleread.stats.newton import with_prior
 
 # Priors, for effects divided by `scale(sigma)`. Published programmes have spreads of about 0.1 to 0.4.
 _LOG_SIGMA_MEAN, _LOG_SIGMA_SD = np.log(4), 1.25
@@ -43,17 +43,6 @@ def design_effect(patterns: Patterns) -> float:
     rate = (recalls + 0.5) / (reads + 1)
     squared = square_recalls * (1 - rate) ** 2 + (square_reads - square_recalls) * rate**2
     return float(squared / (recalls * (1 - rate) ** 2 + (reads - recalls) * rate**2))
-
-
-def _with_prior(likelihood: Likelihood, mean: float, precision: np.ndarray, weight: float = 1) -> Likelihood:
-    """`weight` × the log-likelihood, plus normal priors around `mean`, with a `precision` for each part of `theta`."""
-
-    def evaluate(theta: np.ndarray) -> Expansion:
-        value, gradient, hessian = (weight * part for part in likelihood(theta))
-        pull = precision * (theta - mean)
-        return Expansion(value - pull @ (theta - mean) / 2, gradient - pull, hessian - np.diag(precision))
-
-    return evaluate
 
 
 def _integrated_out(precision: np.ndarray, pull: np.ndarray) -> np.ndarray:
@@ -159,7 +148,7 @@ def _start(likelihood: Likelihood, observed: np.ndarray) -> np.ndarray:
     is_effect = np.arange(len(observed)) < len(observed) - 1
 
     def mode_at(spread: float) -> np.ndarray:
-        return maximum(_with_prior(likelihood, np.median(observed[:-1]), is_effect / spread**2), observed)[0]
+        return maximum(with_prior(likelihood, np.median(observed[:-1]), is_effect / spread**2), observed)[0]
 
     mode = mode_at(_SPREAD_MEAN)
     return mode if _tie(-likelihood(mode).hessian) <= _CLOSEST_TIE else mode_at(_NARROW_SPREAD)
@@ -169,7 +158,7 @@ def _fit_class(patterns: Patterns, overstated: float, predictors: np.ndarray, rn
     """Match the normal likelihood to the true one over its own draws, in ever smaller steps; then draw from it."""
     is_sigma = np.arange(patterns.n_readers + 1) == patterns.n_readers
     exact = exact_likelihood(patterns, coarse=True)
-    likelihood = _with_prior(exact, _LOG_SIGMA_MEAN, is_sigma / _LOG_SIGMA_SD**2, 1 / overstated)
+    likelihood = with_prior(exact, _LOG_SIGMA_MEAN, is_sigma / _LOG_SIGMA_SD**2, 1 / overstated)
     centre = _start(likelihood, starting_point(patterns))
     points, slope, precision = centre[None], np.zeros(len(centre)), np.zeros((len(centre), len(centre)))
     steps, mirrored = _BRISK if patterns.n_readers > _MANY_READERS else _THOROUGH

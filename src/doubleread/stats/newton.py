@@ -16,6 +16,20 @@ class Expansion(NamedTuple):
     hessian: np.ndarray
 
 
+Function = Callable[[np.ndarray], Expansion]
+
+
+def with_prior(likelihood: Function, mean: np.ndarray | float, precision: np.ndarray, weight: float = 1) -> Function:
+    """`weight` × a log-likelihood, plus normal priors around `mean`, with a `precision` for each parameter."""
+
+    def evaluate(point: np.ndarray) -> Expansion:
+        value, gradient, hessian = (weight * part for part in likelihood(point))
+        pull = precision * (point - mean)
+        return Expansion(value - pull @ (point - mean) / 2, gradient - pull, hessian - np.diag(precision))
+
+    return evaluate
+
+
 def _uphill(gradient: np.ndarray, curvature: np.ndarray) -> np.ndarray:
     """Newton's step. Where the function is not concave, curvature is taken by its size, which leads off a saddle."""
     try:
@@ -27,9 +41,7 @@ def _uphill(gradient: np.ndarray, curvature: np.ndarray) -> np.ndarray:
         return axes @ np.clip(along / np.maximum(np.abs(bends), _FLAT), -1, 1)
 
 
-def maximise(
-    function: Callable[[np.ndarray], Expansion], start: np.ndarray, lower: np.ndarray, upper: np.ndarray
-) -> tuple[np.ndarray, float]:
+def maximise(function: Function, start: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> tuple[np.ndarray, float]:
     """The maximum and its value, by Newton steps that are halved until they gain.
 
     SciPy's bounded methods either ignore the Hessian or take hundreds of evaluations where this takes about ten.
