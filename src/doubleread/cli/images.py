@@ -1,7 +1,6 @@
 """`doubleread images`: score mammograms with ONNX models, train such a model, and look into one."""
 
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -61,11 +60,11 @@ def score(
     task = task_of(folder, models, manifest, dict(text.rsplit("=", 1) for text in named))
     files = files_in(folder, ours=[output, progress, skipped, sheet, *models, *filter(None, [manifest])])
     loaded = load_models(task, threads or 0)
-    with_bar = partial(click.progressbar, length=len(files), show_pos=True, file=sys.stderr)
-    with with_bar(read_headers(task, files, loaded, progress), label="Listing") as headers:
-        batches = batches_of(headers)
-    with with_bar(score_files(task, files, batches, loaded, progress), label="Scoring") as scored:
-        readings = {reading.key: reading for reading in scored}
+    headers = read_headers(task, files, loaded, progress)
+    with click.progressbar(headers, len(files), "Listing", show_pos=True, file=sys.stderr) as bar:
+        scoring = score_files(task, files, batches_of(bar), loaded, progress)
+    with click.progressbar(scoring, len(files), "Scoring", show_pos=True, file=sys.stderr) as bar:
+        readings = {reading.key: reading for reading in bar}
     paths = {"image_scores": output, "skipped_images": skipped, "contact_sheet": sheet}
     click.echo("\n".join(write_scores(task, files, readings, paths).summary()))
     click.echo(f"The scores are in {output}, and the files left out in {skipped}.")

@@ -61,7 +61,8 @@ def _chosen(scores: Mapping[str, float]) -> list[str]:
 
 
 def draw_contact_sheet(folder: Path, images: Mapping[str, Reading], path: str | Path) -> None:
-    scores = {name: np.nanmean(image.scores) for name, image in images.items() if not np.isnan(image.scores).all()}
+    scored = {name: image.scores for name, image in images.items() if not np.isnan(image.scores).all()}
+    scores = {name: float(np.nanmean(by_model)) for name, by_model in scored.items()}
     names = _chosen(scores)
     height, width = SHAPE[0] // _SHRINK + _CAPTION + _GAP, SHAPE[1] // _SHRINK + _GAP
     rows, columns = math.ceil(len(names) / _ACROSS), min(len(names), _ACROSS)

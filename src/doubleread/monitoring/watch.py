@@ -111,10 +111,11 @@ def _series(
     totals = pd.DataFrame(np.array(summed).T[rows]).groupby([part[rows], month[rows]]).sum()
     parts, months = (totals.index.get_level_values(key).to_numpy() for key in (0, 1))
     size, events, pending, at_stake, rates, errors = totals.to_numpy().T
-    figures = np.array([size, events, pending, (rates / size).clip(0, 1), errors / size])
+    rates, errors = (rates / size).clip(0, 1), errors / size
     for number in np.unique(parts):
-        if (charted := (parts == number) & (pending <= _MOST_PENDING * at_stake)).any():
-            yield number, Series(months[charted], *figures[:, charted], variation)
+        if (kept := (parts == number) & (pending <= _MOST_PENDING * at_stake)).any():
+            counts = size[kept], events[kept], pending[kept]
+            yield number, Series(months[kept], *counts, rates[kept], errors[kept], variation)
 
 
 def _recorded(episodes: pd.DataFrame, month: np.ndarray, group: str) -> np.ndarray:
@@ -151,11 +152,11 @@ def _charts(
     complete = _has_all_groupings(episodes, month, expected)
     for metric, counted in rates.items():
         if metric.startswith(f"{OFF_ROUTE}_") or (metric == UNSCORED and ai_reports_device):
-            splits, strata, stratum = [together], [(None, None)], together[0]
+            splits = [together]
+            rate, error = stratum_rates(expected, [(None, None)], metric).repeat(len(month), axis=1)
         else:
             splits = [together, apart] if metric in OF_READERS and devices > 1 else [apart]
-            strata, stratum = strata_of(episodes), scores.stratum
-        rate, error = stratum_rates(expected, strata, metric)[:, stratum]
+            rate, error = stratum_rates(expected, strata_of(episodes), metric)[:, scores.stratum]
         variation = expected.variation.get(metric, ORDINARY.get(kind_of(metric), ORDINARY[UNSCORED]))
         for part, names in splits:
             for number, series in _series(counted, month, part, rate, error, variation):

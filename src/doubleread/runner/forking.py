@@ -57,7 +57,7 @@ def forked_jobs() -> Iterator[None]:
     if sys.platform != "linux":
         yield
         return
-    server: Any = forkserver._forkserver  # type: ignore[attr-defined]
+    server: Any = forkserver._forkserver
     os.environ.update(_ENVIRONMENT)
     multiprocessing.set_forkserver_preload(_SHARED_IMPORTS)
     if len(os.sched_getaffinity(0)) > 1:
