@@ -69,9 +69,9 @@ def run() -> list[Result]:
         for kind, syntax in (("uncompressed", None), ("JPEG-LS", JPEGLSLossless), ("JPEG 2000", JPEG2000Lossless)):
             image = save(Path(name, "image"), pixels, syntax)
             (short, less), (long, more) = _scored(image, FEW), _scored(image, MANY)
-            each, growth = (long - short) / (MANY - FEW), f"{less:.2f} and {more:.2f} GB"
+            per_image, growth = (long - short) / (MANY - FEW), f"{less:.2f} and {more:.2f} GB"
             results += [
-                (f"ResNet-18 on an image of 4096 × 3328, {kind}", f"{each:.1f} CPU s", "3 CPU s", each <= 3),
+                (f"ResNet-18 on an image of 4096 × 3328, {kind}", f"{per_image:.1f} CPU s", "3 CPU s", per_image <= 3),
                 (f"Its memory for {FEW} and for {MANY} images", growth, "within 10%", more <= 1.1 * less),
             ]
     return results

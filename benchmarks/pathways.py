@@ -55,7 +55,7 @@ def _bootstrap() -> None:
     tuned = Tuner(development, PROGRAMME, *TUNING).tune_all(WITHOUT_LADDERS, ["ai"])
 
     def intervals() -> None:
-        plans = {name: each.plan(Scores.of(test, "ai")) for name, each in tuned.items() if not each.obstacle}
+        plans = {name: option.plan(Scores.of(test, "ai")) for name, option in tuned.items() if not option.obstacle}
         replayed = replay(Sample.of(test, PROGRAMME, TUNING[0]), plans, 2000, rng)
         for name in replayed.pathways:
             Comparison(replayed.course(name), replayed.current, 0.95).rows(name, METRICS.values())

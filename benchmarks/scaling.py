@@ -72,8 +72,8 @@ def _measure(cohort: Cohort, copies: int) -> tuple[float, float, dict[str, str]]
         (folder / "study.yaml").write_text(_CONFIG)
         seconds, memory = command([DOUBLEREAD, "run", "study.yaml", "--cores", "2"], folder)
         for job, read in _inputs(folder).items():
-            own = float(re.findall(r"took ([\d.]+) s", (folder / "results" / "logs" / f"{job}.log").read_text())[0])
-            stages[job.removeprefix("north/")] = f"{own:.1f} s, {own / timed(read):.0f} times"
+            took = float(re.findall(r"took ([\d.]+) s", (folder / "results" / "logs" / f"{job}.log").read_text())[0])
+            stages[job.removeprefix("north/")] = f"{took:.1f} s, {took / timed(read):.0f} times"
     return seconds, memory, stages
 
 

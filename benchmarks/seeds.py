@@ -27,10 +27,10 @@ def table_2(country: str, seed: int) -> pd.DataFrame:
 def run() -> list[tuple[str, str, str, bool]]:
     table = pd.concat(table_2(country, seed) for seed in SEEDS for country in COUNTRIES)
     rows = []
-    for seed, own in table.groupby("seed"):
-        misses = own[~own["agrees"]].itertuples()
+    for seed, of_seed in table.groupby("seed"):
+        misses = of_seed[~of_seed["agrees"]].itertuples()
         listed = "".join(f"; {m.country}, {m.quantity}: {m.ours:.3f} for {m.published:.3f}" for m in misses)
-        measured = f"{own['agrees'].sum()} of {len(own)} numbers{listed}"
-        rows.append((f"Table 2 of Gommers 2024, seed {seed}", measured, "all", bool(own["agrees"].all())))
+        measured = f"{of_seed['agrees'].sum()} of {len(of_seed)} numbers{listed}"
+        rows.append((f"Table 2 of Gommers 2024, seed {seed}", measured, "all", bool(of_seed["agrees"].all())))
     held = sum(met for *_, met in rows)
     return [*rows, ("Other seeds that hold Table 2", f"{held} of {len(SEEDS)}", "all", held == len(SEEDS))]

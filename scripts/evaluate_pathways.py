@@ -23,7 +23,8 @@ def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     sections = {name: params[name] for name in ("seed", "pathways", "tuning", "detection", "interaction")}
     needs = dict(params["threshold_needs"])
     settings = settings_with(inference=params["intervals"] | {"margins": needs.pop("margins")}, **sections, **needs)
-    cohort = saved_cohort(Path(inputs["cohort"]).parent, ids=any(each.locked for each in settings.pathways.values()))
+    has_lock = any(pathway.locked for pathway in settings.pathways.values())
+    cohort = saved_cohort(Path(inputs["cohort"]).parent, ids=has_lock)
     judged = judge(cohort, settings, params["kept_reader"])
     tables, workload = uncosted_tables(judged, settings, papers_wanted(outputs))
     tables["locked"] = locked_table(judged, settings)

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
-    own = params["monitor"]
-    source = Source(**own["source"])
-    tables = watch_cohort(own["name"], source, Monitor(**own["monitor"]), Pathway(**own["pathway"]))
+    watched = params["monitor"]
+    source = Source(**watched["source"])
+    tables = watch_cohort(watched["name"], source, Monitor(**watched["monitor"]), Pathway(**watched["pathway"]))
     synthetic = source.synthetic or bool(source.reconstruct)
     write_tables(tables, outputs, synthetic)
     write_worded(tables, outputs, synthetic)

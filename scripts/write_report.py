@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def main(inputs: Any, outputs: Any, params: dict[str, Any]) -> None:
     cohorts, reproduction = load_results(inputs["results"]), None
-    rules = {name: SharingRules(**own) for name, own in params["disclosure"].items()}
+    rules = {name: SharingRules(**stated) for name, stated in params["disclosure"].items()}
     if inputs["reproduction"]:
         numbers = read_table(inputs["reproduction"][0])
         reproduction = numbers, role_summary(numbers)

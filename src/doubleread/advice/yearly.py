@@ -42,11 +42,11 @@ def _at_worst(figures: _Figures, evidence: pd.Series) -> Iterator[tuple[str, np.
 
 def _money(cost: np.ndarray, prices: tuple[float, float] | None, episodes: float, known: bool) -> _Figures:
     """An AI with no price, or with a yearly fee where the size of a year is not `known`, has no net cost."""
-    each, fee = prices or (0, 0)
+    per_episode, fee = prices or (0, 0)
     priced = prices is not None and (known or not fee)
     change, low, high = cost[3:] + fee * priced
-    pays_up_to = each - np.array([change, high, low, np.nan, np.nan, np.nan]) / episodes
-    return {"break_even_price": pays_up_to, "cost_before_ai": cost - each * episodes} | (
+    pays_up_to = per_episode - np.array([change, high, low, np.nan, np.nan, np.nan]) / episodes
+    return {"break_even_price": pays_up_to, "cost_before_ai": cost - per_episode * episodes} | (
         {"cost": cost + fee} if priced else {}
     )
 
@@ -110,5 +110,7 @@ def summarise(
         options += [("pathways", *option) for option in _pathways(tables, episodes, basis != "nominal", costs)]
     if "pairing_advice" in tables:
         options += [("pairing", *option) for option in _pairing(tables, episodes, costs, minutes)]
-    rows = [(analysis, name, metric, *each) for analysis, name, figures in options for metric, each in figures.items()]
+    rows = [
+        (analysis, name, metric, *values) for analysis, name, figures in options for metric, values in figures.items()
+    ]
     return {"recommendation": table_of("recommendation", answers), "yearly": table_of("yearly", rows)}

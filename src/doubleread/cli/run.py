@@ -81,7 +81,7 @@ def _run(arguments: tuple[str, ...]) -> None:
     if "profiles/slurm" in rest and not find_spec("snakemake_executor_plugin_slurm"):
         raise InputError("A run on SLURM needs its plugin. Run: pip install snakemake-executor-plugin-slurm")
     # A shipped profile is found from any folder.
-    rest = [str(STUDY / each) if each == "profiles/slurm" and not Path(each).exists() else each for each in rest]
+    rest = [str(STUDY / word) if word == "profiles/slurm" and not Path(word).exists() else word for word in rest]
     # Targets must precede `--configfile`.
     command = ["--snakefile", str(STUDY / "Snakefile"), *rest]
     command += ["--configfile", *configs] if configs else []

@@ -151,9 +151,9 @@ class Lock(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if any(len(each.scores) != len(self.routes) - 1 for each in self.thresholds):
+        if any(len(entry.scores) != len(self.routes) - 1 for entry in self.thresholds):
             raise ValueError(f"{len(self.routes)} routes need {len(self.routes) - 1} `scores` in each of `thresholds`.")
-        if len({(each.device is None, each.score_version is None) for each in self.thresholds}) > 1:
+        if len({(entry.device is None, entry.score_version is None) for entry in self.thresholds}) > 1:
             raise ValueError("Name a device in all of `thresholds` or in none, and so too a score_version.")
         if len(self.routes) > 1 and not self.score:
             raise ValueError("Name the `score` that its thresholds are for.")
@@ -193,7 +193,8 @@ def read_lock(path: str | Path) -> Lock:
     try:
         return Lock.model_validate(content)
     except ValidationError as error:
-        found = (
-            (".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, ")) for each in error.errors()
-        )
-        raise InputError(*(f"{path}{', ' * bool(key)}{key}: {message}" for key, message in found)) from None
+        messages = []
+        for problem in error.errors():
+            where = f"{path}, {'.'.join(map(str, problem['loc']))}" if problem["loc"] else path
+            messages.append(f"{where}: {problem['msg'].removeprefix('Value error, ')}")
+        raise InputError(*messages) from None

@@ -38,7 +38,7 @@ class Monitor(Section):
 
     def watched(self, pathways: Mapping[str, Pathway]) -> str:
         """The name of the locked pathway that went live. Raises ValueError unless there is just one."""
-        locks = {name: each.as_locked for name, each in pathways.items() if each.as_locked}
+        locks = {name: pathway.as_locked for name, pathway in pathways.items() if pathway.as_locked}
         if not locks:
             raise ValueError(
                 "It needs a locked pathway. Run `doubleread lock`, and set `pathways: {x: {locked: FILE}}`."

@@ -82,9 +82,9 @@ class Costs(Section):
     def ai_prices(self, score: str) -> tuple[float, float] | None:
         """For each episode, and for each year. None if neither is stated, or a list of vendors leaves this one out."""
         stated = self.ai_read, self.ai_per_year
-        each, yearly = (price.get(score) if isinstance(price, dict) else price for price in stated)
-        left_out = self.vendors and score not in self.vendors and each is None
-        return None if left_out or (each is None and yearly is None) else (each or 0, yearly or 0)
+        per_episode, yearly = (price.get(score) if isinstance(price, dict) else price for price in stated)
+        left_out = self.vendors and score not in self.vendors and per_episode is None
+        return None if left_out or (per_episode is None and yearly is None) else (per_episode or 0, yearly or 0)
 
 
 class Minutes(Section):

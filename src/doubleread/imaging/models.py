@@ -48,7 +48,7 @@ class Model:
         options.intra_op_num_threads, options.log_severity_level = threads, 4
         options.enable_cpu_mem_arena = False  # or each model of an ensemble would keep its own working memory
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        providers = [each for each in _PROVIDERS if each in onnxruntime.get_available_providers()]
+        providers = [provider for provider in _PROVIDERS if provider in onnxruntime.get_available_providers()]
         try:
             self._session = onnxruntime.InferenceSession(path, options, providers)
         except Exception as error:  # its errors share no narrower class

@@ -9,7 +9,8 @@ _SHORTEST_WITHIN = 4  # a shorter name counts only as a whole word
 
 
 def _plain(word: str) -> str:
-    return "".join(each for each in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(each))
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def words_of(path: str) -> list[str]:

@@ -154,7 +154,7 @@ def _contradictions(cohort: Cohort) -> Figures:
             found["flagged_but_not_recalled"] = (first != second) & (final == 0)
     if not cohort.breasts.empty:
         rows = cohort.breasts["episode"].to_numpy()
-        breasts, cancers = (np.bincount(rows, each, len(episodes)) for each in (None, cohort.breasts["cancer"]))
+        breasts, cancers = (np.bincount(rows, counted, len(episodes)) for counted in (None, cohort.breasts["cancer"]))
         found["breasts_differ_from_outcome"] = (breasts > 0) & ((cancers > 0) != episodes["cancer"].to_numpy())
     if not found:
         return {}

@@ -72,8 +72,8 @@ def _columns(source: Source, monitor: Monitor, score: str) -> tuple[Columns, lis
     if versions := wanted.pop("score_version", None):  # of several scores' versions, only the lock's is watched
         header = versions.get(score) if isinstance(versions, dict) else versions
         wanted |= {"score_version": header} if header else {}
-    own = monitor.columns.score
-    scored = {score: own.get(score) or own.get("ai") or past.score.get(score, score)} if score else {}
+    live = monitor.columns.score
+    scored = {score: live.get(score) or live.get("ai") or past.score.get(score, score)} if score else {}
     likely = list(headers_by_role(source, Columns.model_validate(wanted | {"score": scored})).values())
     found = [header for path, sheet in monitor.sheets for header in read_headers(path, likely, source.encoding, sheet)]
 
@@ -104,7 +104,7 @@ def _where(source: Source, monitor: Monitor, headers: list[str]) -> tuple[dict[s
     for header, values in source.where.items():
         if matches(header, headers):
             sheets = (reader.open(path, {"site": header}, sheet) for path, sheet in monitor.sheets)
-            if any(cells.among(each, header, values)[1] for each in sheets if each and header in each.columns):
+            if any(cells.among(sheet, header, values)[1] for sheet in sheets if sheet and header in sheet.columns):
                 held[header] = values
                 continue
         notes.append(Fact("live_where_not_applied", header=Name(header)))

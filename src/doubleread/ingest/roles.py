@@ -188,8 +188,8 @@ def checked_columns(
         if (lacking := _lacking(analysis, source, columns, without_ai=True))
     ]
     if not requested and not problems and not allowed:
-        sought = [each for each in get_args(Analysis) if each != "audit" or not is_double_read(columns)]
-        needs = "; ".join(f"{each} needs {', '.join(_lacking(each, source, columns, without_ai))}" for each in sought)
+        sought = [analysis for analysis in get_args(Analysis) if analysis != "audit" or not is_double_read(columns)]
+        needs = "; ".join(f"{name} needs {', '.join(_lacking(name, source, columns, without_ai))}" for name in sought)
         problems.append(f"These columns allow no analysis: {needs}. Map more under `columns`.")
     if problems:
         raise InputError(*(f"config, cohorts.{name}: {problem}" for problem in problems))
@@ -207,4 +207,4 @@ def choose_analyses(
     possible = allowed_by(source, checked_columns(name, source, requested, without_ai), without_ai)
     if requested is None:
         return possible
-    return tuple(each for each in possible if each in requested or (each == "scores" and "pathways" in requested))
+    return tuple(name for name in possible if name in requested or (name == "scores" and "pathways" in requested))

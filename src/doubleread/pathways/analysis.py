@@ -32,7 +32,7 @@ from doubleread.stats.streams import stream
 def _opinions(tuner: Tuner, scores: dict[str, Scores], threshold: float | None) -> dict[str, np.ndarray]:
     """Each episode's side of the threshold at which an AI advises recall, for the scores that have one."""
     if threshold is not None:
-        return {name: each.bands(np.full((len(each.strata), 1), threshold)) for name, each in scores.items()}
+        return {name: score.bands(np.full((len(score.strata), 1), threshold)) for name, score in scores.items()}
     ready = [name for name in scores if tuner.lookup(name).ready]
     level = np.array([tuner.mean_reader_specificity()] if ready else [])
     return {name: scores[name].bands(tuner.lookup(name).at_specificity(level)) for name in ready}
@@ -40,7 +40,7 @@ def _opinions(tuner: Tuner, scores: dict[str, Scores], threshold: float | None) 
 
 def _interaction(sample: Sample, replayed: Replay, opinions: dict[str, np.ndarray], p: list[float]) -> pd.DataFrame:
     plans = {
-        SINGLE_WITH_AI + f"@{score}" * (len(sample.bins) > 1): Plan.everywhere(SINGLE, sample, score)
+        f"{SINGLE_WITH_AI}@{score}" if len(sample.bins) > 1 else SINGLE_WITH_AI: Plan.everywhere(SINGLE, sample, score)
         for score in opinions
     }
     plans |= {name: replayed.plans[name] for name in replayed.pathways if replayed.plans[name].score in opinions}
@@ -53,7 +53,7 @@ def _compared(replayed: Replay, bases: dict[str, str]) -> pd.DataFrame:
     comparisons = {
         name: Comparison(replayed.course(name), replayed.course(to), replayed.level) for name, to in bases.items()
     }
-    return metric_table(row for name, each in comparisons.items() for row in each.rows(name, METRICS.values()))
+    return metric_table(row for name in comparisons for row in comparisons[name].rows(name, METRICS.values()))
 
 
 def _notes(judged: Judged, opinions: bool) -> Iterator[tuple[str, Fact]]:

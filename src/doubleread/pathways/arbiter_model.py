@@ -197,11 +197,11 @@ class ArbiterModel:
         look = Look(sample.programme.readers, extra=arbiter is not None)
         stratum, decision = strata(sample, score, extra=look.extra)
         weight, squares = (
-            np.bincount(3 * stratum + decision, each, 3 * np.prod(STRATA)).reshape(*STRATA, 3)
-            for each in (sample.weight, sample.weight**2)
+            np.bincount(3 * stratum + decision, weights, 3 * np.prod(STRATA)).reshape(*STRATA, 3)
+            for weights in (sample.weight, sample.weight**2)
         )
         weight[:, UNSCORED] = squares[:, UNSCORED] = 0
-        asked, asked_squares = (each[..., CLEARED:].sum(axis=(1, 2, 3)) for each in (weight, squares))
+        asked, asked_squares = (total[..., CLEARED:].sum(axis=(1, 2, 3)) for total in (weight, squares))
         per_weight = asked / np.maximum(asked_squares, 1e-300)
         enough = asked * per_weight > LEAST_ARBITRATIONS - 1e-6
 

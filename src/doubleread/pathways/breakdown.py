@@ -31,7 +31,7 @@ def decisions_table(replay: Replay) -> pd.DataFrame:
     episode with an `extra_read` also counts where it was cleared before that.
     """
     rows, size, kinds = [], replay.cells.size[0], replay.cells.kinds
-    outcomes = {OUTCOMES[each]: kinds.outcome == each for each in np.unique(kinds.outcome)}
+    outcomes = {OUTCOMES[code]: kinds.outcome == code for code in np.unique(kinds.outcome)}
     for name in (CURRENT, *replay.pathways):
         effect, rates = replay.course(name).effects[0], replay.course(name).imputation.rates[0]
         imputed_extra = effect[EXTRA_IMPUTED] * np.nan_to_num(rates)
@@ -46,9 +46,9 @@ def decisions_table(replay: Replay) -> pd.DataFrame:
         if effect[EXTRA_READS].any():
             stages["extra_read"] = effect[EXTRA_READS], effect[EXTRA_RECALL] + imputed_extra
         rows += [
-            (name, outcome, bool(kinds.cancer[own].all()), stage, round(episodes @ own, 6), recalled @ own)
+            (name, outcome, bool(kinds.cancer[among].all()), stage, round(episodes @ among, 6), recalled @ among)
             for stage, (episodes, recalled) in stages.items()
-            for outcome, own in outcomes.items()
+            for outcome, among in outcomes.items()
         ]
     return table_of("decisions", rows)
 
@@ -63,7 +63,8 @@ def runs_table(replay: Replay, rng: np.random.Generator) -> pd.DataFrame:
         chance, alike = np.unique(replay.course(name).cell_recalls.clip(0, 1).round(12), return_inverse=True)
         for measure in ACCURACY:
             kinds = measure.among[0].kinds(cells.kinds)
-            episodes, weight = (np.bincount(alike, each * kinds[cells.kind]) for each in (cells.episodes, cells.weight))
+            episodes = np.bincount(alike, cells.episodes * kinds[cells.kind])
+            weight = np.bincount(alike, cells.weight * kinds[cells.kind])
             drawn = binomial(rng, episodes, chance, (RUNS, len(chance)))
             recalls = np.outer(drawn @ (weight / np.maximum(episodes, 1)), kinds / kinds.sum())
             runs = measure(Totals.of(cells.kinds, cells.size[0], recalls, 0, 0, 1))

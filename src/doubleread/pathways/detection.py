@@ -23,13 +23,13 @@ def _cancers_by_kind(kinds: Kinds) -> dict[str, np.ndarray]:
 def _rows(comparison: Comparison) -> list[Row]:
     course, kinds = comparison.course, comparison.course.cells.kinds
     rows = [
-        {"kind": name, "counted": bool(kinds.cancer[own].all())}
-        | comparison.recall_change(own).as_columns("difference")
-        for name, own in _cancers_by_kind(kinds).items()
+        {"kind": name, "counted": bool(kinds.cancer[among].all())}
+        | comparison.recall_change(among).as_columns("difference")
+        for name, among in _cancers_by_kind(kinds).items()
     ]
     total = {"kind": "found", "counted": True, "found_share": course.found_share}
     lost, newly_flagged = (
-        (each - course.totals.confirmed)[0] for each in (LOST(course.totals), course.totals.newly_flagged)
+        (count - course.totals.confirmed)[0] for count in (LOST(course.totals), course.totals.newly_flagged)
     )
     if -1e-9 < lost <= newly_flagged > 0:
         total["vanishing_share"] = lost / newly_flagged

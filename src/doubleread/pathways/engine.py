@@ -194,7 +194,7 @@ def replay(
     by_score: dict[str, dict[str, tuple[Routes, np.ndarray]]] = {}
     for name, plan in plans.items():
         by_score.setdefault(plan.score, {})[name] = plan.routes, plan.bands
-    own_cells = {score: Tally.cells_of(sample, score, own) for score, own in by_score.items()}
+    own_cells = {score: Tally.cells_of(sample, score, of_score) for score, of_score in by_score.items()}
     cell, example = distinct_rows(own_cell for own_cell, _ in own_cells.values())
     pattern, weight = sample.pattern[example], np.bincount(cell, sample.weight)
     model = whole.model if whole else cache(partial(ArbiterModel.of, sample))

@@ -30,8 +30,8 @@ class Block(NamedTuple):
 
     def summed(self, running: np.ndarray, positions: np.ndarray) -> np.ndarray:
         """The totals of other quantities, from their own `running` totals, for just the sets at these `positions`."""
-        terms, points = running[:-1] - running[1:], (*([each] for each in self.head), *self.tails[:, positions])
-        return sum((term.take(own, axis=1) for term, own in zip(terms, points, strict=True)), running[-1, :, -1:])
+        terms, points = running[:-1] - running[1:], (*([point] for point in self.head), *self.tails[:, positions])
+        return sum((term.take(point, axis=1) for term, point in zip(terms, points, strict=True)), running[-1, :, -1:])
 
 
 def threshold_sets(running: np.ndarray) -> Iterator[Block]:

@@ -54,7 +54,7 @@ def _has(episodes: pd.DataFrame, columns: Sequence[str]) -> bool:
 
 def _telling(episodes: pd.DataFrame, score: str) -> Iterator[list[Any]]:
     """The keys that another cohort's episodes would seldom share by accident. Its ids may be the same row numbers."""
-    for columns in (each for each in _KEYS if _has(episodes, each)):
+    for columns in (key for key in _KEYS if _has(episodes, key)):
         content = _keys(episodes, [column for column in columns if column != "episode"], score)
         shares = np.unique(content, return_counts=True)[1] / len(content)
         if (shares @ shares if "episode" in columns else 1 - len(shares) / len(content)) < _BY_ACCIDENT:
@@ -71,7 +71,7 @@ def fingerprint(episodes: pd.DataFrame, score: str) -> Fingerprint:
     """Of these episodes, with digests of their development and test sets too."""
     scored = _scored(episodes, score)
     sets = (scored, *(part for _, part in scored.groupby("development")))
-    digests = list(dict.fromkeys(_digest(each, score) for each in sets))
+    digests = list(dict.fromkeys(_digest(part, score) for part in sets))
     columns, size = next(_telling(scored, score), []), min(_MOST_BYTES, len(scored) // _VOTES_A_BYTE)
     if not (columns and size):
         return Fingerprint(digests=digests)

@@ -66,7 +66,7 @@ def interaction_table(
             sample, plan.score, models[plan.score], arbiters, group, len(groups), has_extra_read(plan.routes)
         )
         for kind in KINDS:
-            effects = np.stack([effect(*each, kind) for each in groups], axis=1) * weight[:, None]
+            effects = np.stack([effect(*case, kind) for case in groups], axis=1) * weight[:, None]
             recalled = records.by_kind(recalls(effects, rates[:, None]).sum(axis=2))
             reads, arbitrations = (effects[:, :, row].sum(axis=(1, 2)) for row in (READS, ARBITRATIONS))
             totals = Totals.of(records.kinds, size, recalled, reads, arbitrations, plan.found_share)

@@ -1,7 +1,7 @@
 """Lay a locked pathway's thresholds over other episodes. A device or version that it does not name gets none."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 import pandas as pd
@@ -59,14 +59,14 @@ def is_reused(pathway: Pathway, episodes: pd.DataFrame, score: str) -> bool:
 
 def strata_of(episodes: pd.DataFrame) -> list[Place]:
     """As `Scores.strata`, with None for a column that the episodes lack. They have been through `with_version_of`."""
-    versions, devices = (list(episodes[each].cat.categories) if each in episodes else [None] for each in GROUPINGS)
+    versions, devices = (list(episodes[name].cat.categories) if name in episodes else [None] for name in GROUPINGS)
     return list(product(versions, devices))
 
 
 def thresholds_for(lock: Lock, episodes: pd.DataFrame) -> np.ndarray:
     """(strata, bands - 1), with NaN where the lock has none."""
-    named = [getattr(lock.thresholds[0], each) is not None for each in GROUPINGS]
-    used = [by_lock and each in episodes for by_lock, each in zip(named, GROUPINGS, strict=True)]
+    named = [getattr(lock.thresholds[0], grouping) is not None for grouping in GROUPINGS]
+    used = [by_lock and grouping in episodes for by_lock, grouping in zip(named, GROUPINGS, strict=True)]
 
     def matched_on(place: Place) -> tuple[str | None, ...]:
         return tuple(key_of(level) for level, counts in zip(place, used, strict=True) if counts)
@@ -74,7 +74,7 @@ def thresholds_for(lock: Lock, episodes: pd.DataFrame) -> np.ndarray:
     known: dict[tuple[str | None, ...], list[float]] = {}
     for entry in lock.thresholds:
         if known.setdefault(matched_on(place_of(entry)), entry.scores) != entry.scores:
-            lacking = [f"`{each}`" for each, a, b in zip(GROUPINGS, named, used, strict=True) if a and not b]
+            lacking = [f"`{name}`" for name in compress(GROUPINGS, named) if name not in episodes]
             raise InputError(
                 f"The lock of {lock.pathway} has thresholds by {' and '.join(lacking)}, which these episodes do not "
                 "record. Map that under `columns`, and give each file the column."
@@ -88,19 +88,23 @@ def thresholds_for(lock: Lock, episodes: pd.DataFrame) -> np.ndarray:
 def without_thresholds(lock: Lock, episodes: pd.DataFrame, score: str) -> list[Fact]:
     """Each device, version or pair of the two that has scored episodes and no thresholds."""
     episodes = with_version_of(episodes, score)
-    columns = [each for each in GROUPINGS if each in episodes]
+    columns = [grouping for grouping in GROUPINGS if grouping in episodes]
     if not columns:
         return []
     occurring = set(episodes.loc[episodes[SCORE + score].notna(), columns].drop_duplicates().itertuples(False, None))
-    known = {each: {key_of(getattr(entry, each)) for entry in lock.thresholds} for each in GROUPINGS}
+    known = {grouping: {key_of(getattr(entry, grouping)) for entry in lock.thresholds} for grouping in GROUPINGS}
     found = []
     for place, thresholds in zip(strata_of(episodes), thresholds_for(lock, episodes), strict=True):
-        levels = {each: level for each, level in zip(GROUPINGS, place, strict=True) if level is not None}
+        levels = {grouping: level for grouping, level in zip(GROUPINGS, place, strict=True) if level is not None}
         if np.isnan(thresholds).any() and tuple(levels.values()) in occurring:
-            new = [each for each, level in levels.items() if not known[each] & {None, key_of(level)}]
+            new = [grouping for grouping, level in levels.items() if not known[grouping] & {None, key_of(level)}]
             named = {grouping: Name(levels[grouping]) for grouping in new or levels}
             found.append(Fact("stratum", **dict.fromkeys(GROUPINGS) | named))
     return list(dict.fromkeys(found))
+
+
+def _in_words(strata: list[Place]) -> str:
+    return ", ".join(" with ".join(map(in_quotes, filter(None, stratum))) for stratum in strata)
 
 
 def usable_thresholds(lock: Lock, episodes: pd.DataFrame, score: str) -> np.ndarray:
@@ -108,8 +112,8 @@ def usable_thresholds(lock: Lock, episodes: pd.DataFrame, score: str) -> np.ndar
     episodes = with_version_of(episodes, score)
     thresholds = thresholds_for(lock, episodes)
     if np.isnan(thresholds).all():
-        here = [(each.score_version, each.device) for each in lock.thresholds], strata_of(episodes)
-        known, found = (", ".join(" with ".join(map(in_quotes, filter(None, each))) for each in own) for own in here)
+        known = _in_words([(entry.score_version, entry.device) for entry in lock.thresholds])
+        found = _in_words(strata_of(episodes))
         raise InputError(
             f"The lock of {lock.pathway} has thresholds for {known}, and none for these episodes, which are of "
             f"{found}. Spell the names as the lock does, or choose thresholds anew."

@@ -95,7 +95,7 @@ class Metric:
         if not self.name or self.direction not in (1, -1) or self.unit not in get_args(Unit):
             raise TypeError(f"The metric {self.name} needs a direction of 1 or -1 and a unit.")
         example = Totals.of(_EXAMPLE, np.array([70.0, 30, 900]), np.array([60.0, 10, 50]), 1500, 40, 0.5)
-        declared = sum(self.slope(example, each) * each.kinds(_EXAMPLE) for each in self.among)
+        declared = sum(self.slope(example, group) * group.kinds(_EXAMPLE) for group in self.among)
         if not np.allclose(declared, [self.slope(example, among) for among in (DETECTED, MISSED, OTHERS)], 1e-3, 1e-6):
             raise TypeError(f"The metric {self.name} must name in `among` the classes whose recalls move it.")
 
@@ -151,8 +151,8 @@ FOUND, GAINED, LOST = (METRICS[f"cancers_{what}"] for what in ("found", "gained"
 @cache
 def found_at(share: float) -> Metric:
     """`found_sensitivity`, were assessment to find this share of the newly flagged cancers."""
-    own = METRICS["found_sensitivity"]
-    return replace(own, name=f"{own.name} at {share}", formula=lambda t: own.formula(replace(t, found_share=share)))
+    base = METRICS["found_sensitivity"]
+    return replace(base, name=f"{base.name} at {share}", formula=lambda t: base.formula(replace(t, found_share=share)))
 
 
 def cost_metric(costs: Costs, ai_price: float = 0) -> Metric:

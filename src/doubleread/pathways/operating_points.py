@@ -30,7 +30,7 @@ def _rates(replayed: Replay, name: str) -> dict[str, float]:
 def _development_rows(tuner: Tuner, usable: dict[str, Tuned], test: Replay) -> list[tuple]:
     rows = []
     if tuner.ready:
-        plans = {name: each.plan(tuner.lookup(each.score).development) for name, each in usable.items()}
+        plans = {name: option.plan(tuner.lookup(option.score).development) for name, option in usable.items()}
         development = replay(tuner.sample, plans)
         for name in (CURRENT, *test.pathways):
             before, after = _rates(development, name), _rates(test, name)
@@ -70,9 +70,9 @@ def _ai_alone_rows(name: str, tuned: Tuned, split: str, episodes: pd.DataFrame) 
 
 def operating_point_tables(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame, replayed: Replay) -> Tables:
     """The tables `operating_points`, `development`, `search` and `frontier`."""
-    usable = {name: each for name, each in tuned.items() if not each.obstacle}
+    usable = {name: option for name, option in tuned.items() if not option.obstacle}
     splits = {"development": tuner.episodes, "test": test} if tuner.ready else {"test": test}
-    searched = {name: (each.pathway.search, each.found) for name, each in tuned.items() if each.found}
+    searched = {name: (option.pathway.search, option.found) for name, option in tuned.items() if option.found}
     rows = {
         "operating_points": [
             row for item in usable.items() for split in splits.items() for row in _ai_alone_rows(*item, *split)
@@ -86,7 +86,7 @@ def operating_point_tables(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataF
             for found, recall_rate, reads, flagged in got.frontier
         ],
     }
-    return {name: table_of(name, own) for name, own in rows.items()}
+    return {name: table_of(name, of_table) for name, of_table in rows.items()}
 
 
 def _band_notes(tuner: Tuner, tuned: Tuned, test: pd.DataFrame) -> Iterator[Fact]:
@@ -143,5 +143,7 @@ def tuning_notes(tuner: Tuner, tuned: dict[str, Tuned], test: pd.DataFrame) -> I
     cancers = int(tuner.episodes["cancer"].sum())
     if 0 < cancers < _FEW_CANCERS and any(pathway.found for pathway in tuned.values()):
         yield "development", Fact("searched_on_few", cancers=Count(cancers))
-    for score in dict.fromkeys(each.score for each in tuned.values() if each.uses_development and not each.obstacle):
+    for score in dict.fromkeys(
+        option.score for option in tuned.values() if option.uses_development and not option.obstacle
+    ):
         yield from _stratum_notes(tuner.lookup(score), Scores.of(test, score))

@@ -48,8 +48,8 @@ def shrunk_points(tp: np.ndarray, fp: np.ndarray, common: int, own_weight: np.nd
     readers, distance = np.arange(len(tp)), np.abs(np.arange(tp.shape[1]) - common)
     best, points = (tp[:, common].sum(), -fp[:, common].sum()), np.full(len(tp), common)
     for rate in _EXCHANGE_RATES:
-        own = np.argmax((tp - rate * fp).round(9) - 1e-13 * distance, axis=1)
-        moved = np.rint(common + own_weight * (own - common)).astype(int)
+        preferred = np.argmax((tp - rate * fp).round(9) - 1e-13 * distance, axis=1)
+        moved = np.rint(common + own_weight * (preferred - common)).astype(int)
         found, false = tp[readers, moved].sum(), fp[readers, moved].sum()
         if false <= fp[:, common].sum() and (found, -false) > best:
             best, points = (found, -false), moved
@@ -92,7 +92,7 @@ def reader_threshold_tables(
     rng: np.random.Generator,
 ) -> Tables:
     """`reader_thresholds`, and `reader_threshold_gain`: the test-set difference from the common threshold."""
-    eligible = {name: each for name, each in tuned.items() if each.routes == REPLACEMENT and not each.obstacle}
+    eligible = {name: option for name, option in tuned.items() if option.routes == REPLACEMENT and not option.obstacle}
     rows: list[tuple] = []
     gains: list[Row] = []
     if eligible and tuner.ready and len(cohort.reads):

@@ -252,9 +252,9 @@ def possible_changes(routes: Routes, programme: Programme, records: Records) -> 
     That is on these `records`, or on any that the programme's rule can give.
     """
     gain = loss = False
-    for each in (records, Records.by_the_rule(programme)):
-        effects = route_effects(routes, programme, each)
+    for possible in (records, Records.by_the_rule(programme)):
+        effects = route_effects(routes, programme, possible)
         certain = effects[:, :, RECORDED_RECALLS].sum(axis=2)
-        gain |= bool((certain + effects[:, :, IMPUTED])[..., ~each.final].any())
-        loss |= bool((certain < 1 - 1e-12)[..., each.final].any())
+        gain |= bool((certain + effects[:, :, IMPUTED])[..., ~possible.final].any())
+        loss |= bool((certain < 1 - 1e-12)[..., possible.final].any())
     return gain, loss

@@ -65,7 +65,7 @@ class Sample:
 
     def take(self, rows: np.ndarray) -> "Sample":
         client = None if self.client is None else self.client[rows]
-        bins = {score: own[rows] for score, own in self.bins.items()}
+        bins = {score: of_score[rows] for score, of_score in self.bins.items()}
         return replace(self, pattern=self.pattern[rows], weight=self.weight[rows], client=client, bins=bins)
 
     def totals(self, key: np.ndarray | int = 0, keys: int = 1) -> np.ndarray:

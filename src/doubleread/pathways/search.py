@@ -113,7 +113,10 @@ class Binned:
         cleared, recalled = ~kinds.cancer & ~kinds.recalled, ~kinds.cancer & kinds.recalled
         among = kinds.detected, kinds.missed, cleared, recalled, kinds.detected
         return np.array(
-            [(chance * self.weight)[:-1] @ own[self.records.kind] for chance, own in zip(chances, among, strict=True)]
+            [
+                (chance * self.weight)[:-1] @ counted[self.records.kind]
+                for chance, counted in zip(chances, among, strict=True)
+            ]
         )
 
 
@@ -153,8 +156,10 @@ def search_thresholds(
         rival, tuned, found_share, caution = SINGLE, AI_ALONE, 1, None
     cancers, others = (binned.weight.sum(axis=0) @ side for side in (binned.records.cancer, ~binned.records.cancer))
 
-    def totals_of(own: np.ndarray) -> Totals:
-        return Totals(cancers, others, np.nan, 0, own[TP], own[FP], own[FOUND], 0, own[FIRST_READS], own[THIRD_READS])
+    def totals_of(sums: np.ndarray) -> Totals:
+        return Totals(
+            cancers, others, np.nan, 0, sums[TP], sums[FP], sums[FOUND], 0, sums[FIRST_READS], sums[THIRD_READS]
+        )
 
     goals, comparator = _goals(costs), totals_of(binned.totals(rival, found_share).sum(axis=1))
     stated = search.constraints.model_dump(exclude_none=True, exclude={"human_sees_all"})

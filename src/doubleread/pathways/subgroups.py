@@ -12,7 +12,7 @@ from doubleread.pathways.sample import Sample
 from doubleread.results.tables import Row, Tables, table_of
 
 
-def _accuracy_rows(part: Replay, own: Mapping[str, Comparison]) -> Iterator[Row]:
+def _accuracy_rows(part: Replay, in_part: Mapping[str, Comparison]) -> Iterator[Row]:
     cells = part.cells
     across = {
         name: [part.course(name, arbiter).totals for arbiter in part.plans[name].arbiters] for name in part.pathways
@@ -21,7 +21,7 @@ def _accuracy_rows(part: Replay, own: Mapping[str, Comparison]) -> Iterator[Row]
         episodes = cells.episodes @ measure.among[0].kinds(cells.kinds)[cells.kind]
         current = measure(part.current.totals)[0]
         for name in part.pathways if episodes else ():
-            change, values = own[name].change(measure), [measure(totals)[0] for totals in across[name]]
+            change, values = in_part[name].change(measure), [measure(totals)[0] for totals in across[name]]
             yield {
                 "name": name,
                 "metric": measure.name,
@@ -47,7 +47,7 @@ def subgroup_tables(sample: Sample, whole: Replay, groups: Mapping[str, pd.Serie
         for code, members in sorted(pd.Series(codes).groupby(np.where(codes < 0, np.nan, codes)).indices.items()):
             plans = {name: whole.plans[name].take(members) for name in whole.pathways}
             part = replay(sample.take(members), plans, whole.side_replicates, rng, whole.level, whole)
-            own = {name: Comparison(part.course(name), part.current, part.level) for name in plans}
+            in_part = {name: Comparison(part.course(name), part.current, part.level) for name in plans}
             level = {"group": group, "level": levels.cat.categories[int(code)]}
-            accuracy += [row | level for row in _accuracy_rows(part, own)]
+            accuracy += [row | level for row in _accuracy_rows(part, in_part)]
     return {"subgroups": table_of("subgroups", accuracy)}

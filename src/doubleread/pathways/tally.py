@@ -45,7 +45,7 @@ class Tally:
     def cells_of(sample: Sample, score: str, plans: Banded) -> tuple[np.ndarray, np.ndarray]:
         """Each episode's own cell and an example of each. They are sorted by kind."""
         bins = [sample.bins[score]] if _imputes(plans) else []
-        bands = (each for _, bands in plans.values() for each in bands)
+        bands = (banding for _, bands in plans.values() for banding in bands)
         return distinct_rows([sample.records.kind[sample.pattern], sample.pattern, *bins, *bands])
 
     def __init__(
@@ -75,9 +75,11 @@ class Tally:
                 stratum, decision = strata(sample, score, example, extra)
                 to_strata = summing(3 * stratum + decision, 3 * int(np.prod(STRATA)))
                 self._models.append((model(score).extra if extra else model(score), to_strata))
-                if own := [self.cell_effects[name][IMPUTED] for name in self.imputing if self._extra[name] == extra]:
+                if imputed := [
+                    self.cell_effects[name][IMPUTED] for name in self.imputing if self._extra[name] == extra
+                ]:
                     self._places[extra] = places(sample.records, sample.pattern[example], stratum, extra)
-                    self._imputed[extra] = np.array(own)
+                    self._imputed[extra] = np.array(imputed)
 
     def _by_kind(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """`values`, (n, cells), times `weights`, (cells, rows), summed within each kind: (n, rows, kinds)."""

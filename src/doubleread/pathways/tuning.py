@@ -34,7 +34,7 @@ def threshold_warnings(cohort: Cohort, pathways: dict[str, Pathway]) -> Iterator
         low, high = cohort.episodes[SCORE + score].agg(["min", "max"])
         for name, pathway in pathways.items():
             stated = pathway.thresholds.score if pathway.thresholds and pathway.score in (None, score) else None
-            if outside := ", ".join(f"{each:g}" for each in stated or () if not low <= each < high):
+            if outside := ", ".join(f"{value:g}" for value in stated or () if not low <= value < high):
                 yield f'The pathway {name} has an empty band: "{score}" runs {low:g} to {high:g}, not to {outside}.'
 
 

@@ -18,7 +18,7 @@ def title(results: CohortResults) -> str:
 
 def synthetic_note(cohorts: Cohorts) -> str:
     """Where only some of the cohorts are synthetic, it names them."""
-    names = [title(each) for each in cohorts if each.info.synthetic]
+    names = [title(cohort) for cohort in cohorts if cohort.info.synthetic]
     if not names:
         return ""
     return f"{labels.SYNTHETIC}." if len(names) == len(cohorts) else f"{labels.SYNTHETIC}: {', '.join(names)}."
@@ -27,9 +27,11 @@ def synthetic_note(cohorts: Cohorts) -> str:
 def footnotes(cohorts: Cohorts, columns: Collection[str] = ()) -> list[str]:
     """For an item that shows these `columns`. Those of a synthetic cohort that no paper pins down are made up."""
     notes = [note] if (note := synthetic_note(cohorts)) else []
-    if made_up := dict.fromkeys(column for each in cohorts for column in each.info.illustrative if column in columns):
+    if made_up := dict.fromkeys(
+        column for cohort in cohorts for column in cohort.info.illustrative if column in columns
+    ):
         notes.append(f"Made up, and illustrative only: {', '.join(made_up).replace('_', ' ')}.")
-    if names := ", ".join(title(each) for each in cohorts if not each.info.follow_up):
+    if names := ", ".join(title(cohort) for cohort in cohorts if not cohort.info.follow_up):
         notes.append(f"No follow-up in {names}: sensitivities count only the cancers that the programme found.")
     return notes
 

@@ -76,16 +76,18 @@ def _judge(
     return columns, pd.DataFrame(curves).assign(typical=expected.sum() / reads.sum(), spread=spread)
 
 
-def _range(own: np.ndarray, expected: np.ndarray, variance: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
+def _range(
+    observed: np.ndarray, expected: np.ndarray, variance: np.ndarray, level: float
+) -> tuple[np.ndarray, np.ndarray]:
     """The confidence limits of each reader's flags beyond those expected. They cannot be more than all of their `own`.
 
     The typical colleague is estimated too, about as well as the mean of the readers who cannot be told from them.
     """
-    excess = own - expected
+    excess = observed - expected
     typical_readers = max(1, np.sum(excess**2 < variance))
     relative_variance = np.median(variance / np.maximum(expected**2, variance)) / typical_readers
     half_width = ndtri((1 + level) / 2) * np.sqrt(variance + relative_variance * expected**2)
-    return excess - half_width, np.minimum(excess + half_width, own)
+    return excess - half_width, np.minimum(excess + half_width, observed)
 
 
 def _visible_shortfall(expected: np.ndarray, variance: np.ndarray, one_flag: np.ndarray) -> np.ndarray:

@@ -34,8 +34,8 @@ class CohortResults:
 
     def as_audit(self) -> "CohortResults":
         """The audit of a single-reading programme, under the names that its tables have with double reading."""
-        own = {name: self.tables[single] for name, single in SINGLE_AUDIT.items() if single in self.tables}
-        return CohortResults(self.info, own) if own else self
+        tables = {name: self.tables[single] for name, single in SINGLE_AUDIT.items() if single in self.tables}
+        return CohortResults(self.info, tables) if tables else self
 
 
 def advised_pathways(results: CohortResults) -> list[str]:

@@ -32,8 +32,11 @@ class CohortPlan:
     def __init__(self, config: CohortConfig) -> None:
         self.config, self.chosen = config, analyses_of(config)
         images = config.source.images
-        self.analyses: tuple[str, ...] = (*self.chosen, *["images"] * bool(images and images.folder))
-        self.analyses += ("monitoring",) * bool(config.monitor)
+        self.analyses: tuple[str, ...] = tuple(self.chosen)
+        if images and images.folder:
+            self.analyses += ("images",)
+        if config.monitor:
+            self.analyses += ("monitoring",)
         if "pathways" in self.chosen and any(pathway.keep for pathway in config.settings.pathways.values()):
             self.analyses += ("moving",)
         if config.monitor and "pathways" not in self.chosen:

@@ -72,7 +72,7 @@ class Stage:
         """A job's log, the file of its time and memory, and any folder of shards' logs."""
         folder = f"results/logs/{cohort}" if self.per_cohort else "results/logs"
         files = [f"{folder}/{self.rule}{suffix}.{kind}" for kind in ("log", "tsv")]
-        return files + [f"{folder}/shards"] * self.sharded
+        return [*files, f"{folder}/shards"] if self.sharded else files
 
 
 FOR_PAPERS = "_for_papers"  # ends the name of the rule that makes the papers' outputs as targets

@@ -69,7 +69,7 @@ def workflow_study(given: Mapping[str, Any], files: Iterable[str | Path]) -> Stu
         sections = list(_sections(yaml.safe_load(file.read_bytes()), text))
         same = [(typed, written) for typed, written in sections if typed == given]
         studies = [(typed, written) for typed, written in sections if written is text or "cohorts" in typed]
-        for typed, written in (same or [each for each in studies if _within(each[0], given)])[:1]:
+        for typed, written in (same or [study for study in studies if _within(study[0], given)])[:1]:
             from_files = merge(from_files, typed, ())
             layers.append((written, file.resolve().parent))
     return study_of([*layers, (_changes(given, from_files), Path.cwd())], ROUTES)

@@ -31,7 +31,8 @@ def count_limits(size: int, share: float, variance: float, below: float, above: 
     log_chance = gammaln(k + a) + gammaln(size - k + b) - gammaln(k + 1) - gammaln(size - k + 1)
     chance = np.exp(log_chance - log_chance.max())
     chance /= chance.sum()
-    low, high = (np.searchsorted(own.cumsum(), risk, "right") for own, risk in ((chance, below), (chance[::-1], above)))
+    low = np.searchsorted(chance.cumsum(), below, "right")
+    high = np.searchsorted(chance[::-1].cumsum(), above, "right")
     return int(k[low]) if below else 0, int(k[-1 - high]) if above else size
 
 
@@ -88,11 +89,11 @@ def control(series: Series, below: float, above: float, windows: Mapping[int, fl
     for length in sorted(windows.keys() - {1}):
         within = (age >= 0) & (age < length)
         least, most = _limits(series, within, *(risk * windows[length] / HORIZON for risk in (below, above)))
-        own = (within @ events > most) * 1 - (within @ events < least)
-        for last in np.flatnonzero((side == 0) & (within.sum(axis=1) > 1) & (own * (events - expected) > 0)):
+        window_side = (within @ events > most) * 1 - (within @ events < least)
+        for last in np.flatnonzero((side == 0) & (within.sum(axis=1) > 1) & (window_side * (events - expected) > 0)):
             back = places[within[last]][::-1]
-            strength = own[last] * (events - expected)[back].cumsum() / np.sqrt(series.size[back].cumsum())
-            side[last], since[last] = own[last], back[strength.argmax()]
+            strength = window_side[last] * (events - expected)[back].cumsum() / np.sqrt(series.size[back].cumsum())
+            side[last], since[last] = window_side[last], back[strength.argmax()]
     return Control(low, high, side, since)
 
 

@@ -136,6 +136,6 @@ def net_reach(gains: ArrayLike, losses: ArrayLike, worth: float, z: float, weigh
 
     Each count has Poisson's score bound, as if all its events had this `weight`, and the two are independent.
     """
-    gain, loss = (z * np.sqrt(weight * np.maximum(each, 0) + (weight * z / 2) ** 2) for each in (gains, losses))
+    gain, loss = (z * np.sqrt(weight * np.maximum(count, 0) + (weight * z / 2) ** 2) for count in (gains, losses))
     skew = weight * z**2 / 2
     return np.array([np.hypot(worth * (gain - skew), loss + skew), np.hypot(worth * (gain + skew), loss - skew)])

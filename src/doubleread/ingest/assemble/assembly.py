@@ -107,7 +107,7 @@ class Assembler:
     def _last_attempts(self, rows: Rows, main: Rows) -> Rows:
         """The `rows` of the attempt that is the last in `main`; of each breast, since one may be repeated alone."""
         of_rows, of_main = (
-            self._breast(each) if "side" in rows and "side" in main else each["episode"] for each in (rows, main)
+            self._breast(table) if "side" in rows and "side" in main else table["episode"] for table in (rows, main)
         )
         last = np.full(self._size * self._sides, np.nan)
         np.fmax.at(last, of_main, main["attempt"])

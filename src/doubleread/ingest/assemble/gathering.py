@@ -86,7 +86,7 @@ def gather(reader: RowReader, columns: Columns) -> Contents | None:
     spoiled = set()
     if source.images and images:
         rows, _, ids = images
-        rows.values["episode"] = np.concatenate([pc.index_in(each, gathered.ids).fill_null(BLANK) for each in ids])
+        rows.values["episode"] = np.concatenate([pc.index_in(part, gathered.ids).fill_null(BLANK) for part in ids])
         score, breasts = score_episodes(reader, source.images, rows, len(gathered.ids))
         gathered.values[SCORE + source.images.name] = score
         spoiled = {SCORE for problem in problems if isinstance(problem, Problem) and problem.file in rows.files}

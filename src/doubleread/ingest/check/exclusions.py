@@ -81,7 +81,7 @@ class Flow:
             if lost_episodes > MOST_EPISODES * episodes or too_many_cancers:
                 details = " ".join(f"{line.reason}: {line.episodes:,}. {REASONS[r][1]}." for r, line in lost.items())
                 if len(names) > 1 and all(line.analysis == analysis for line in lost.values()):
-                    others = [each for each in running if (each == of_readers) != (analysis == "pairing")]
+                    others = [other for other in running if (other == of_readers) != (analysis == "pairing")]
                     details += f" Or leave {name} out, with `analyses: [{', '.join(others)}]`."
                 problems.setdefault(
                     tuple(lost),

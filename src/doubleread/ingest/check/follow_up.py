@@ -60,9 +60,9 @@ def fall_in_missed(dates: pd.Series, missed: np.ndarray) -> Fall | None:
         for months, shape in product(_INTERVALS, _SHAPES)
         for end in range(max(0, last - 60), last + int((1 - _LEAST_CUT) * months) + 1)
     ]
-    interval, shape, end = (np.array(each) for each in zip(*ways, strict=True))
+    interval, shape, end = (np.array(values) for values in zip(*ways, strict=True))
     # Outcomes most often end when the extract does, and otherwise within a year or two of that.
-    prior = np.array([_INTERVALS[each] for each in interval]) * (np.exp(-abs(end - last) / 12) + 10 * (end == last))
+    prior = np.array([_INTERVALS[length] for length in interval]) * (np.exp(-abs(end - last) / 12) + 10 * (end == last))
     seen = ((end[:, None] + 0.5 - np.arange(last + 1)) / interval[:, None]).clip(0, 1) ** shape[:, None]
     fits = _log_fits(cancers, np.bincount(month, missed), np.vstack([np.ones(last + 1), seen.clip(_STRAYS)]))
     support = fits[1:] - fits[0] + np.log(prior / prior.sum())

@@ -20,7 +20,7 @@ def _monthly(score: np.ndarray, weight: np.ndarray, month: np.ndarray, months: i
         above = min(score > edge, score >= edge, key=lambda rows: abs(rows.mean() + centile - 1))
         spread = (above - np.average(above, weights=weight)) ** 2
         effective = weight * (weight * spread).sum() / max((weight**2 * spread).sum(), np.finfo(float).tiny)
-        counts.append([np.bincount(month, each, months) for each in (effective, effective * above)])
+        counts.append([np.bincount(month, counted, months) for counted in (effective, effective * above)])
     return np.array(counts).swapaxes(0, 1)
 
 
@@ -72,9 +72,11 @@ def score_shifts(cohort: Cohort) -> dict[str, str]:
     weight = episodes["weight"].to_numpy()[rows]
     for name in cohort.scores if len(months) > 1 else ():
         score = episodes[SCORE + name].to_numpy()[rows]
-        scored = (own[~np.isnan(score[own])] for own in _strata(episodes, rows, name))
+        scored = (stratum[~np.isnan(score[stratum])] for stratum in _strata(episodes, rows, name))
         counts = [
-            _monthly(score[own], weight[own], month[own], len(months)) for own in scored if len(own) >= _FEWEST_EPISODES
+            _monthly(score[stratum], weight[stratum], month[stratum], len(months))
+            for stratum in scored
+            if len(stratum) >= _FEWEST_EPISODES
         ]
         if counts and (steps := _steps(np.array(counts))).any():
             found[name] = str(np.datetime64(int(months[steps.argmax() + 1]), "M"))

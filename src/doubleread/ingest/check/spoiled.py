@@ -37,7 +37,7 @@ class Spoiled:
     def leave_enough(self, values: Values, source: Source) -> bool:
         """Whether the episodes are still what the user means, but for a few."""
         dated = source.development.before or isinstance(source.follow_up, FollowUp)
-        needed = ["outcome", *DECISIONS[:2], *["date"] * bool(dated), *["client"] * bool(source.cancers)]
+        needed = ["outcome", *DECISIONS[:2], *(["date"] if dated else []), *(["client"] if source.cancers else [])]
         if self.among(WHERE, DEVELOPMENT, READ, "side", "position", "attempt", "weight") or "recall" in self.roles:
             return False
         if any(role not in values and not role.startswith(("episode", *_DISPENSABLE)) for role in self.roles):
@@ -57,7 +57,7 @@ class Spoiled:
     def analyses(self, running: Collection[Analysis]) -> list[Analysis]:
         """Those whose own columns were read."""
         of_the_ai = self.among(SCORE, "final_recall", "recall_3")
-        return [each for each in running if not (of_the_ai if each in ("pathways", "scores") else self.among("reader"))]
+        return [name for name in running if not (of_the_ai if name in ("pathways", "scores") else self.among("reader"))]
 
     def settings(self, source: Source) -> Source:
         """The code that has no meaning yet may be that of the interval cancers, so follow-up cannot be judged."""

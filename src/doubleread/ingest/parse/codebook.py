@@ -64,7 +64,7 @@ class Codebook:
         if not (unknown := [value for key, value in self.met.items() if key not in self.numbers]):
             return []
         kind, known = self.setting.removeprefix("codes."), self.met | self.given
-        lines = [f"{kind}:", *[f"  at_least: {self.at_least}"] * (self.at_least is not None)]
+        lines = [f"{kind}:"] if self.at_least is None else [f"{kind}:", f"  at_least: {self.at_least}"]
         for meaning, (number, _) in _KINDS[kind].items():
             lines.append(f"  {meaning}: {as_yaml([known[key] for key in known if self.numbers.get(key) == number])}")
         lines.append(f"  # Still to place: {as_yaml(sorted(unknown))[1:-1]}")

@@ -55,11 +55,11 @@ def setting_of(role: str, section: str = "columns") -> str:
 
 def lacks_key(sheet: Sheet, headers: Mapping[str, str], join: Join) -> list[str]:
     """What a joined file lacks of the columns that it is matched on."""
-    own = f" If it has its own name for the key, set `join: [{{file: {as_yaml(sheet.name)}, episode: HEADER}}]`."
+    hint = f" If it has its own name for the key, set `join: [{{file: {as_yaml(sheet.name)}, episode: HEADER}}]`."
     return [
         sheet.lacks(header, "join")
         if join.episode or header == join.side
-        else sheet.lacks(header, "columns.episode") + own
+        else sheet.lacks(header, "columns.episode") + hint
         for header in (*headers_of("episode", headers), *each_of(join.side))
         if header not in sheet.columns
     ]

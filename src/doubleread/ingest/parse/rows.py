@@ -259,11 +259,11 @@ class RowReader:
             setting = setting_of(role, section)
             if whole_role(role) in here or role.startswith(READ):
                 lacking += [sheet.lacks(header, setting) for sheet, _ in main if header not in sheet.columns]
-            elif all(opened) and not any(own[role] in sheet.columns for sheet, own in joined):
+            elif all(opened) and not any(mapped[role] in sheet.columns for sheet, mapped in joined):
                 self.problems.append(main[0][0].lacks(header, setting, [sheet for sheet, _ in joined]))
                 whole &= not role.startswith(WHERE) and role != "side"
         self.problems += lacking
-        read = [self._interpret(sheet, own, key) for sheet, own in (*main, *joined)]
+        read = [self._interpret(sheet, mapped, key) for sheet, mapped in (*main, *joined)]
         if lacking or not whole:
             return None
         rows = [found for found, _ in read]

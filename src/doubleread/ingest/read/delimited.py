@@ -52,9 +52,9 @@ def find_layout(path: Path, wanted: Wanted, stated: str | None) -> Layout:
         tables[delimiter] = [(reader.line_num, row) for row in islice(reader, HEADER_SEARCH_ROWS)]
     fits = {delimiter: header_row([row for _, row in rows], wanted) for delimiter, rows in tables.items()}
     # R separates by spaces. They also stand inside headers, so they count only where nothing else parts the cells.
-    if max(fits[each][0][1] for each in _DELIMITERS) > 1:
+    if max(fits[mark][0][1] for mark in _DELIMITERS) > 1:
         del fits[" "]
-    delimiter = max(fits, key=lambda each: (fits[each][0], -fits[each][1]))
+    delimiter = max(fits, key=lambda mark: (fits[mark][0], -fits[mark][1]))
     (matched, filled), place = fits[delimiter]
     if not filled:
         raise InputError(f"{path.name}: the file is empty, or its first {HEADER_SEARCH_ROWS} lines. Export it again.")

@@ -59,7 +59,7 @@ _CALENDARS = {
 
 def _as_dates(column: pa.ChunkedArray, kind: str, display: str | None) -> pa.ChunkedArray | None:
     """The column's dates, if its display format says that it holds any. A month stays a month, as in 2019-06."""
-    calendar = next((each for each in _CALENDARS[kind] if re.match(each.formats, display or "", re.I)), None)
+    calendar = next((tried for tried in _CALENDARS[kind] if re.match(tried.formats, display or "", re.I)), None)
     if not calendar or not (pa.types.is_floating(column.type) or pa.types.is_integer(column.type)):
         return None
     counts = np.floor(column.to_numpy() * calendar.steps + 1e-6)

@@ -41,7 +41,7 @@ def shown_charts(table: pd.DataFrame) -> tuple[list[str], list[str]]:
     table = table[~table["metric"].str.startswith("off_route_")]
     bands = table[table["metric"].str.startswith("band_")]
     kept = ["band_1"] if bands["metric"].nunique() == 2 else _foremost(bands, "metric", _MOST_BANDS)
-    metrics = [each for each in table["metric"].unique() if each in kept or not each.startswith("band_")]
+    metrics = [metric for metric in table["metric"].unique() if metric in kept or not metric.startswith("band_")]
     return metrics, sorted(_foremost(table, "device", _MOST_DEVICES), key=lambda name: (name == "all", name))
 
 
@@ -54,8 +54,8 @@ def _chart(axes: Axes, rows: pd.DataFrame, months: pd.PeriodIndex) -> None:
     axes.plot(edges, expected.repeat(2), color="black", linewidth=0.5)
     axes.plot(place, value, **_VALUE)
     axes.plot(place[alarm], value[alarm], **_ALARM)
-    for own, look in ((~alarm, _BLANK), (alarm, _ALARM)):
-        blank = place[np.isnan(value) & ~np.isnan(expected) & own]
+    for among, look in ((~alarm, _BLANK), (alarm, _ALARM)):
+        blank = place[np.isnan(value) & ~np.isnan(expected) & among]
         axes.plot(blank, np.full(len(blank), 0.12), transform=axes.get_xaxis_transform(), **look)
 
 

@@ -37,11 +37,11 @@ def _pathways(results: CohortResults) -> str:
 
 def _subgroups(results: CohortResults) -> str:
     table, name = results.tables["subgroup_cancers"], drawn_by_group(results)[0]
-    own = table[table["name"] == name]
-    vetoing = own[own["cancers_veto"].notna() | own["false_recalls_veto"].notna()]
+    rows = table[table["name"] == name]
+    vetoing = rows[rows["cancers_veto"].notna() | rows["false_recalls_veto"].notna()]
     vetoes = [f"{row.group} is {row.level}" for row in vetoing.itertuples()]
     finding = f"It is vetoed, or held down, where {listed(vetoes)}." if vetoes else "No group that is drawn vetoes it."
-    return f"The changes under {pathway_name(name)}, by {listed(own['group'].unique().tolist())}. {finding}"
+    return f"The changes under {pathway_name(name)}, by {listed(rows['group'].unique().tolist())}. {finding}"
 
 
 def _pairing_advice(results: CohortResults) -> str:

@@ -20,13 +20,13 @@ _FUNNELS = ("funnel", "single_funnel")
 class Tally:
     """The cancers, or women, that a reader flagged and was expected to. They are whole numbers, so that they add up."""
 
-    own: int
+    flagged: int
     expected: int
     mark: str
 
     @property
     def excess(self) -> int:
-        return self.own - self.expected
+        return self.flagged - self.expected
 
     @property
     def share(self) -> float:
@@ -41,7 +41,7 @@ def _tallies(row: Mapping[Any, Any]) -> dict[str, Tally]:
         return Tally(round(count), round(count - row[f"{metric}_excess"]), row[f"{metric}_mark"])
 
     found, women = tally("detection_rate"), tally("recall_rate")
-    needless = Tally(women.own - found.own, max(women.expected - found.expected, 0), women.mark)
+    needless = Tally(women.flagged - found.flagged, max(women.expected - found.expected, 0), women.mark)
     return {"found": found, "women": women, "needless": needless}
 
 
@@ -70,7 +70,7 @@ def _audit(whole: CohortResults, files: list[Path]) -> dict[str, Any]:
     return {
         "cohort": results.info,
         "alone": results is not whole,
-        "weighted": any(reader["women"].own != reader["recalls"] for reader in readers),
+        "weighted": any(reader["women"].flagged != reader["recalls"] for reader in readers),
         "readers": readers,
         "marked": _by_concern(readers),
         "not_judged": [reader for reader in readers if NOT_JUDGED in (reader["found"].mark, reader["women"].mark)],

@@ -62,7 +62,7 @@ def flow_of(results: CohortResults, min_count: int) -> Flow:
     def left_out(analysis: str) -> tuple[np.ndarray, list[str]]:
         lines = table[table["analysis"] == analysis]
         ranges = [_ranges(line.episodes, line.cancers, min_count) for line in lines.itertuples()]
-        reasons = [f"{reason}: {_size(each)}" for reason, each in zip(lines["reason"], ranges, strict=True)]
+        reasons = [f"{reason}: {_size(ends)}" for reason, ends in zip(lines["reason"], ranges, strict=True)]
         return sum(ranges, np.zeros((2, 2))), reasons or ["None"]
 
     gone, reasons = left_out("all")

@@ -32,11 +32,11 @@ def readers_who_stand_out(results: CohortResults) -> str:
 
 def areas(results: CohortResults) -> str:
     rows = results.tables["ai_reader"].query("metric == 'auc'")
-    each = [
+    by_score = [
         f"{row.value:.3f} ({row.low:.3f} to {row.high:.3f}) for {score_name(str(row.name))}"
         for row in rows.itertuples()
     ]
-    return f"The area under the ROC curve is {listed(each)}."
+    return f"The area under the ROC curve is {listed(by_score)}."
 
 
 def side_findings(results: CohortResults) -> list[Finding]:

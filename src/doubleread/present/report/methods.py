@@ -81,10 +81,11 @@ def _imputation(results: CohortResults) -> Iterator[str]:
     verdicts, shares = results.tables["verdicts"], imputed_shares(results)
     verdicts = verdicts[verdicts["verdict"] != Verdict.PAPERS]
     for key, (what, source) in _IMPUTED.items():
-        own = verdicts[verdicts["name"].isin(shares.index[shares[key] > 0])]
-        imputed = own.groupby("arbiter", sort=False)["name"].agg(list)
+        relying = verdicts[verdicts["name"].isin(shares.index[shares[key] > 0])]
+        imputed = relying.groupby("arbiter", sort=False)["name"].agg(list)
         for arbiter, names in imputed.items():
-            which = f" in {listed(list(map(pathway_name, names)))}" * (len(imputed) > 1 and arbiter != "modelled")
+            is_exception = len(imputed) > 1 and arbiter != "modelled"
+            which = f" in {listed(list(map(pathway_name, names)))}" if is_exception else ""
             yield f"{what} that never took place were imputed{which} " + (
                 f"from a latent-variable model of {source} and the score, and each measure was judged at its worst "
                 "with the imputed odds halved and doubled, and with only half as many of the AI's own flags recalled."
@@ -117,12 +118,13 @@ def _pathways(results: CohortResults, config: dict[str, Any]) -> Iterator[str]:
         yield f"Where a pathway drops a reader, {kept}."
     yield from _imputation(results)
     found, cautious = (config["detection"][key] for key in ("found_share", "cautious_share"))
-    own = (judged["found_share"] != found).sum()
-    yield "A cancer that was diagnosed through an extra read's recall counted in full." * results.info.extra_read
-    other = "other " * results.info.extra_read
+    differing = (judged["found_share"] != found).sum()
+    if results.info.extra_read:
+        yield "A cancer that was diagnosed through an extra read's recall counted in full."
+    other = "other " if results.info.extra_read else ""
     yield (
         f"Of the {other}missed cancers that a pathway newly flagged, {found:.0%} counted as found, and safety had "
-        f"to hold at {min(found, cautious):.0%}{f' ({own} pathways stated another share)' if own else ''}."
+        f"to hold at {min(found, cautious):.0%}{f' ({differing} pathways stated another share)' if differing else ''}."
     )
 
 
@@ -152,11 +154,12 @@ def _rule(results: CohortResults, config: dict[str, Any]) -> Iterator[str]:
     if capacity := recommend.get("capacity"):
         allowed = "" if recommend["ai_alone"] else ", of those in which a person reads every mammogram"
         yield f"To fit {capacity:.0%} of today's work, we chose the safe option that lost fewest cancers{allowed}."
+    exception = ", but for the ladders, which need no correction" if results.has("ladder") else ""
     unit = "women" if "clients" in set(results.tables["data_check"]["metric"]) else "episodes"
     yield (
         f"The {100 * inference['level']:g}% intervals are the wider of a bootstrap with {inference['bootstrap']:,} "
         f"replicates, over {unit}, and a paired score bound (Tango 1998). Those of the changes are widened to hold for "
-        f"all candidates at once (max-T){', but for the ladders, which need no correction' * results.has('ladder')}."
+        f"all candidates at once (max-T){exception}."
     )
 
 

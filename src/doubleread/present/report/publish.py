@@ -26,12 +26,16 @@ from doubleread.words.numbers import listed
 _MOST_LINES = 5
 
 
+def _heading(results: CohortResults) -> str:
+    return f"{results.info.name} (synthetic data)" if results.info.synthetic else results.info.name
+
+
 def alarm_lines(results: CohortResults) -> Iterator[str]:
     """For the terminal, so from the programme's own tables, with its devices' and groups' names."""
     if not results.has("alarms"):
         return
     alarms, name = alarms_in(results.tables["alarms"]), results.info.name
-    where = name + " (synthetic data)" * results.info.synthetic
+    where = _heading(results)
     for alarm in alarms[:_MOST_LINES]:
         yield f"ALARM{'' if alarm.ongoing else ' (past)'}, {where}: {say(alarm.message)}"
     if len(alarms) > _MOST_LINES:
@@ -49,7 +53,7 @@ def _last_lines(results: CohortResults) -> Iterator[str]:
         if row.choice not in said or row.question in ("capacity", "pairing"):
             yield f"{labels.QUESTIONS[row.question]} {say(row.reason[:3])}"
         said.add(row.choice)
-    yield from (f"{each.question} {each.headline}" for each in side_findings(results))
+    yield from (f"{finding.question} {finding.headline}" for finding in side_findings(results))
 
 
 def _wrapped(text: str, first: str = "") -> str:
@@ -58,14 +62,14 @@ def _wrapped(text: str, first: str = "") -> str:
 
 def _summary(cohorts: list[CohortResults], papers: bool) -> Iterator[str]:
     for results in cohorts:
-        yield results.info.name + " (synthetic data)" * results.info.synthetic
+        yield _heading(results)
         for text in _last_lines(results):
             yield _wrapped(text, "  - ")
     only = cohorts[0].info.name if len(cohorts) == 1 else "<cohort>"
     yield f"\nBrief for the board:    results/share/brief-{only}.html"
     yield "Report:                 results/share/report.html"
     yield "Reader audit (private): results/private/readers.html"
-    yield f"Tables and figures:     results/{only}/" + " and results/papers/" * papers
+    yield f"Tables and figures:     results/{only}/" + (" and results/papers/" if papers else "")
 
 
 @pd.option_context("mode.string_storage", "python")  # the tables are many and small, and Arrow is slow on those
@@ -91,7 +95,7 @@ def publish(
     sheets = stacked(shared)
     if reproduction is not None:
         sheets["reproduction"] = reproduction[0].assign(**{SYNTHETIC_COLUMN: "synthetic"})
-    write_workbook(sheets, outputs["workbook"], any(each.synthetic for each in chapters))
+    write_workbook(sheets, outputs["workbook"], any(chapter.synthetic for chapter in chapters))
     comparison = compare_with_papers(*reproduction, shared) if reproduction else []
     write_text(outputs["report"], report_page(chapters, comparison, versions))
     alarms = [_wrapped(line) + "\n" for results in cohorts for line in alarm_lines(results)]

@@ -88,14 +88,15 @@ def accuracy_view(results: CohortResults) -> Table:
         split = results.has("development") and episodes == round(test_set)
         rows.append([f"In {'the test set of' if split else 'all'} {episodes:,.0f} {unit}"])
         for name in names:
-            own, scale = table[table["name"] == name], judged_on[name] / test_set
+            metrics, scale = table[table["name"] == name], judged_on[name] / test_set
             if name == names[0]:
-                today = own["value"] - own["difference"]
+                today = metrics["value"] - metrics["difference"]
                 rates = [f"{100 * today[rate]:.2f}" if rate in today else "" for rate in _RATES]
                 rows.append(["Today's reading", *(trimmed(scale * today[count]) for count in _COUNTS), *rates])
-            ends = 100 * own[["value", "low", "high"]]
+            ends = 100 * metrics[["value", "low", "high"]]
             rates = ["{:.2f} ({:.2f} to {:.2f})".format(*ends.loc[rate]) if rate in today else "" for rate in _RATES]
-            rows.append([_named(results, name), *(trimmed(scale * own["value"][count]) for count in _COUNTS), *rates])
+            counts = [trimmed(scale * metrics["value"][count]) for count in _COUNTS]
+            rows.append([_named(results, name), *counts, *rates])
     about = (
         "A positive is a recall, so every recalled cancer counts, also one that assessment does not find. Rates are "
         f"percentages, with {verdicts['confidence'].iloc[0]:.0%} intervals. PPV is the share of recalled women who "
@@ -130,8 +131,8 @@ def thresholds_view(results: CohortResults) -> Table:
 
 def vendors_view(results: CohortResults) -> Table:
     rows = []
-    for (name, leader, rival), own in results.tables["vendors"].groupby(["name", "leader", "rival"], sort=False):
-        cancers, recalls = (own.set_index("metric").loc[metric] for metric in ("cancers_found", "fp"))
+    for (name, leader, rival), part in results.tables["vendors"].groupby(["name", "leader", "rival"], sort=False):
+        cancers, recalls = (part.set_index("metric").loc[metric] for metric in ("cancers_found", "fp"))
         changes = numbers.change(cancers, 1, factor=1), numbers.change(recalls, 0, factor=1)
         rows.append([pathway_name(family(name)), leader, rival, *changes])
     about = "The leader's counts less the other's, in all episodes, with the same routes and the same share in each."
@@ -157,7 +158,7 @@ def _grouping(answers: Answers, name: str, group: str) -> str:
     questions = [question for question, row in answers.rows.items() if row.choice == name]
     checks = [fact.fields for question in questions for fact in answers.facts(question, "groups_checked")]
     found = {
-        key: any(group == each.text for check in checks for each in check[key]) for key in ("checked", "too_small")
+        key: any(group == named.text for check in checks for named in check[key]) for key in ("checked", "too_small")
     }
     return words(Fact("report_grouping", group=group[:1].upper() + group[1:].replace("_", " "), **found))
 
@@ -251,9 +252,9 @@ def _beside_its_lock(row: pd.Series) -> list[str]:
 def locked_view(results: CohortResults) -> Table:
     """What is seen here has no interval, since the page gives the rule's."""
     rows = []
-    for name, own in results.tables["locked"].groupby("name", sort=False):
-        reused = ", on the very episodes that chose it" if own["reused"].any() else ""
-        shown = own[~own["metric"].isin(["sensitivity", "specificity", "ppv", "recall_rate_change"])]
+    for name, part in results.tables["locked"].groupby("name", sort=False):
+        reused = ", on the very episodes that chose it" if part["reused"].any() else ""
+        shown = part[~part["metric"].isin(["sensitivity", "specificity", "ppv", "recall_rate_change"])]
         rows += [[pathway_name(str(name)) + reused], *(_beside_its_lock(row) for _, row in shown.iterrows())]
     about = "In all episodes, in percent or points, but for reads. Bands are numbered from the lowest scores up."
     header = ["Measure", "Here", "Expected when it was locked", "Remark"]

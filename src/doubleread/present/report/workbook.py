@@ -40,8 +40,9 @@ def write_workbook(tables: Tables, path: str | Path, synthetic: bool) -> None:
             "Other counts are rounded to multiples of the config's min_count, and a blank count is under it.",
             "In subgroups, rates come from rounded counts, with wider intervals, and small levels are left out.",
             "In subgroup_cancers, each count lies between its _min and its _max. A blank is withheld.",
-            *[f"Rows marked `synthetic` are: {labels.SYNTHETIC.lower()}."] * synthetic,
         ]
+        if synthetic:
+            lines.append(f"Rows marked `synthetic` are: {labels.SYNTHETIC.lower()}.")
         if "verdicts" in tables:
             lines += [
                 f"The report's name for {name}: {pathway_name(name)}" for name in tables["verdicts"]["name"].unique()
