@@ -43,6 +43,12 @@ def harmed():
     )
 
 
+def weak_on_a_type():
+    cohort = scored(60_000, weak_on=2, ai_own=2.2)
+    types = pd.Categorical(np.where(cohort.episodes["fifth"], "lobular", "other"))
+    return with_columns(cohort, **{"group:type": types})
+
+
 def crowded():
     """All that can lengthen the page: twelve bands, long names, groups, unscored episodes, a capacity and pairs."""
     cohort = paired()
@@ -91,6 +97,7 @@ UNITS = {
         RECALLS_THE_TOP | {"recommend": {"ai_alone": True}},
         "Change nothing: the AI is not safe",
     ),
+    "held down": (weak_on_a_type, PRICED | LADDERS, "After a trial, use the AI to give"),
     "several vendors": (
         lambda: scored(aucs={"x": 0.7, "y": None, "z": 0.8}),
         PRICED | LADDERS,

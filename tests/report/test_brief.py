@@ -125,14 +125,14 @@ def test_its_table_its_risk_and_its_picture_give_the_figures_of_the_table_yearly
         assert page.value("document.querySelectorAll('circle').length") == 1
 
 
-@pytest.mark.parametrize("kind", ["advised", "several vendors", "too few", "too weak"])
+@pytest.mark.parametrize("kind", ["advised", "several vendors", "too few", "too weak", "held down"])
 def test_the_picture_s_curve_is_the_table_ladder_and_the_advice_lies_on_it(kind, page):
     tables = made(kind)[0]
     path = page.value("[...document.querySelectorAll('path.expected')].at(-1).getAttribute('d')")
     x, y = np.array(re.findall(r"([\d.]+) ([\d.]+)", path), float).T
-    steps = tables["ladder"].query("name in ('ladder', 'ladder@y')")[: len(x) - 1]
-    assert np.corrcoef(x[:-1], steps["reads_saved"])[0, 1] == pytest.approx(1, abs=1e-3)
-    assert pd.Series(-y[:-1]).rank().tolist() == steps["cancers_lost"].rank().tolist()
+    steps = tables["ladder"].query("name in ('ladder', 'ladder@y')")[: len(x)]
+    assert np.corrcoef(x[:-1], steps["reads_saved"][:-1])[0, 1] == pytest.approx(1, abs=1e-3)
+    assert pd.Series(-y[:-1]).rank().tolist() == steps["cancers_lost"][:-1].rank().tolist()
     marked = page.value("[...document.querySelectorAll('circle')].map(c => [c.cx.baseVal.value, c.cy.baseVal.value])")
     chosen = np.flatnonzero(steps["chosen"])
     assert np.ravel(marked) == pytest.approx(np.ravel([x[chosen], y[chosen]]), abs=0.11)
@@ -232,11 +232,17 @@ def test_whichever_version_it_advises_is_checked_by_group(kind):
     assert "no group is clearly harmed" in made(kind)[1]
 
 
+def test_it_names_the_group_that_holds_a_ladder_down_and_gives_its_loss_only_as_a_range():
+    assert re.search(r"goes no further.* is .*lobular.*, it loses \d*5 to \d*5 of the \d+0 or so", made("held down")[1])
+
+
 def test_a_step_that_is_made_to_fit_the_hours_is_known_as_such_and_drawn_on_its_own_ladder():
     shared, settings = shared_results("capacity")
     assert "only as far as the hours need" in made("capacity")[1]
     advice = shared.tables["recommendation"]
     advice = advice.assign(choice=advice["choice"].where(advice["question"] == "capacity", "current"))
     text = brief_page(replace(shared, tables=shared.tables | {"recommendation": advice}), settings)
-    assert "The advice is marked at" in text
+    assert "The option that fits is marked at" in text
+    assert ">The advice</text>" not in text, "the advice is to change nothing"
+    assert "The advice is marked at" in made("capacity")[1]
     assert "not one of these steps" not in text

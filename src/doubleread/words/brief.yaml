@@ -241,12 +241,13 @@ brief_picture_title: Extra cancers missed {{ per }}, as more reads are saved
 brief_picture_caption: >
   The further right, the more of the least suspicious mammograms get less reading. To count as safe, each curve must stay
   under the limit of its own colour.
-  {% if not advised %}No point on it is advised: that also takes a worthwhile saving, and an AI that beats picking at random.
-  {% elif not is_ladder %}The advice is not one of these steps, so it may lie off the curves.{% endif %}
+  {% if withheld %}The curves stop where a group would be harmed, since more of them would give away its small counts.{% endif %}
+  {% if not mark %}No point on it is advised: that also takes a worthwhile saving, and an AI that beats picking at random.
+  {% elif not is_ladder %}{{ mark }} is not one of these steps, so it may lie off the curves.{% endif %}
 brief_picture_finding: >
   Two rising curves show the extra cancers missed, as expected and in the worst case, against the reads saved.
-  {% if advised %}The advice is marked at {{ advised[0] | percent }} of reads saved, with
-  {{ (-advised[1]) | more_or_fewer }} in cancers found {{ per }}.{% else %}No point is advised.{% endif %}
+  {% if mark %}{{ mark }} is marked at {{ marked[0] | percent }} of reads saved, with
+  {{ (-marked[1]) | more_or_fewer }} in cancers found {{ per }}.{% else %}No point is advised.{% endif %}
 
 # A service
 brief_pool_do: >

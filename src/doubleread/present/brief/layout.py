@@ -40,7 +40,8 @@ class LadderPicture:
     limit_on_expected: float
     across: list[tuple[float, str]]
     up: list[tuple[float, str]]
-    advised: tuple[float, float] | None
+    mark: str
+    marked: tuple[float, float] | None
 
 
 def _ticks(low: float, high: float) -> np.ndarray:
@@ -50,14 +51,14 @@ def _ticks(low: float, high: float) -> np.ndarray:
     return step * np.arange(np.ceil(low / step), np.floor(high / step) + 1) + 0.0
 
 
-def ladder_picture(steps: pd.DataFrame, year: Year, is_advised: bool, is_ladder: bool) -> LadderPicture:
-    """From one ladder's rows of the table `ladder`, scaled to an option's `year`. That option may be no ladder."""
-    advised = (-year.share("human_reads"), -year.expected("cancers_found")) if is_advised else None
+def ladder_picture(steps: pd.DataFrame, year: Year, mark: str, is_ladder: bool) -> LadderPicture:
+    """From one ladder's `steps`, scaled to the `year` of an option. That gets any `mark`, and may be no ladder."""
+    marked = (-year.share("human_reads"), -year.expected("cancers_found")) if mark else None
     scale, saved = year.episodes / steps["episodes"].iloc[0], steps["reads_saved"].to_numpy()
     lost, worst, margin, acceptable = (
         scale * steps[["cancers_lost", "cancers_lost_high", "margin", "acceptable"]].to_numpy().T
     )
-    points = np.array([(0, 0), (saved[-1], 1.5 * max(margin[0], worst[0])), advised or (0, 0)])
+    points = np.array([(0, 0), (saved[-1], 1.5 * max(margin[0], worst[0])), marked or (0, 0)])
     (left, bottom), (right, top) = points.min(axis=0), points.max(axis=0) * [1.03, 1]
 
     def across(share: np.ndarray | float) -> np.ndarray:
@@ -67,22 +68,24 @@ def ladder_picture(steps: pd.DataFrame, year: Year, is_advised: bool, is_ladder:
         return np.round(np.interp(cancers, (bottom, top), (_BOTTOM, _TOP)), 1)
 
     def path(cancers: np.ndarray) -> str:
-        """It ends where it leaves the picture."""
-        shown = np.searchsorted(cancers, top) + 1
-        shares = np.minimum(saved[:shown], np.interp(top, cancers, saved))
+        """It ends where it leaves the picture, or at the first step whose counts are withheld."""
+        cancers = cancers[~np.isnan(cancers)]
+        shown = min(np.searchsorted(cancers, top) + 1, len(cancers))
+        shares = np.minimum(saved[:shown], np.interp(top, cancers, saved[: len(cancers)]))
         return "M" + "L".join(f"{x} {y}" for x, y in zip(across(shares), up(cancers[:shown]), strict=True))
 
     return LadderPicture(
         title=Fact("brief_picture_title", per=year.per),
-        caption=Fact("brief_picture_caption", advised=is_advised, is_ladder=is_ladder),
-        finding=Fact("brief_picture_finding", advised=advised, per=year.per),
+        caption=Fact("brief_picture_caption", mark=mark, is_ladder=is_ladder, withheld=bool(np.isnan(lost).any())),
+        finding=Fact("brief_picture_finding", mark=mark, marked=marked, per=year.per),
         expected=path(lost),
         worst=path(worst),
         limit=float(up(margin[0])),
         limit_on_expected=float(up(acceptable[0])),
         across=[(float(across(tick)), f"{tick:.0%}".replace("-", "−")) for tick in _ticks(left, right)],
         up=[(float(up(tick)), f"{tick:g}".replace("-", "−")) for tick in _ticks(bottom, top)],
-        advised=(float(across(advised[0])), float(up(advised[1]))) if advised else None,
+        mark=mark,
+        marked=(float(across(marked[0])), float(up(marked[1]))) if marked else None,
     )
 
 

@@ -77,9 +77,9 @@ def _risk_of_waiting(answers: Answers) -> Fact:
     return Fact("brief_risk_none", found=found, per=answers.current.per)
 
 
-def _picture(answers: Answers, main: Year | None) -> LadderPicture | None:
+def _picture(answers: Answers, question: str | None) -> LadderPicture | None:
     """The ladder that is advised; or else, with the advised score, the first that the leading question allows."""
-    results = answers.results
+    results, main = answers.results, answers.chosen(question)
     if not results.has("ladder") or results.info.enriched or (main and not answers.score(main.name)):
         return None
     verdicts, steps = results.tables["verdicts"].set_index("name"), results.tables["ladder"]
@@ -90,7 +90,10 @@ def _picture(answers: Answers, main: Year | None) -> LadderPicture | None:
     same = next((cost.fields["ladder"] for cost in fitted), None) or name
     score = verdicts["score"].get(name)
     shown = max(steps["name"].unique(), key=lambda ladder: (ladder == same, verdicts["score"][ladder] == score))
-    return ladder_picture(steps[steps["name"] == shown], main or answers.current, bool(main), shown == same)
+    mark = "The option that fits" if question == "capacity" else "The advice" if main else ""
+    steps = steps[steps["name"] == shown]
+    is_a_curve = steps["cancers_lost"].count() > 1  # steps that harm a group may be withheld
+    return ladder_picture(steps, main or answers.current, mark, shown == same) if is_a_curve else None
 
 
 def brief_page(shared: CohortResults, settings: dict[str, Any]) -> str:
@@ -130,7 +133,7 @@ def brief_page(shared: CohortResults, settings: dict[str, Any]) -> str:
         about=Fact("brief_about", name=title(shared), episodes=shared.size["episodes"], cancers=shared.size["cancers"]),
         synthetic=shared.info.synthetic,
         leading=leading,
-        picture=_picture(answers, main),
+        picture=_picture(answers, question),
         tables=[main.table(f"What would change{whose}")] if main else [],
         further=[*_other_answer(answers), *statements.values()],
         sections={

@@ -58,7 +58,7 @@ def pooled_brief(tables: Tables, synthetic: bool) -> str:
         about=Fact("brief_about_pool", units=len(answers), cancers=units["cancers"].sum()),
         synthetic=synthetic,
         leading=leading,
-        picture=ladder_picture(steps, year, is_advised=len(shares) > 0, is_ladder=answers["share"].nunique() == 1),
+        picture=ladder_picture(steps, year, "The advice" if len(shares) else "", answers["share"].nunique() == 1),
         tables=[*([year.table("What would change")] if len(shares) else []), _unit_table(answers)],
         sections={"The next step": next_step, "What was assumed": assumed},
         evidence="forest.png",
