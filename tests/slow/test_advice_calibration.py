@@ -67,3 +67,20 @@ def test_identical_readers_rarely_give_a_claim_of_gain(design, count=PROGRAMMES)
         claims.append((low["tpr"] > 0).any() or (high["fpr"] < 0).any())
     print(f"\n{design}, identical readers: some gain claimed in {np.mean(claims):.3f} of programmes")
     assert np.mean(claims) <= 0.05
+
+
+def test_the_fit_holds_with_a_few_cancers_a_reader(count=PROGRAMMES):
+    errors, covered = [], []
+    for seed in range(count):
+        rng = np.random.default_rng(seed)
+        readers, cancers_each = rng.choice([15, 30, 100]), rng.choice([2, 3, 5, 10])
+        truth = random_readers(readers, rng, spread=(0.2, 0.18))
+        reads = read_cases(truth, all_pairs(readers), readers * cancers_each, 10_000, rng)
+        draws = fit_shrunk(reads, SETTINGS.reader_model.draws, rng).rates[:, 0]
+        low, high = np.quantile(draws, [0.025, 0.975], axis=0)
+        errors.append(np.sqrt(np.mean((draws.mean(axis=0) - truth.rates[0]) ** 2)))
+        covered.append(np.mean((low <= truth.rates[0]) & (truth.rates[0] <= high)))
+    print(f"\nError in TPR: median {np.median(errors):.3f}, largest {max(errors):.3f}; coverage {np.mean(covered):.3f}")
+    # The true rates spread by 0.06, and the mean of 30 cancers has a standard error of 0.07.
+    assert max(errors) < 0.25
+    assert np.mean(covered) >= 0.90

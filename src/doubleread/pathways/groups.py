@@ -67,7 +67,7 @@ class Groups:
             chance = betainc(harms / weight, rest_harms / weight + 1, today / today.sum())
             # Were there no harm elsewhere, both tests would see so many harms here.
             least_seen = weight * np.maximum(np.log(tail) / np.log(today / today.sum()), z**2) / today
-        clearly_worse = (here < 0) & (here - elsewhere + np.hypot(up, down) < 0) & (chance < tail)
+            clearly_worse = (here < 0) & (here - elsewhere + np.hypot(up, down) < 0) & (chance < tail)
         below, above = net_reach(benefits, harms, worth, z_value(self.level), weight)
         for place in np.flatnonzero(today + harms + benefits > 1e-9):
             yield GroupChange(
