@@ -143,7 +143,7 @@ def monitor(cohort: LoadedCohort) -> Tables:
         cohort: From `load_cohort`. Its config must name those episodes under `monitor`.
 
     Returns:
-        The tables `monitoring`, `alarms` and `monitoring_notes`. No row in `alarms` means no alarm.
+        The tables `monitoring`, `alarms`, `visible_fall` and `monitoring_notes`. No row in `alarms` means no alarm.
     """
     config = cohort.config
     if not config.monitor:
