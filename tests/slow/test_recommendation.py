@@ -32,7 +32,6 @@ def shown(title, table, *by):
 def test_a_useless_ai_is_hardly_ever_recommended():
     vendors = {"a": 0.53}, dict.fromkeys("abc", 0.53)
     table = trial([(world, aucs, SIZES) for world, aucs in product(EVERY_WORLD.values(), vendors)], seed=1)
-    print(table["reason"].str.extract("(too weak|too few)")[0].value_counts())
     assert (shown("A useless AI", table)["recommended"].mean() <= 0.05).all()
 
 
