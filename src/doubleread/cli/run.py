@@ -4,6 +4,7 @@ import gc
 import logging
 import sys
 from argparse import Namespace
+from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from doubleread.runner.forking import forked_jobs
 from doubleread.runner.terminal import Progress
 
 _CONFIG_FLAGS = ("--configfile", "--configfiles")
+_DRY_FLAGS = {"-n", "--dry-run", "--dryrun"}
 _FLAGS_WITH_YAML = ("--profile", "--workflow-profile", "--report-metadata")
 
 
@@ -64,7 +66,7 @@ def snakemake_settings(command: list[str]) -> tuple[Any, Namespace]:
 def run(arguments: tuple[str, ...]) -> None:
     """Run the study of CONFIG, or the bundled one, into results/. Other flags go to Snakemake."""
     gc.set_threshold(100_000)  # importing Snakemake makes many objects and little garbage
-    with forked_jobs():
+    with nullcontext() if _DRY_FLAGS.intersection(arguments) else forked_jobs():
         _run(arguments)
 
 
