@@ -6,10 +6,12 @@ from collections import Counter
 
 import pytest
 
+from doubleread.runner.forking import KEEP_FREED_MEMORY
+
 # The tests run on both cores already, and small matrices gain nothing from more threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # The workers keep freed arrays for reuse, as a run's jobs do.
-os.environ.update(MALLOC_MMAP_THRESHOLD_=str(32 * 2**20), MALLOC_TRIM_THRESHOLD_=str(128 * 2**20))
+os.environ.update(KEEP_FREED_MEMORY)
 
 
 def pytest_addoption(parser):

@@ -75,11 +75,9 @@ class Tally:
                 stratum, decision = strata(sample, score, example, extra)
                 to_strata = summing(3 * stratum + decision, 3 * int(np.prod(STRATA)))
                 self._models.append((model(score).extra if extra else model(score), to_strata))
-                if imputed := [
-                    self.cell_effects[name][IMPUTED] for name in self.imputing if self._extra[name] == extra
-                ]:
+                if names := [name for name in self.imputing if self._extra[name] == extra]:
                     self._places[extra] = places(sample.records, sample.pattern[example], stratum, extra)
-                    self._imputed[extra] = np.array(imputed)
+                    self._imputed[extra] = np.array([self.cell_effects[name][IMPUTED] for name in names])
 
     def _by_kind(self, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """`values`, (n, cells), times `weights`, (cells, rows), summed within each kind: (n, rows, kinds)."""
@@ -102,11 +100,12 @@ class Tally:
         if self._whole:
             done = sum(chunk.shape[-1] for chunk in self._chances)
             return self._whole.chances[..., done : done + weights.shape[1]]
-        log_odds = [
+        by_model = [
             model.refitted((to_strata @ weights).T.reshape(-1, *STRATA, 3), rng) if rng else model.log_odds[None]
             for model, to_strata in self._models
         ]
-        return np.array([arbiter.chance(np.hstack(log_odds).T) for arbiter in MODELLED])
+        log_odds = np.hstack(by_model).T
+        return np.array([arbiter.chance(log_odds) for arbiter in MODELLED])
 
     @cached_property
     def chances(self) -> np.ndarray:

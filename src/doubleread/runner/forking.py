@@ -25,10 +25,10 @@ _SHARED_IMPORTS = [
     "snakemake.iocontainers",
     "snakemake.logging",
 ]
-# The libraries read these once, when they are imported. Snakemake would set the first four to a job's threads.
-_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")}
+# The libraries read these once, when they are imported. Snakemake would set them to a job's threads.
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")}
 # The C library keeps freed arrays for reuse. Getting each from the system anew takes a twentieth of a job's time.
-_ENVIRONMENT |= {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20)}
+KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20)}
 # Starting a process collects the exit codes of the others, and each code can be read only once.
 _COLLECTING = threading.Lock()
 
@@ -58,7 +58,7 @@ def forked_jobs() -> Iterator[None]:
         yield
         return
     server: Any = forkserver._forkserver
-    os.environ.update(_ENVIRONMENT)
+    os.environ.update(_ONE_THREAD | KEEP_FREED_MEMORY)
     multiprocessing.set_forkserver_preload(_SHARED_IMPORTS)
     if len(os.sched_getaffinity(0)) > 1:
         with suppress(OSError):  # as on a full disk, which Snakemake will report
